@@ -1,0 +1,43 @@
+package dev.turnout.app;
+
+import dev.turnout.serving.Format;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import dev.turnout.serving.Query;
+import dev.turnout.core.view.Scope;
+import dev.turnout.core.UsageException;
+import static java.util.Objects.requireNonNullElse;
+
+/** The options that {@code query} and {@code report} share. */
+final class QueryOptions {
+    @Option(names = "--scope", paramLabel = "S", description = "world (the default), country:XX, topic:URLKEY or lang:xx.")
+    String scope = Scope.WORLD;
+
+    @Option(names = "--key", paramLabel = "K", description = "One row. A city's key is COUNTRY,STATE,CITY, as in \"GB,,London\".")
+    @Nullable String key;
+
+    @Option(names = "--top", paramLabel = "N", description = "The first N rows (default: 20).")
+    @Nullable Integer top;
+
+    @Option(names = "--all", description = "Every row.")
+    boolean all;
+
+    @Option(names = "--window", paramLabel = "SPAN", description = "Count only a recent window, such as 1h, 24h or 7d.")
+    @Nullable String window;
+
+    @Option(names = "--trending", description = "What is rising against its own past.")
+    boolean trending;
+
+    @Option(names = "--series", description = "With --key: its count in each hour or day of the window.")
+    boolean series;
+
+    @Option(names = "--format", paramLabel = "FORMAT", description = "table (the default), jsonl or csv.")
+    Format format = Format.TABLE;
+
+    Query query(String view) {
+        if (all && top != null) {
+            throw new UsageException("--top and --all do not go together");
+        }
+        return new Query(view, scope, key, all ? Query.ALL : requireNonNullElse(top, Query.DEFAULT_TOP), window, trending, series);
+    }
+}

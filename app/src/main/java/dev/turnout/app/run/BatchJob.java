@@ -1,0 +1,79 @@
+package dev.turnout.app.run;
+
+import dev.turnout.batch.BatchLayer;
+import dev.turnout.storage.control.BatchRequests;
+import dev.turnout.storage.cassandra.Cassandra;
+import com.datastax.oss.driver.api.core.DriverException;
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.time.Instant;
+import dev.turnout.storage.control.Layer;
+import dev.turnout.storage.control.Lease;
+import org.slf4j.LoggerFactory;
+import java.util.OptionalLong;
+import java.util.concurrent.ScheduledExecutorService;
+import dev.turnout.storage.cassandra.Schema;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.engine.Sparks;
+import java.util.concurrent.TimeUnit;
+import dev.turnout.storage.kafka.Topics;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.Waiting;
+
+/** A batch run on demand: by the batch layer that is running, or, if there is none, in this process. */
+public record BatchJob(Settings settings, Cassandra cassandra, boolean mayRunHere) {
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+    /** Returns the generation, once it is being served. */
+    public long run(boolean acceptLoss) {
+        Schema.ensure(cassandra);
+        BatchRequests requests = new BatchRequests(cassandra);
+        long ticket = requests.request(acceptLoss);
+        Lease lease = new Lease(cassandra, Layer.BATCH, settings.lease());
+        Instant lastSign = Instant.now();
+        while (true) {
+            try {
+                OptionalLong generation = requests.outcome(ticket);
+                if (generation.isPresent()) {
+                    return generation.getAsLong();
+                }
+                if (Lease.isHeld(cassandra, Layer.BATCH)) {
+                    lastSign = Instant.now();
+                } else if (mayRunHere && lease.hold()) {
+                    runHere(lease);
+                    continue;
+                }
+            } catch (DriverException e) {
+                LoggerFactory.getLogger(BatchJob.class).warn("Cassandra does not answer: {}", TurnoutException.describe(e));
+            }
+            if (Instant.now().isAfter(lastSign.plus(PATIENCE))) {
+                throw new TurnoutException("no batch layer has answered for " + PATIENCE.toMinutes() + " minutes: see turnout status");
+            }
+            Waiting.sleep(Duration.ofMillis(200));
+        }
+    }
+
+    private void runHere(Lease lease) {
+        ScheduledExecutorService renewals = Executors.newSingleThreadScheduledExecutor();
+        long pause = lease.term().toMillis() / 3;
+        var unused = renewals.scheduleWithFixedDelay(() -> attempt(lease::hold), pause, pause, TimeUnit.MILLISECONDS);
+        try (Topics topics = new Topics(settings.kafka())) {
+            // The speed layer finds the new generation in the control document.
+            BatchLayer layer = new BatchLayer(new BatchLayer.Context(settings, Sparks.session(settings), cassandra, topics, lease), order -> {});
+            layer.runOnce();
+            attempt(layer::cleanUp);
+        } finally {
+            renewals.shutdownNow();
+            attempt(lease::release);
+        }
+    }
+
+    /** For steps whose failure does not change the run's outcome, and which the next run repeats. */
+    private static void attempt(Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException e) {
+            LoggerFactory.getLogger(BatchJob.class).warn(TurnoutException.describe(e));
+        }
+    }
+}

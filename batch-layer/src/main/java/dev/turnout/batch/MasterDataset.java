@@ -1,0 +1,132 @@
+package dev.turnout.batch;
+
+import org.apache.spark.sql.Column;
+import dev.turnout.storage.kafka.Cut;
+import org.apache.spark.sql.Dataset;
+import dev.turnout.engine.Folder;
+import dev.turnout.core.Formats;
+import dev.turnout.engine.Frames;
+import java.util.stream.IntStream;
+import dev.turnout.core.Json;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.SaveMode;
+import dev.turnout.core.settings.Settings;
+import org.apache.spark.sql.SparkSession;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.delta.tables.DeltaTable;
+import org.apache.spark.sql.functions;
+
+/**
+ * Every record that Kafka acknowledged, as raw bytes, in a Delta table. Each append carries one more row, a
+ * <em>marker</em> with the cut that it reaches, so records and offsets are committed together.
+ */
+final class MasterDataset {
+    private static final String MARKER = "cut";
+    private static final String FORMAT = "format";
+    private static final int MOST_APPENDS_UNCOMPACTED = 20;
+
+    /** Replaced files stay this long, for a {@code check} that is still reading them. */
+    private static final double RETAIN_HOURS = 1;
+
+    private final SparkSession spark;
+    private final Folder folder;
+    private final Folder records;
+    private long compactedAt = -1;
+
+    /** The dataset after {@code appends} appends. {@code losses} are those that the last one went on without. */
+    record Marker(long appends, Cut cut, List<String> losses) {}
+
+    MasterDataset(SparkSession spark, Settings settings) {
+        this.spark = spark;
+        this.folder = Folder.at(settings.storage().master(), spark);
+        this.records = folder.resolve("records");
+        requireKnownFormat(folder);
+        if (folder.read(FORMAT).isEmpty()) {
+            folder.write(FORMAT, Formats.MASTER_DATASET + "\n");
+        }
+    }
+
+    static void requireKnownFormat(Folder folder) {
+        folder.read(FORMAT).ifPresent(version -> Formats.require("the master dataset in " + folder.uri(), Integer.parseInt(version.strip()), Formats.MASTER_DATASET));
+    }
+
+    Folder folder() {
+        return folder;
+    }
+
+    boolean isEmpty() {
+        return records.resolve("_delta_log").names().stream().noneMatch(name -> name.matches("\\d+\\.json"));
+    }
+
+    Marker marker() {
+        if (isEmpty()) {
+            return new Marker(0, Cut.START, List.of());
+        }
+        Row last = table().where(isMarker()).orderBy(functions.desc("offset")).select("value").first();
+        return Json.read(new String(last.<byte[]>getAs(0), UTF_8), Marker.class);
+    }
+
+    /** The records before a cut, whatever has been appended since. */
+    Dataset<Row> recordsBefore(Cut cut) {
+        if (isEmpty()) {
+            return spark.createDataFrame(List.<Row>of(), Frames.RECORDS);
+        }
+        Column after = functions.lit(false);
+        for (var topic : cut.topics().entrySet()) {
+            int epoch = topic.getValue().epoch();
+            Map<Integer, Long> ends = cut.offsets().topics().getOrDefault(topic.getKey(), Map.of());
+            long[] byPartition = IntStream.range(0, ends.size()).mapToLong(partition -> ends.getOrDefault(partition, 0L)).toArray();
+            Column end = functions.coalesce(functions.get(functions.lit(byPartition), functions.col("partition")), functions.lit(0L));
+            after = after.or(functions.col("topic").equalTo(topic.getKey()).and(functions.col("epoch").gt(epoch).or(functions.col("epoch").equalTo(epoch).and(functions.col("offset").geq(end)))));
+        }
+        return table().where(functions.not(isMarker())).where(functions.not(after));
+    }
+
+    /** Appends nothing if the append with this marker's number has already been committed, by anyone. */
+    void append(Dataset<Row> rows, Marker marker) {
+        Row markerRow = RowFactory.create(MARKER, "", 0, 0, marker.appends(), System.currentTimeMillis(), null, Json.write(marker).getBytes(UTF_8));
+        rows.union(spark.createDataFrame(List.of(markerRow), Frames.RECORDS)).write().format("delta").mode(SaveMode.Append).partitionBy("source")
+                .option("txnAppId", "turnout-archive").option("txnVersion", marker.appends())
+                .option("delta.logRetentionDuration", "interval 1 days")
+                .option("delta.dataSkippingNumIndexedCols", "0")
+                .save(records.uri());
+    }
+
+    /** Merges small files and removes replaced ones, once enough appends have come since it last did. */
+    void compactIfDue(Marker marker) {
+        if (compactedAt < 0) {
+            compactedAt = marker.appends() - marker.appends() % MOST_APPENDS_UNCOMPACTED;
+        }
+        if (marker.appends() - compactedAt >= MOST_APPENDS_UNCOMPACTED) {
+            // Files past this size are left alone, or every compaction would rewrite the last gigabyte.
+            spark.conf().set("spark.databricks.delta.optimize.minFileSize", 32L << 20);
+            spark.conf().set("spark.databricks.delta.optimize.maxFileSize", 128L << 20);
+            DeltaTable table = DeltaTable.forPath(spark, records.uri());
+            table.optimize().executeCompaction();
+            table.vacuum(RETAIN_HOURS);
+            compactedAt = marker.appends();
+        }
+    }
+
+    /** Deletes the matching records, and then every file that held them. */
+    void erase(Column matches) {
+        if (!isEmpty()) {
+            DeltaTable table = DeltaTable.forPath(spark, records.uri());
+            table.delete(functions.not(isMarker()).and(matches));
+            table.vacuum(0);
+        }
+    }
+
+    private Dataset<Row> table() {
+        return spark.read().format("delta").load(records.uri());
+    }
+
+    private static Column isMarker() {
+        return functions.col("source").equalTo(MARKER);
+    }
+}

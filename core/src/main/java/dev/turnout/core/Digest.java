@@ -1,0 +1,23 @@
+package dev.turnout.core;
+
+import java.util.HexFormat;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** SHA-256, for identities and fingerprints. */
+public final class Digest {
+    private Digest() {}
+
+    public static String hex(String text) {
+        return hex(text.getBytes(UTF_8));
+    }
+
+    public static String hex(byte[] bytes) {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes), 0, 16);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package dev.turnout.core.entity;
+
+import dev.turnout.core.record.Details;
+import com.esotericsoftware.kryo.io.Input;
+import java.util.List;
+import com.esotericsoftware.kryo.io.Output;
+import dev.turnout.core.Wire;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** What an {@link EventEntity} keeps of its records. */
+final class EventParts {
+    private EventParts() {}
+
+    /** From the earliest event record. */
+    record Start(Version version, long created, int waitlistCount, int yesRsvpCount) {
+        void write(Output out) {
+            version.write(out);
+            out.writeVarLong(created, true);
+            out.writeVarInt(waitlistCount, true);
+            out.writeVarInt(yesRsvpCount, true);
+        }
+
+        static Start read(Input in) {
+            return new Start(Version.read(in), in.readVarLong(true), in.readVarInt(true), in.readVarInt(true));
+        }
+    }
+
+    /** From the current event record. The description is kept only until its keywords are known. */
+    record Current(Version version, long created, long time, boolean cancelled, Details details, String textDigest, String description) {
+        Current withoutDescription() {
+            return new Current(version, created, time, cancelled, details, textDigest, "");
+        }
+
+        void write(Output out) {
+            version.write(out);
+            out.writeVarLong(created, true);
+            out.writeVarLong(time, true);
+            out.writeBoolean(cancelled);
+            writeDetails(out, details);
+            out.writeString(textDigest);
+            Wire.writeBytes(out, description.getBytes(UTF_8));
+        }
+
+        static Current read(Input in) {
+            return new Current(Version.read(in), in.readVarLong(true), in.readVarLong(true), in.readBoolean(), readDetails(in), in.readString(), new String(Wire.readBytes(in), UTF_8));
+        }
+    }
+
+    /** From the newest RSVP, whatever its response. */
+    record Newest(Version version, long time, Details details, List<String> topics) {
+        void write(Output out) {
+            version.write(out);
+            out.writeVarLong(time, true);
+            writeDetails(out, details);
+            Wire.writeAll(out, topics, out::writeString);
+        }
+
+        static Newest read(Input in) {
+            return new Newest(Version.read(in), in.readVarLong(true), readDetails(in), Wire.readAll(in, in::readString));
+        }
+    }
+
+    /** One member's current RSVP. */
+    record Answer(Version version, String response, int guests) {
+        void write(Output out) {
+            version.write(out);
+            out.writeString(response);
+            out.writeVarInt(guests, true);
+        }
+
+        static Answer read(Input in) {
+            return new Answer(Version.read(in), in.readString(), in.readVarInt(true));
+        }
+    }
+
+    record Keywords(String textDigest, List<String> words) {
+        void write(Output out) {
+            out.writeString(textDigest);
+            Wire.writeAll(out, words, out::writeString);
+        }
+
+        static Keywords read(Input in) {
+            return new Keywords(in.readString(), Wire.readAll(in, in::readString));
+        }
+    }
+
+    private static void writeDetails(Output out, Details details) {
+        out.writeString(details.name());
+        out.writeString(details.groupUrlname());
+        out.writeString(details.country());
+        out.writeString(details.state());
+        out.writeString(details.city());
+        out.writeString(details.region());
+        out.writeString(details.localizedLocation());
+        Wire.writeOptional(out, details.lat(), out::writeDouble);
+        Wire.writeOptional(out, details.lon(), out::writeDouble);
+        out.writeString(details.venueName());
+        Wire.writeOptional(out, details.venueLat(), out::writeDouble);
+        Wire.writeOptional(out, details.venueLon(), out::writeDouble);
+    }
+
+    private static Details readDetails(Input in) {
+        return new Details(in.readString(), in.readString(), in.readString(), in.readString(), in.readString(), in.readString(), in.readString(),
+                Wire.readOptional(in, in::readDouble), Wire.readOptional(in, in::readDouble), in.readString(), Wire.readOptional(in, in::readDouble), Wire.readOptional(in, in::readDouble));
+    }
+}

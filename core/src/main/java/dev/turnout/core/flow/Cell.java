@@ -1,0 +1,23 @@
+package dev.turnout.core.flow;
+
+import java.io.Serializable;
+import dev.turnout.core.view.ViewShape;
+
+/** The address of one row: its view, scope and key. */
+public record Cell(String view, String scope, String key) implements Serializable {
+    /** Sorts by view, then scope, then key. */
+    public String id() {
+        return scopeId() + ViewShape.SEPARATOR + key;
+    }
+
+    public String scopeId() {
+        return view + ViewShape.SEPARATOR + scope;
+    }
+
+    /** The inverse of {@link #id}, and of {@link #scopeId}, for which the key is empty. */
+    public static Cell of(String id) {
+        int first = id.indexOf(0);
+        int second = id.indexOf(0, first + 1);
+        return second < 0 ? new Cell(id.substring(0, first), id.substring(first + 1), "") : new Cell(id.substring(0, first), id.substring(first + 1, second), id.substring(second + 1));
+    }
+}

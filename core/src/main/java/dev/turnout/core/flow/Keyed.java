@@ -1,0 +1,4 @@
+package dev.turnout.core.flow;
+
+/** What crosses a shuffle or rests in state: a key to group by, and a value in its compact binary form. */
+public record Keyed(String key, byte[] value) {}

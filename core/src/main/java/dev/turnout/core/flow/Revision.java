@@ -1,0 +1,25 @@
+package dev.turnout.core.flow;
+
+import java.util.ArrayList;
+import dev.turnout.core.entity.Fact;
+import java.util.HashSet;
+import java.util.List;
+import java.io.Serializable;
+import java.util.Set;
+
+/**
+ * How an entity's facts changed.
+ *
+ * @param settled the entity has expired, so rows that come from it alone cannot change in this generation
+ */
+public record Revision(List<Fact> withdrawn, List<Fact> added, boolean settled) implements Serializable {
+    static Revision between(List<Fact> before, List<Fact> after) {
+        if (before.isEmpty()) {
+            return new Revision(before, after, false);
+        }
+        Set<Fact> gone = new HashSet<>(before);
+        List<Fact> added = new ArrayList<>(after);
+        added.removeIf(gone::remove);
+        return new Revision(new ArrayList<>(gone), added, false);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.turnout.core.flow;
+
+import com.esotericsoftware.kryo.io.Input;
+import java.util.Iterator;
+import java.util.List;
+import dev.turnout.core.view.Tally;
+import dev.turnout.core.Wire;
+
+/** A row's tally, and whether it is settled: final for this generation, and so not needed in streaming state. */
+public final class Sum {
+    private final Tally tally = new Tally();
+    private boolean settled;
+
+    public static Sum merge(Iterator<byte[]> parts) {
+        Sum sum = new Sum();
+        parts.forEachRemaining(part -> {
+            Input in = new Input(part);
+            sum.add(Tally.read(in), 1, in.readBoolean());
+        });
+        return sum;
+    }
+
+    public static Sum of(byte[] bytes) {
+        return merge(List.of(bytes).iterator());
+    }
+
+    public void add(Tally other, int sign, boolean settles) {
+        tally.add(other, sign);
+        settled |= settles;
+    }
+
+    public Tally tally() {
+        return tally;
+    }
+
+    public boolean settled() {
+        return settled;
+    }
+
+    public byte[] toBytes() {
+        return Wire.bytes(out -> {
+            tally.write(out);
+            out.writeBoolean(settled);
+        });
+    }
+}

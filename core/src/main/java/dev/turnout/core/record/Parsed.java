@@ -1,0 +1,73 @@
+package dev.turnout.core.record;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+
+/** One version of an RSVP, an event or a post. */
+public sealed interface Parsed {
+    Source source();
+
+    /** The Kafka key. All records of one event share it, so their order survives partitioning. */
+    String key();
+
+    /** Whose record this is, if it is one person's. */
+    Optional<Person> person();
+
+    record Rsvp(String eventId, String memberId, long mtime, String response, int guests, long eventTime, Details details, List<String> topics) implements Parsed {
+        @Override
+        public Source source() {
+            return Source.RSVPS;
+        }
+
+        @Override
+        public String key() {
+            return eventId;
+        }
+
+        @Override
+        public Optional<Person> person() {
+            return Optional.of(Person.member(memberId));
+        }
+    }
+
+    /** Times and figures that the record lacks are 0. */
+    record Event(String id, long updated, long created, long time, boolean cancelled, int waitlistCount, int yesRsvpCount, Details details, String description) implements Parsed {
+        @Override
+        public Source source() {
+            return Source.EVENTS;
+        }
+
+        @Override
+        public String key() {
+            return id;
+        }
+
+        @Override
+        public Optional<Person> person() {
+            return Optional.empty();
+        }
+    }
+
+    /** A post, or the notice that deletes it. {@code time} is 0 when the record has none. */
+    record Post(String network, String id, @Nullable String author, long time, boolean deleted, @Nullable String language, List<String> hashtags) implements Parsed {
+        static Post deletion(String network, String id, @Nullable String author, long time) {
+            return new Post(network, id, author, time, true, null, List.of());
+        }
+
+        @Override
+        public Source source() {
+            return Source.POSTS;
+        }
+
+        @Override
+        public String key() {
+            return network + ":" + id;
+        }
+
+        @Override
+        public Optional<Person> person() {
+            return Optional.ofNullable(author).map(Person::author);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.turnout.core.view;
+
+import java.util.ArrayList;
+import java.time.Duration;
+import dev.turnout.core.entity.Fact;
+import java.util.List;
+import java.util.Optional;
+
+/** The built-in views. To add one, write its {@link View}, list it here and give it a table in schema.cql. */
+public final class Views {
+    public static final ViewShape REJECTS = RejectsView.ALL;
+    public static final ViewShape RECENT_REJECTS = RejectsView.RECENT;
+    public static final ViewShape TOTALS = TotalsView.SHAPE;
+
+    private static final View<Fact.CurrentPost> HASHTAGS = new HashtagsView();
+    private static final View<Fact.EventKeywords> KEYWORDS = new KeywordsView();
+    private static final View<Fact.EventRow> TOPICS = new TopicsView();
+
+    public static final List<View<?>> PUBLIC = List.of(new EventsView(), new CountriesView(), new CitiesView(), TOPICS, KEYWORDS, HASHTAGS);
+
+    // Not method references: two with the same erasure would deserialize as one.
+public static final List<Trend<?>> TRENDS = List.of(
+            new Trend<>(HASHTAGS.shape(), Duration.ofHours(1), Fact.CurrentPost.class, (post, out) -> HASHTAGS.contribute(post, out)),
+            new Trend<>(KEYWORDS.shape(), Duration.ofDays(1), Fact.EventKeywords.class, (event, out) -> KEYWORDS.contribute(event, out)),
+            new Trend<>(TOPICS.shape(), Duration.ofDays(1), Fact.RsvpDay.class, Views::topicsOfDay));
+
+    private Views() {}
+
+    private static void topicsOfDay(Fact.RsvpDay day, Contributions out) {
+        String country = Scope.country(day.country());
+        for (String topic : day.topics()) {
+            out.count(Scope.WORLD, topic);
+            out.count(country, topic);
+        }
+    }
+
+    public static List<View<?>> all() {
+        List<View<?>> views = new ArrayList<>(PUBLIC);
+        views.addAll(List.of(new RejectsView(REJECTS), new RejectsView(RECENT_REJECTS), new TotalsView()));
+        for (Trend<?> trend : TRENDS) {
+            views.addAll(List.of(trend, new TrendClock<>(trend), new TrendIndex<>(trend)));
+        }
+        return views;
+    }
+
+    public static Optional<Trend<?>> trendOf(String view) {
+        return TRENDS.stream().filter(trend -> trend.base().name().equals(view)).findFirst();
+    }
+}

@@ -1,0 +1,98 @@
+package dev.turnout.engine;
+
+import dev.turnout.keywords.BuiltInKeywords;
+import dev.turnout.core.TurnoutException;
+import java.io.UncheckedIOException;
+
+import org.apache.spark.sql.Dataset;
+import dev.turnout.core.Formats;
+import dev.turnout.core.entity.Horizon;
+import dev.turnout.core.Json;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import dev.turnout.core.settings.Settings;
+import org.apache.spark.sql.SparkSession;
+import scala.Tuple2;
+
+/** A generation's files: what the batch layer leaves for the speed layer to start from, and that layer's checkpoint. */
+public final class Snapshot {
+    private static final String PREFIX = "generation-";
+    private static final String MANIFEST = "manifest.json";
+
+    private final SparkSession spark;
+    private final Folder folder;
+
+    /** The first three are the initial states of the three stateful steps. The last serves the next batch run. */
+    public enum Content {
+        ENTITIES, SUMS, LEADERS, KEYWORDS
+    }
+
+    /** Written last, when the rest is whole. {@code empty} says that there is no history, and so no content. */
+    public record Manifest(int format, int extractor, Definitions definitions, Horizon horizon, boolean empty) {
+        @com.fasterxml.jackson.annotation.JsonIgnore
+        public boolean isCurrent() {
+            return format == Formats.STATE && extractor == BuiltInKeywords.VERSION;
+        }
+    }
+
+    public Snapshot(SparkSession spark, Settings settings, long generation) {
+        this.spark = spark;
+        this.folder = Folder.at(settings.storage().checkpoints(), spark).resolve(PREFIX + generation);
+    }
+
+    /** The generations that have files. */
+    public static List<Long> existing(SparkSession spark, Settings settings) {
+        return Folder.at(settings.storage().checkpoints(), spark).names().stream().filter(name -> name.matches(PREFIX + "\\d+")).map(name -> Long.valueOf(name.substring(PREFIX.length()))).toList();
+    }
+
+    public Optional<Manifest> manifest() {
+        requireKnownFormat();
+        return folder.read(MANIFEST).map(json -> Json.read(json, Manifest.class));
+    }
+
+    /** Fails if a newer Turnout wrote it. One that is merely damaged passes, since a batch run replaces it. */
+    public void requireKnownFormat() {
+        int format;
+        try {
+            format = folder.read(MANIFEST).map(json -> Json.object(json).path("format").asInt()).orElse(0);
+        } catch (TurnoutException | UncheckedIOException e) {
+            return;
+        }
+        Formats.require("the state in " + folder.uri(), format, Formats.STATE);
+    }
+
+    public void finish(Definitions definitions, Horizon horizon, boolean empty) {
+        folder.write(MANIFEST, Json.write(new Manifest(Formats.STATE, BuiltInKeywords.VERSION, definitions, horizon, empty)));
+    }
+
+    public void write(Content content, Dataset<Tuple2<String, byte[]>> rows) {
+        rows.write().option("compression", "snappy").option("parquet.enable.dictionary", false).parquet(uri(content));
+    }
+
+    public Dataset<Tuple2<String, byte[]>> read(Content content) {
+        return spark.read().schema(Frames.KEYED.schema()).parquet(uri(content)).as(Frames.KEYED);
+    }
+
+    /** As {@link #read}, but passes over files that are damaged or gone. */
+    public Dataset<Tuple2<String, byte[]>> readWhatIsLeft(Content content) {
+        return spark.read().option("ignoreCorruptFiles", true).option("ignoreMissingFiles", true).schema(Frames.KEYED.schema()).parquet(uri(content)).as(Frames.KEYED);
+    }
+
+    private String uri(Content content) {
+        return folder.resolve(content.name().toLowerCase(Locale.ROOT)).uri();
+    }
+
+    /** This generation's own copy of the user's keyword model. */
+    public Folder model() {
+        return folder.resolve("model");
+    }
+
+    public Folder checkpoint() {
+        return folder.resolve("checkpoint");
+    }
+
+    public void delete() {
+        folder.delete();
+    }
+}

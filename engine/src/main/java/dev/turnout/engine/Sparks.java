@@ -1,0 +1,72 @@
+package dev.turnout.engine;
+
+import java.util.Map;
+import dev.turnout.core.settings.Settings;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.SparkSession;
+import static java.util.Objects.requireNonNullElse;
+
+/** Builds the Spark session. */
+public final class Sparks {
+    public static final String SPEED_POOL = "speed";
+
+    private static final Map<String, String> DEFAULTS = Map.ofEntries(
+            Map.entry("spark.app.name", "Turnout"),
+            // Batch jobs and micro-batches take turns at free cores.
+            Map.entry("spark.scheduler.mode", "FAIR"),
+            Map.entry("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension"),
+            Map.entry("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog"),
+            Map.entry("spark.sql.session.timeZone", "UTC"),
+            Map.entry("spark.sql.parquet.compression.codec", "zstd"),
+            // Records reach 1 MiB, and Spark's default of 4096 of them at a time would not fit.
+            Map.entry("spark.sql.parquet.columnarReaderBatchSize", "128"),
+            Map.entry("spark.sql.inMemoryColumnarStorage.batchSize", "1000"),
+            Map.entry("spark.sql.streaming.stateStore.providerClass", "org.apache.spark.sql.execution.streaming.state.RocksDBStateStoreProvider"),
+            Map.entry("spark.sql.streaming.stateStore.rocksdb.changelogCheckpointing.enabled", "true"),
+            Map.entry("spark.sql.streaming.stateStore.rocksdb.trackTotalNumberOfRows", "false"),
+            Map.entry("spark.sql.streaming.stateStore.maintenanceInterval", "20s"),
+            Map.entry("spark.sql.streaming.minBatchesToRetain", "10"),
+            Map.entry("spark.sql.streaming.pollingDelay", "100ms"),
+            Map.entry("spark.sql.streaming.stopTimeout", "30s"),
+            Map.entry("spark.locality.wait", "500ms"),
+            Map.entry("spark.cleaner.periodicGC.interval", "5min"),
+            Map.entry("spark.redaction.regex", "(?i)secret|password|token|access[.]?key|jaas|keystore[.]key"),
+            Map.entry("spark.sql.redaction.options.regex", "(?i)url|jaas|keystore"),
+            Map.entry("spark.ui.retainedJobs", "100"),
+            Map.entry("spark.ui.retainedStages", "200"),
+            Map.entry("spark.sql.ui.retainedExecutions", "20"),
+            Map.entry("spark.databricks.delta.snapshotPartitions", "1"),
+            Map.entry("spark.databricks.delta.retentionDurationCheck.enabled", "false"),
+            Map.entry("spark.databricks.delta.writeChecksumFile.enabled", "false"),
+            Map.entry("spark.delta.logStore.file.impl", "io.delta.storage.LocalLogStore"),
+            Map.entry("spark.hadoop.fs.file.impl", PlainLocalFileSystem.class.getName()));
+
+    private Sparks() {}
+
+    public static SparkSession session(Settings settings) {
+        return SparkSession.builder().config(conf(settings)).getOrCreate();
+    }
+
+    /** The file system settings that a session would have, without starting one. */
+    public static org.apache.hadoop.conf.Configuration hadoop(Settings settings) {
+        return org.apache.spark.deploy.SparkHadoopUtil.get().newConfiguration(conf(settings));
+    }
+
+    private static SparkConf conf(Settings settings) {
+        SparkConf conf = new SparkConf();
+        settings.spark().properties().forEach((name, value) -> conf.set(name, value.reveal()));
+        conf.setIfMissing("spark.master", settings.spark().master());
+        DEFAULTS.forEach(conf::setIfMissing);
+        conf.setIfMissing("spark.sql.shuffle.partitions", Integer.toString(settings.speed().partitions()));
+        conf.setIfMissing("spark.sql.sources.parallelPartitionDiscovery.parallelism", Integer.toString(settings.speed().partitions()));
+        if (conf.get("spark.master").startsWith("local")) {
+            conf.setIfMissing("spark.ui.enabled", "false");
+            conf.setIfMissing("spark.driver.host", "127.0.0.1");
+            conf.setIfMissing("spark.driver.bindAddress", "127.0.0.1");
+        }
+        if (requireNonNullElse(new org.apache.hadoop.fs.Path(settings.storage().checkpoints()).toUri().getScheme(), "file").equals("file")) {
+            conf.setIfMissing("spark.sql.streaming.checkpointFileManagerClass", "org.apache.spark.sql.execution.streaming.FileSystemBasedCheckpointFileManager");
+        }
+        return conf;
+    }
+}

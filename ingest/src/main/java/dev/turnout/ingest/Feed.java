@@ -1,0 +1,22 @@
+package dev.turnout.ingest;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+
+/** An open source of records. One thread calls it, except that {@link #close} may come from any. */
+public interface Feed extends AutoCloseable {
+    /**
+     * @param cursor where a later feed must resume so as to miss nothing after these items; null if unchanged
+     */
+    record Chunk(List<Item> items, @Nullable String cursor) {}
+
+    /**
+     * The next items, or empty at the end. It is called only while Kafka keeps up, which is the back-pressure. A
+     * live feed returns a chunk without items when nothing has come for a moment.
+     */
+    Optional<Chunk> next();
+
+    @Override
+    void close();
+}

@@ -1,0 +1,124 @@
+package dev.turnout.ingest.file;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.io.EOFException;
+import dev.turnout.ingest.Feed;
+import java.io.File;
+import java.io.FileInputStream;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InputStream;
+import dev.turnout.ingest.Item;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import dev.turnout.core.record.Reject;
+import dev.turnout.ingest.Sorter;
+import dev.turnout.core.TurnoutException;
+
+import org.apache.commons.io.input.ProxyInputStream;
+
+/** The records of files, in order. {@code -} is standard input. */
+public final class FileFeed implements Feed {
+    private static final int CHUNK_BYTES = 1 << 20;
+
+    private final Iterator<String> files;
+    private final Sorter sorter;
+    private final int mostPerChunk;
+    private final long totalBytes;
+    private final AtomicLong bytesRead = new AtomicLong();
+    private @Nullable InputStream file;
+    private @Nullable Unpacker unpacker;
+    private @Nullable Splitter splitter;
+    private String name = "";
+    private @Nullable TurnoutException damage;
+
+    /** Fails at once if any of the files cannot be read, so that none is sent. */
+    public FileFeed(List<String> files, Sorter sorter, int mostPerChunk) {
+        this.files = files.iterator();
+        this.sorter = sorter;
+        this.mostPerChunk = mostPerChunk;
+        for (String each : files) {
+            Path path = Path.of(each);
+            if (!each.equals("-") && (!Files.isReadable(path) || Files.isDirectory(path))) {
+                throw new TurnoutException("cannot read " + each + ": " + (Files.isDirectory(path) ? "it is a directory" : Files.exists(path) ? "permission denied" : "no such file"));
+            }
+        }
+        totalBytes = files.contains("-") ? -1 : files.stream().mapToLong(each -> new File(each).length()).sum();
+    }
+
+    /** What a piece of a file becomes. */
+    public static List<Item> items(Splitter.Piece piece, String file, Sorter sorter) {
+        if (piece.size() > Splitter.MAX_KEPT) {
+            return List.of(new Item.Refused(piece.bytes(), new Reject(file + ":" + piece.line(), "larger than the limit of 1 MiB; the first 8 MiB of its " + piece.size() + " bytes are kept")));
+        }
+        return sorter.sort(piece.bytes(), () -> file + ":" + piece.line());
+    }
+
+    /** -1 if unknown. */
+    public long totalBytes() {
+        return totalBytes;
+    }
+
+    public long bytesRead() {
+        return bytesRead.get();
+    }
+
+    @Override
+    public Optional<Chunk> next() {
+        if (damage != null) {
+            throw damage;
+        }
+        List<Item> items = new ArrayList<>();
+        try {
+            long bytes = 0;
+            while (items.size() < mostPerChunk && bytes < CHUNK_BYTES && (items.isEmpty() || (splitter != null && splitter.isReady()))) {
+                Splitter.Piece piece = splitter == null ? null : splitter.next();
+                if (piece != null) {
+                    items.addAll(items(piece, name, sorter));
+                    bytes += piece.size();
+                } else if (!nextText()) {
+                    break;
+                }
+            }
+        } catch (IOException e) {
+            // What came before the damage is still sent.
+            damage = new TurnoutException("cannot read " + name + (splitter == null ? "" : " past line " + splitter.place().line()) + ": " + (e instanceof EOFException ? "it is cut short" : e.getMessage()), e);
+            return Optional.of(new Chunk(items, null));
+        }
+        return items.isEmpty() ? Optional.empty() : Optional.of(new Chunk(items, null));
+    }
+
+    private boolean nextText() throws IOException {
+        splitter = null;
+        Unpacker.Text text = unpacker == null ? null : unpacker.next();
+        while (text == null && files.hasNext()) {
+            close();
+            String next = files.next();
+            name = next.equals("-") ? "stdin" : Path.of(next).toAbsolutePath().normalize().toString();
+            file = new ProxyInputStream(next.equals("-") ? System.in : new FileInputStream(next)) {
+                @Override
+                protected void afterRead(int count) {
+                    bytesRead.addAndGet(Math.max(0, count));
+                }
+            };
+            unpacker = new Unpacker(name, file);
+            text = unpacker.next();
+        }
+        if (text == null) {
+            unpacker = null;
+            return false;
+        }
+        name = text.name();
+        splitter = new Splitter(text.in(), Splitter.Place.START);
+        return true;
+    }
+
+    @Override
+    public void close() {
+        org.apache.commons.io.IOUtils.closeQuietly(file);
+    }
+}

@@ -1,0 +1,85 @@
+package dev.turnout.ingest.file;
+
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.apache.commons.compress.archivers.ArchiveEntry;
+import org.apache.commons.compress.archivers.ArchiveException;
+import org.apache.commons.compress.archivers.ArchiveInputStream;
+import org.apache.commons.compress.archivers.ArchiveStreamFactory;
+import org.apache.commons.compress.compressors.CompressorException;
+import org.apache.commons.compress.compressors.CompressorStreamFactory;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.ReaderInputStream;
+
+/** The texts in a file, as UTF-8: the file itself, decompressed, or each member of a zip or tar archive. */
+final class Unpacker {
+    private static final int MAX_DICTIONARY_KB = 256 * 1024;
+
+    private final String name;
+    private final InputStream in;
+    private final @Nullable ArchiveInputStream<?> archive;
+    private boolean given;
+
+    record Text(String name, InputStream in) {}
+
+    Unpacker(String name, InputStream raw) throws IOException {
+        this.name = name;
+        BufferedInputStream buffered = new BufferedInputStream(raw, 1 << 16);
+        buffered.mark(1);
+        // Plain JSON is known by its first byte. Looking for an archive would wait for more than a pipe may have.
+        boolean json = "{[".indexOf(buffered.read()) >= 0;
+        buffered.reset();
+        in = json ? buffered : decompressed(buffered);
+        archive = json ? null : archive(in);
+    }
+
+    private static InputStream decompressed(InputStream in) throws IOException {
+        String format;
+        try {
+            format = CompressorStreamFactory.detect(in);
+        } catch (CompressorException plain) {
+            return in;
+        }
+        try {
+            return new BufferedInputStream(new CompressorStreamFactory(true, MAX_DICTIONARY_KB).createCompressorInputStream(format, in), 1 << 16);
+        } catch (CompressorException e) {
+            throw new IOException("not a readable " + format + " file", e);
+        }
+    }
+
+    private static @Nullable ArchiveInputStream<?> archive(InputStream in) throws IOException {
+        try {
+            return ArchiveStreamFactory.DEFAULT.createArchiveInputStream(in);
+        } catch (ArchiveException e) {
+            if (e.getCause() instanceof IOException cause) {
+                throw cause;
+            }
+            return null;
+        }
+    }
+
+    @Nullable Text next() throws IOException {
+        if (archive == null) {
+            boolean first = !given;
+            given = true;
+            return first ? new Text(name, utf8(in)) : null;
+        }
+        for (ArchiveEntry entry = archive.getNextEntry(); entry != null; entry = archive.getNextEntry()) {
+            if (!entry.isDirectory() && !entry.getName().matches("(.*/)?(__MACOSX/.*|\\.[^/]*)")) {
+                return new Text(name + "!" + entry.getName(), utf8(archive));
+            }
+        }
+        return null;
+    }
+
+    private static InputStream utf8(InputStream in) throws IOException {
+        BOMInputStream text = BOMInputStream.builder().setInputStream(in).setByteOrderMarks(ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE).get();
+        return text.hasBOM() ? ReaderInputStream.builder().setReader(new InputStreamReader(text, text.getBOMCharsetName())).setCharset(UTF_8).get() : text;
+    }
+}

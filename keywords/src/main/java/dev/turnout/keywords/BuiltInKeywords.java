@@ -1,0 +1,48 @@
+package dev.turnout.keywords;
+
+import java.util.HashMap;
+import dev.turnout.core.settings.KeywordSettings;
+import java.util.List;
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
+
+import com.johnsnowlabs.nlp.DocumentAssembler;
+import com.johnsnowlabs.nlp.LightPipeline;
+import org.apache.spark.ml.PipelineModel;
+import org.apache.spark.ml.Transformer;
+
+/**
+ * The built-in Spark NLP pipeline. Only its settings travel: each executor builds the stages itself, and none of
+ * them is fitted, so it needs no Spark session and no file.
+ */
+public record BuiltInKeywords(KeywordSettings settings) implements Extractor {
+    /** Raise it with any change to the results. Stored keywords and running generations are then rebuilt. */
+    public static final int VERSION = 1;
+
+    private static final String COLUMN = "keywords";
+
+    /** During a hand-over two generations, with their own settings, run side by side. */
+    private static final Map<KeywordSettings, LightPipeline> PIPELINES = new HashMap<>();
+
+    private static final int MOST_PIPELINES = 4;
+
+    @Override
+    public Extraction extract(String name, String description) {
+        List<String> chunks = requireNonNull(pipeline(settings).annotateJava(Markup.plain(name, description)).get(COLUMN));
+        return new Extraction(chunks.get(0), List.copyOf(chunks.subList(1, chunks.size())));
+    }
+
+    private static synchronized LightPipeline pipeline(KeywordSettings settings) {
+        if (PIPELINES.size() > MOST_PIPELINES) {
+            PIPELINES.clear();
+        }
+        return PIPELINES.computeIfAbsent(settings, key -> {
+            DocumentAssembler documents = new DocumentAssembler();
+            documents.setOutputCol("document");
+            KeyphraseAnnotator keyphrases = new KeyphraseAnnotator(settings);
+            keyphrases.setInputCols(new String[] {"document"});
+            keyphrases.setOutputCol(COLUMN);
+            return new LightPipeline(new PipelineModel("turnout_keywords", new Transformer[] {documents, keyphrases}), false);
+        });
+    }
+}

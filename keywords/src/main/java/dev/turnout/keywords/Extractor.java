@@ -1,0 +1,14 @@
+package dev.turnout.keywords;
+
+import dev.turnout.core.entity.KeywordExtractor;
+import java.util.List;
+
+/** A keyword extractor that also tells the language. */
+public interface Extractor extends KeywordExtractor {
+    Extraction extract(String name, String description);
+
+    @Override
+    default List<String> keywords(String name, String description) {
+        return extract(name, description).keywords();
+    }
+}

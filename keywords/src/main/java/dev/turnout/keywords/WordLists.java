@@ -1,0 +1,61 @@
+package dev.turnout.keywords;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import dev.turnout.core.settings.KeywordSettings;
+import java.util.List;
+import java.util.Map;
+import java.text.Normalizer;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.Set;
+
+/** The user's three lists, by the same keys as phrases in a text, so that case and plurals need no entries. */
+final class WordLists {
+    private final Set<String> boilerplate = new HashSet<>();
+
+    /** The keyword for each allowed phrase and each synonym. */
+    private final Map<String, String> terms = new HashMap<>();
+
+    private final Map<String, Integer> longestFrom = new HashMap<>();
+
+    /** A listed phrase of {@code length} words; {@code keyword} is null for boilerplate. */
+    record Match(int length, @Nullable String keyword) {}
+
+    WordLists(KeywordSettings settings) {
+        settings.allow().forEach(term -> terms.put(index(term), term));
+        settings.synonyms().values().forEach(term -> terms.put(index(term), term));
+        settings.synonyms().forEach((variant, term) -> terms.put(index(variant), term));
+        settings.boilerplate().forEach(phrase -> boilerplate.add(index(phrase)));
+    }
+
+    private String index(String phrase) {
+        List<String> words = words(phrase);
+        if (!words.isEmpty()) {
+            longestFrom.merge(words.get(0), words.size(), Math::max);
+        }
+        return String.join(" ", words);
+    }
+
+    private static List<String> words(String phrase) {
+        return Token.split(Normalizer.normalize(phrase, Normalizer.Form.NFKC)).stream().map(token -> English.singular(token.word())).toList();
+    }
+
+    /** The longest listed phrase that starts at a word. A phrase on both lists is boilerplate. */
+    Optional<Match> match(List<Token> tokens, List<String> singulars, int start) {
+        int longest = Math.min(longestFrom.getOrDefault(singulars.get(start), 0), tokens.size() - start);
+        for (int length = longest; length > 0; length--) {
+            String key = String.join(" ", singulars.subList(start, start + length));
+            if (tokens.subList(start + 1, start + length).stream().allMatch(Token::joined) && (boilerplate.contains(key) || terms.containsKey(key))) {
+                return Optional.of(new Match(length, boilerplate.contains(key) ? null : terms.get(key)));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** A keyword that a user's model found, as the lists would have it; empty if it is boilerplate. */
+    Optional<String> apply(String keyword) {
+        String key = String.join(" ", words(keyword));
+        return boilerplate.contains(key) ? Optional.empty() : Optional.of(terms.getOrDefault(key, keyword));
+    }
+}

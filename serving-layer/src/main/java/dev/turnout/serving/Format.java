@@ -1,0 +1,88 @@
+package dev.turnout.serving;
+
+import java.util.ArrayList;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.core.record.Labels;
+import java.util.List;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.regex.Pattern;
+import java.util.stream.StreamSupport;
+import java.io.UncheckedIOException;
+import dev.turnout.core.view.ViewRow;
+import static java.util.stream.Collectors.joining;
+
+import org.apache.commons.csv.CSVFormat;
+
+/** How rows are printed. */
+public enum Format {
+    TABLE, JSONL, CSV;
+
+    private static final int WIDEST_CELL = 60;
+    private static final Pattern FORMULA = Pattern.compile("[\\t\\r\\n]|\\s*[=+\\-@＝＋－＠]");
+
+    public void print(Answer answer, Appendable out) {
+        try {
+            switch (this) {
+                case TABLE -> table(answer, out);
+                case CSV -> csv(answer, out);
+                case JSONL -> {
+                    for (ViewRow row : answer.rows()) {
+                        out.append(row.json()).append('\n');
+                    }
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Text that a spreadsheet would run as a formula gets a leading apostrophe. */
+    private static void csv(Answer answer, Appendable out) throws IOException {
+        CSVFormat format = CSVFormat.DEFAULT.builder().setRecordSeparator('\n').build();
+        format.printRecord(out, answer.columns().stream().map(Format::defused).toArray());
+        for (ViewRow row : answer.rows()) {
+            ObjectNode columns = row.columns();
+            format.printRecord(out, answer.columns().stream().map(columns::path).map(value -> value.isNumber() ? text(value) : defused(text(value))).toArray());
+        }
+    }
+
+    private static String defused(String text) {
+        return FORMULA.matcher(text).lookingAt() ? "'" + text : text;
+    }
+
+    private static void table(Answer answer, Appendable out) throws IOException {
+        List<String> names = answer.columns();
+        int[] widths = names.stream().mapToInt(String::length).toArray();
+        boolean[] numeric = new boolean[widths.length];
+        List<List<String>> lines = new ArrayList<>(List.of(names));
+        for (ViewRow row : answer.rows()) {
+            ObjectNode columns = row.columns();
+            List<String> cells = names.stream().map(name -> Labels.shortened(printable(text(columns.path(name))), name.equals("origin") || name.equals("reason") ? 200 : WIDEST_CELL)).toList();
+            for (int i = 0; i < widths.length; i++) {
+                widths[i] = Math.max(widths[i], cells.get(i).length());
+                numeric[i] |= columns.path(names.get(i)).isNumber();
+            }
+            lines.add(cells);
+        }
+        for (List<String> cells : lines) {
+            out.append(IntStream.range(0, widths.length).mapToObj(i -> {
+                String padding = " ".repeat(widths[i] - cells.get(i).length());
+                return numeric[i] ? padding + cells.get(i) : cells.get(i) + padding;
+            }).collect(joining("  ")).stripTrailing()).append('\n');
+        }
+    }
+
+    /** Without the control characters by which text could steer a terminal. */
+    public static String printable(String text) {
+        return text.replaceAll("[\\p{Cc}\\u202A-\\u202E\\u2066-\\u2069]", " ");
+    }
+
+    private static String text(JsonNode value) {
+        if (value.isArray()) {
+            return StreamSupport.stream(value.spliterator(), false).map(Format::text).collect(joining(" "));
+        }
+        return value.isNull() ? "" : value.asText();
+    }
+}

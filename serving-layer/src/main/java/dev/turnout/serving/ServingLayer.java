@@ -1,0 +1,66 @@
+package dev.turnout.serving;
+
+import java.util.ArrayList;
+import java.util.function.BiFunction;
+import dev.turnout.storage.cassandra.Cassandra;
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import dev.turnout.storage.control.Control;
+import dev.turnout.storage.control.Generation;
+import java.util.List;
+import java.util.Map;
+import dev.turnout.storage.control.Register;
+import dev.turnout.core.flow.Rows;
+import dev.turnout.core.view.Scope;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.storage.cassandra.ViewReader;
+import dev.turnout.core.view.ViewRow;
+import dev.turnout.core.view.Views;
+
+/** Reads the serving generation's merged views. This is the code path of both {@code query} and the API. */
+public record ServingLayer(Cassandra cassandra) {
+    private static final int ATTEMPTS = 5;
+
+    /** What was read, and from which generation. */
+    public record Served<T>(long generation, T value) {}
+
+    public Served<Answer> query(Query query) {
+        return read((generation, rows) -> query.answerFrom(rows, generation.publicViews()));
+    }
+
+    /** Every reject with its record, oldest first. */
+    public Answer rejects() {
+        List<ViewRow> rejects = new ArrayList<>(read((generation, rows) -> rows.top(Views.REJECTS, Scope.WORLD, Query.ALL)).value());
+        rejects.sort(Comparator.comparingLong(ViewRow::rank).thenComparing(ViewRow::key));
+        return new Answer(Views.REJECTS.columns(), rejects);
+    }
+
+    /** Counts of rejects, and of skipped, late and simulated records. */
+    public Served<Map<String, Long>> totals() {
+        return read((generation, rows) -> rows.top(Views.TOTALS, Scope.WORLD, 10).stream().collect(Collectors.toMap(ViewRow::key, ViewRow::rank)));
+    }
+
+    public Control control() {
+        try {
+            return Register.control(cassandra).read();
+        } catch (com.datastax.oss.driver.api.core.servererrors.InvalidQueryException e) {
+            throw new TurnoutException("the keyspace " + cassandra.settings().keyspace() + " has no Turnout schema: start the pipeline first", e);
+        }
+    }
+
+    /** A read that a truncation overtook is thrown away, and made again from the generation that replaced it. */
+    public <T> Served<T> read(BiFunction<Generation, Rows, T> reading) {
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            Generation generation = control().serving;
+            if (generation == null) {
+                throw new TurnoutException("nothing is served yet: the first batch run has not finished");
+            }
+            ViewReader rows = new ViewReader(cassandra, generation);
+            T value = reading.apply(generation, rows);
+            if (rows.isSealed()) {
+                return new Served<>(generation.number(), value);
+            }
+        }
+        throw new TurnoutException("the serving generation's tables were emptied: the next batch run rebuilds them");
+    }
+}

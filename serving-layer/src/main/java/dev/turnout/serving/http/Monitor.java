@@ -1,0 +1,41 @@
+package dev.turnout.serving.http;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.serving.StatusReader;
+
+/** The status with rates added, read at most twice a second however many clients ask. */
+final class Monitor {
+    private static final long FRESH_MILLIS = 500;
+    private static final long RATE_MILLIS = 5000;
+
+    private final StatusReader reader;
+    private final Deque<Sample> samples = new ArrayDeque<>();
+
+    private record Sample(long at, ObjectNode status) {}
+
+    Monitor(StatusReader reader) {
+        this.reader = reader;
+    }
+
+    synchronized ObjectNode status() {
+        Sample last = samples.peekLast();
+        if (last != null && System.currentTimeMillis() - last.at() < FRESH_MILLIS) {
+            return last.status();
+        }
+        ObjectNode status = reader.read();
+        long now = System.currentTimeMillis();
+        while (samples.size() > 1 && now - samples.getFirst().at() > RATE_MILLIS) {
+            samples.removeFirst();
+        }
+        ObjectNode rates = status.putObject("rates");
+        Sample first = samples.peekFirst();
+        for (var topic : status.path("records").properties()) {
+            long before = first == null ? -1 : first.status().path("records").path(topic.getKey()).asLong(-1);
+            rates.put(topic.getKey(), first == null || before < 0 ? 0 : Math.round(Math.max(0, topic.getValue().asLong() - before) * 10_000.0 / (now - first.at())) / 10.0);
+        }
+        samples.add(new Sample(now, status));
+        return status;
+    }
+}

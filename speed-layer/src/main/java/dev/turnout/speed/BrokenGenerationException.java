@@ -1,0 +1,18 @@
+package dev.turnout.speed;
+
+import java.util.Objects;
+import java.util.stream.Stream;
+import dev.turnout.core.TurnoutException;
+
+/** A generation's query cannot go on exactly. Its rows stay served until a batch run replaces them. */
+final class BrokenGenerationException extends TurnoutException {
+    private static final long serialVersionUID = 1;
+
+    BrokenGenerationException(String cause) {
+        super(cause);
+    }
+
+    static boolean caused(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).anyMatch(BrokenGenerationException.class::isInstance);
+    }
+}

@@ -1,0 +1,146 @@
+package dev.turnout.speed;
+
+import java.util.Arrays;
+import dev.turnout.engine.Connector;
+import org.apache.spark.sql.Dataset;
+import dev.turnout.core.Formats;
+import dev.turnout.storage.control.Generation;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.turnout.storage.kafka.Offsets;
+import java.util.Optional;
+import org.apache.spark.sql.streaming.OutputMode;
+import dev.turnout.storage.control.Progress;
+import java.util.concurrent.locks.ReentrantLock;
+import dev.turnout.engine.Snapshot;
+import org.apache.spark.sql.SparkSession;
+import dev.turnout.engine.Sparks;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.StreamingQueryProgress;
+import java.util.concurrent.TimeoutException;
+import dev.turnout.core.TurnoutException;
+import org.apache.spark.api.java.function.VoidFunction2;
+
+import org.apache.spark.sql.execution.streaming.OffsetSeqLog;
+
+/** One run of one generation's streaming query. */
+final class GenerationQuery {
+    private static final long NEVER = Long.MAX_VALUE;
+
+    private final SpeedLayer.Context context;
+    private final Generation generation;
+    private final Connector connector;
+    private final OffsetSeqLog offsetLog;
+    private final StreamingQuery query;
+
+    /** Held for a whole micro-batch, so that publishing starts between two. */
+    private final ReentrantLock microBatchLock = new ReentrantLock(true);
+
+    private @Nullable Progress begun;
+    private long publishingFrom = NEVER;
+    private boolean publishing;
+    private volatile @Nullable Progress done;
+
+    GenerationQuery(SpeedLayer.Context context, Generation generation, boolean publishing) {
+        this.context = context;
+        this.generation = generation;
+        this.publishing = publishing;
+        connector = new Connector(context.settings().cassandra());
+        SparkSession spark = context.spark().newSession();
+        spark.conf().set("spark.sql.shuffle.partitions", context.settings().speed().partitions());
+        spark.conf().set("spark.sql.adaptive.enabled", false);
+        Snapshot snapshot = new Snapshot(spark, context.settings(), generation.number());
+        Snapshot.Manifest manifest = snapshot.manifest().orElseThrow(() -> new BrokenGenerationException("its checkpoint folder is gone"));
+        if (!manifest.isCurrent()) {
+            throw new BrokenGenerationException("another version of Turnout built it");
+        }
+        begun = Progress.read(context.cassandra(), generation, Progress.Stage.BEGUN).orElse(null);
+        offsetLog = new OffsetSeqLog(spark, snapshot.checkpoint().resolve("offsets").uri());
+        requireSameTopics();
+        Offsets start = generation.cut().offsets().forPartitionsOf(context.topics().ends(generation.cut().topics().keySet()));
+        spark.sparkContext().setLocalProperty("spark.scheduler.pool", Sparks.SPEED_POOL);
+        try {
+            query = StreamingViews.of(spark, context.settings(), generation, snapshot, manifest, start).writeStream()
+                    .queryName("generation-" + generation.number())
+                    .option("checkpointLocation", snapshot.checkpoint().uri())
+                    .outputMode(OutputMode.Append())
+                    .foreachBatch((VoidFunction2<Dataset<byte[]>, Long>) this::write)
+                    .start();
+        } catch (TimeoutException e) {
+            throw new TurnoutException("the query's previous run has not stopped", e);
+        }
+    }
+
+    private void write(Dataset<byte[]> updates, long microBatch) throws InterruptedException {
+        microBatchLock.lockInterruptibly();
+        try {
+            Offsets end = Offsets.ofSparkJson(offsetLog.get(microBatch).get().offsets().head().get().json());
+            // The offsets were logged before this check. If it passes, any successor repeats this very micro-batch.
+            context.lease().read();
+            requireSameTopics();
+            requireContinuation(microBatch, end);
+            Progress progress = new Progress(generation.number(), microBatch, end, System.currentTimeMillis());
+            progress.write(context.cassandra(), generation, Progress.Stage.BEGUN);
+            begun = progress;
+            if (publishing && publishingFrom == NEVER) {
+                publishingFrom = microBatch;
+            }
+            updates.foreachPartition(new MicroBatchWriter(connector, generation, microBatch, publishingFrom));
+            progress = new Progress(generation.number(), microBatch, end, System.currentTimeMillis());
+            progress.write(context.cassandra(), generation, Progress.Stage.DONE);
+            done = progress;
+        } finally {
+            microBatchLock.unlock();
+        }
+    }
+
+    /** A checkpoint that lost its tail would cut the log differently, and serve older values as newer. */
+    private void requireContinuation(long microBatch, Offsets end) {
+        boolean continues = begun == null ? microBatch == 0 : microBatch == begun.microBatch() ? end.equals(begun.offsets()) : microBatch == begun.microBatch() + 1 && end.covers(begun.offsets());
+        if (!continues) {
+            throw new BrokenGenerationException("its checkpoint does not match what was written to Cassandra");
+        }
+    }
+
+    void requireSameTopics() {
+        Map<String, String> ids = context.topics().ids(generation.cut().topics().keySet());
+        generation.cut().topics().forEach((name, topic) -> {
+            if (!topic.id().equals(ids.get(name))) {
+                throw new BrokenGenerationException("the topic " + name + " was deleted");
+            }
+        });
+    }
+
+    /** From the next micro-batch on, changes go to the public tables too. Returns when none is under way without. */
+    void startPublishing() {
+        microBatchLock.lock();
+        publishing = true;
+        microBatchLock.unlock();
+    }
+
+    Optional<Progress> done() {
+        return Optional.ofNullable(done);
+    }
+
+    Optional<Throwable> failure() {
+        return query.isActive() ? Optional.empty() : Optional.of(query.exception().isDefined() ? query.exception().get() : new TurnoutException("the query stopped"));
+    }
+
+    Map<String, Double> figures() {
+        StreamingQueryProgress last = query.lastProgress();
+        if (last == null) {
+            return Map.of();
+        }
+        double stateBytes = Arrays.stream(last.stateOperators()).mapToDouble(state -> state.memoryUsedBytes() + state.customMetrics().getOrDefault("rocksdbSstFileSize", 0L)).sum();
+        return Map.of("state_bytes", stateBytes, "micro_batch_seconds", last.batchDuration() / 1000.0);
+    }
+
+    void stop() {
+        try {
+            query.stop();
+        } catch (TimeoutException e) {
+            throw new TurnoutException("the query of generation " + generation.number() + " does not stop", e);
+        }
+        query.sparkSession().streams().resetTerminated();
+    }
+}

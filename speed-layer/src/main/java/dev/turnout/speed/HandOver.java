@@ -1,0 +1,156 @@
+package dev.turnout.speed;
+
+import dev.turnout.storage.control.BatchRequests;
+import dev.turnout.storage.control.Control;
+import java.time.Duration;
+import dev.turnout.storage.control.Generation;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.turnout.storage.kafka.Offsets;
+import java.util.Optional;
+import dev.turnout.storage.control.Progress;
+import dev.turnout.storage.control.Report;
+import java.util.Set;
+import java.util.stream.Stream;
+import dev.turnout.core.TurnoutException;
+
+/**
+ * Moves the running queries, one step at a time, toward what the control document says. It keeps nothing that a
+ * restart would need, so after a crash the same steps resume the hand-over.
+ */
+final class HandOver {
+    private static final Duration REBUILD_PAUSE = Duration.ofSeconds(30);
+
+    private final SpeedLayer.Context context;
+    private @Nullable SupervisedQuery serving;
+    private @Nullable SupervisedQuery next;
+
+    /** Kafka's end after the old query had stopped: no row was ever served from beyond it. */
+    private @Nullable Offsets barrier;
+
+    private Instant lastRebuild = Instant.MIN;
+
+    HandOver(SpeedLayer.Context context) {
+        this.context = context;
+    }
+
+    /** Whether a hand-over is under way, so that the next step should come soon. */
+    boolean step() {
+        Control control = context.lease().read();
+        Generation ready = control.ready ? control.next : null;
+        if (next != null && control.isServing(next.generation().number())) {
+            stop(serving);
+            serving = next;
+            next = null;
+            serving.running().ifPresent(GenerationQuery::startPublishing);
+        }
+        if (next == null || ready == null || ready.number() != next.generation().number() || next.running().isEmpty()) {
+            barrier = null;
+        }
+        serving = queryFor(control.serving, serving);
+        next = queryFor(ready, next);
+        if (serving != null && barrier == null) {
+            serving.keepRunning(true);
+        }
+        if (serving != null && !control.published) {
+            publish(serving.generation());
+        }
+        if (next != null) {
+            next.keepRunning(false);
+            return advance(next);
+        }
+        if (serving != null && serving.isBroken()) {
+            rebuild(control, serving);
+        }
+        return false;
+    }
+
+    private @Nullable SupervisedQuery queryFor(@Nullable Generation generation, @Nullable SupervisedQuery current) {
+        if (generation != null && current != null && current.generation().equals(generation)) {
+            return current;
+        }
+        stop(current);
+        return generation == null ? null : new SupervisedQuery(context, generation);
+    }
+
+    private boolean advance(SupervisedQuery candidate) {
+        Generation generation = candidate.generation();
+        if (candidate.isBroken()) {
+            context.lease().update(control -> {
+                if (control.isNext(generation.number())) {
+                    control.next = null;
+                    control.ready = false;
+                }
+            });
+            throw new TurnoutException(candidate.problem().orElse(""));
+        }
+        if (candidate.running().isEmpty()) {
+            return true;
+        }
+        Optional<Progress> done = Progress.read(context.cassandra(), generation, Progress.Stage.DONE);
+        if (done.isEmpty()) {
+            return true;
+        }
+        Offsets reached = done.get().offsets();
+        Set<String> topics = generation.cut().topics().keySet();
+        if (barrier == null) {
+            // The old query goes on serving until the new one is at most a short micro-batch behind the log.
+            Offsets ends = context.topics().ends(topics);
+            if (!reached.covers(ends) && (done.get().microBatch() < 1 || reached.behind(ends) > context.settings().speed().maxRecords() / 10)) {
+                return true;
+            }
+            stop(serving);
+            barrier = context.topics().ends(topics);
+        }
+        if (reached.covers(barrier)) {
+            context.lease().update(control -> {
+                if (control.isNext(generation.number())) {
+                    control.serving = generation;
+                    control.servingSince = System.currentTimeMillis();
+                    control.published = false;
+                    control.next = null;
+                    control.ready = false;
+                }
+            });
+        }
+        return true;
+    }
+
+    private void publish(Generation generation) {
+        Publication.publishAll(context.cassandra(), generation);
+        context.lease().update(control -> control.published |= control.isServing(generation.number()));
+    }
+
+    private void rebuild(Control control, SupervisedQuery broken) {
+        if (Instant.now().isAfter(lastRebuild.plus(REBUILD_PAUSE))) {
+            lastRebuild = Instant.now();
+            if (control.requested == control.answered) {
+                new BatchRequests(context.cassandra()).request(false);
+            }
+            broken.retry();
+        }
+    }
+
+    void checkTopics() {
+        Optional.ofNullable(serving).ifPresent(SupervisedQuery::checkTopics);
+    }
+
+    Report report() {
+        String problem = Stream.of(serving, next).filter(Objects::nonNull).flatMap(query -> query.problem().stream()).findFirst().orElse(null);
+        String state = next != null ? (barrier == null ? "catching up" : "handing over") : serving != null ? "streaming" : "waiting for the first batch run";
+        return new Report(state, problem, Optional.ofNullable(serving).flatMap(SupervisedQuery::running).map(GenerationQuery::figures).orElse(Map.of()));
+    }
+
+    void stop() {
+        stop(serving);
+        stop(next);
+    }
+
+    private static void stop(@Nullable SupervisedQuery query) {
+        if (query != null) {
+            query.stop();
+        }
+    }
+}

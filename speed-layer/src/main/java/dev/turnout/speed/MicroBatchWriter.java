@@ -1,0 +1,46 @@
+package dev.turnout.speed;
+
+import dev.turnout.storage.cassandra.Cassandra;
+import java.util.stream.Collectors;
+import dev.turnout.engine.Connector;
+import org.apache.spark.api.java.function.ForeachPartitionFunction;
+import dev.turnout.storage.control.Generation;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import dev.turnout.storage.cassandra.RankTable;
+import dev.turnout.core.view.ViewRow;
+import dev.turnout.core.view.ViewShape;
+import dev.turnout.storage.cassandra.ViewWriter;
+import dev.turnout.storage.cassandra.Writes;
+
+/**
+ * Writes one partition of a micro-batch, on an executor.
+ *
+ * @param publishingFrom the first micro-batch that this process wrote to the public tables; beyond the present
+ *     one while the generation is not being served
+ */
+record MicroBatchWriter(Connector connector, Generation generation, long microBatch, long publishingFrom) implements ForeachPartitionFunction<byte[]> {
+    @Override
+    public void call(Iterator<byte[]> updates) {
+        Map<String, ViewShape> publicViews = generation.publicViews().stream().collect(Collectors.toMap(ViewShape::name, shape -> shape));
+        try (Cassandra cassandra = connector.open(); Writes writes = new Writes(cassandra)) {
+            ViewWriter writer = ViewWriter.realtime(cassandra, writes, generation, microBatch);
+            while (updates.hasNext()) {
+                ScopeUpdate update = ScopeUpdate.of(updates.next());
+                writer.rows(update.view(), update.scope(), update.rows());
+                List<ViewRow> top = update.after();
+                if (top == null) {
+                    continue;
+                }
+                writer.leaders(update.view(), update.scope(), top);
+                ViewShape view = publicViews.get(update.view());
+                if (view != null && microBatch >= publishingFrom) {
+                    // Only a list that we published ourselves is known to be in the table.
+                    List<ViewRow> known = update.since() >= publishingFrom ? update.before() : null;
+                    new RankTable(cassandra, view.topTable()).write(writes, update.scope(), known, top, generation.timestampOf(microBatch));
+                }
+            }
+        }
+    }
+}

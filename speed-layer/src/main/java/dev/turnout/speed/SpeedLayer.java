@@ -1,0 +1,99 @@
+package dev.turnout.speed;
+
+import akka.actor.typed.Behavior;
+import akka.actor.typed.javadsl.Behaviors;
+import dev.turnout.storage.cassandra.Cassandra;
+import java.time.Duration;
+import dev.turnout.storage.control.Layer;
+import dev.turnout.storage.control.Lease;
+import dev.turnout.storage.control.LeaseLostException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Objects;
+import akka.actor.typed.PostStop;
+import akka.actor.typed.PreRestart;
+import dev.turnout.storage.control.Report;
+import dev.turnout.core.settings.Settings;
+import org.apache.spark.sql.SparkSession;
+import dev.turnout.engine.StartProcessing;
+import akka.actor.typed.javadsl.TimerScheduler;
+import dev.turnout.storage.kafka.Topics;
+import dev.turnout.core.TurnoutException;
+
+/**
+ * The realtime actor. It runs the serving generation's query, and on {@link StartProcessing} starts the next one's
+ * at the cut. It also reads the control document by itself, which is how a batch job elsewhere hands over.
+ */
+public final class SpeedLayer {
+    private static final Logger LOG = LoggerFactory.getLogger(SpeedLayer.class);
+    private static final Duration CALM = Duration.ofSeconds(1);
+    private static final Duration BUSY = Duration.ofMillis(100);
+    private static final Duration REPORT_EVERY = Duration.ofSeconds(3);
+
+    public record Context(Settings settings, SparkSession spark, Cassandra cassandra, Topics topics, Lease lease) {}
+
+    public sealed interface Message {}
+
+    public record Start(StartProcessing order) implements Message {}
+
+    private record Tick() implements Message {}
+
+    private final Context context;
+    private final HandOver handOver;
+    private final TimerScheduler<Message> timers;
+    private Report reported = new Report("", null, Map.of(), 0);
+
+    private SpeedLayer(Context context, TimerScheduler<Message> timers) {
+        this.context = context;
+        this.handOver = new HandOver(context);
+        this.timers = timers;
+    }
+
+    /** It blocks, so it needs a thread of its own. It fails when its lease is lost, and may then be restarted. */
+    public static Behavior<Message> create(Context context) {
+        return Behaviors.withTimers(timers -> {
+            context.lease().claim();
+            SpeedLayer layer = new SpeedLayer(context, timers);
+            timers.startSingleTimer(new Tick(), Duration.ZERO);
+            return Behaviors.receive(Message.class)
+                    .onMessage(Start.class, start -> {
+                        LOG.info("Starting generation {} at {}", start.order().generation(), start.order().cut().toSparkJson());
+                        return layer.step();
+                    })
+                    .onMessage(Tick.class, tick -> layer.step())
+                    .onSignal(PreRestart.class, signal -> layer.stop())
+                    .onSignal(PostStop.class, signal -> layer.stop())
+                    .build();
+        });
+    }
+
+    private Behavior<Message> step() {
+        boolean busy = false;
+        boolean due = System.currentTimeMillis() - reported.at() > REPORT_EVERY.toMillis();
+        Report report;
+        try {
+            busy = handOver.step();
+            if (due) {
+                handOver.checkTopics();
+            }
+            report = handOver.report();
+        } catch (LeaseLostException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            LOG.warn("The speed layer will try again: {}", TurnoutException.describe(e));
+            report = new Report("retrying", TurnoutException.describe(e), Map.of());
+        }
+        if (due || !report.state().equals(reported.state()) || !Objects.equals(report.problem(), reported.problem())) {
+            report.send(context.cassandra(), Layer.SPEED);
+            reported = report;
+        }
+        timers.startSingleTimer(new Tick(), busy ? BUSY : CALM);
+        return Behaviors.same();
+    }
+
+    private Behavior<Message> stop() {
+        handOver.stop();
+        return Behaviors.same();
+    }
+}

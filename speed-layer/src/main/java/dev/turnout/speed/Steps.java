@@ -1,0 +1,137 @@
+package dev.turnout.speed;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.turnout.core.flow.Cell;
+import java.util.Collections;
+import dev.turnout.engine.Connector;
+import dev.turnout.core.flow.Flow;
+import dev.turnout.engine.Frames;
+import dev.turnout.storage.control.Generation;
+import org.apache.spark.sql.streaming.GroupState;
+import dev.turnout.core.entity.Horizon;
+import com.esotericsoftware.kryo.io.Input;
+import java.util.Iterator;
+import dev.turnout.core.flow.Leaders;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.turnout.engine.RankedScope;
+import dev.turnout.core.flow.Revision;
+import dev.turnout.core.flow.RowChange;
+import java.io.Serializable;
+import dev.turnout.core.flow.Sum;
+import dev.turnout.core.view.Tally;
+import org.apache.spark.TaskContext;
+import scala.Tuple2;
+import dev.turnout.core.view.View;
+import dev.turnout.storage.cassandra.ViewReader;
+import dev.turnout.core.view.ViewRow;
+import dev.turnout.core.Wire;
+
+import org.apache.spark.sql.execution.streaming.MicroBatchExecution;
+
+/**
+ * The three stateful steps of the query. Spark calls each once for every key of its initial state, with no values.
+ */
+final class Steps implements Serializable {
+    private static final long serialVersionUID = 1;
+    private static final int ROWS_PER_UPDATE = 4000;
+
+    private final Flow flow;
+    private final Horizon horizon;
+    private final Generation generation;
+    private final Connector connector;
+    private transient @Nullable ViewReader reader;
+
+    Steps(Flow flow, Horizon horizon, Generation generation, Connector connector) {
+        this.flow = flow;
+        this.horizon = horizon;
+        this.generation = generation;
+        this.connector = connector;
+    }
+
+    /** Per entity: merges its new parts, and says how its facts changed. */
+    Iterator<Revision> entity(Iterator<byte[]> parts, GroupState<byte[]> state) {
+        if (!parts.hasNext()) {
+            return Collections.emptyIterator();
+        }
+        Flow.Advance advance = flow.advance(state.exists() ? state.get() : null, parts, horizon);
+        if (advance.state() != null) {
+            state.update(advance.state());
+        }
+        return List.of(advance.revision()).iterator();
+    }
+
+    /** Per row: adds the differences to its sum, and gives its new value, by scope. */
+    Iterator<Tuple2<String, byte[]>> row(String id, Iterator<byte[]> differences, GroupState<byte[]> state) {
+        Tally difference = Sum.merge(differences).tally();
+        if (difference.isZero()) {
+            return Collections.emptyIterator();
+        }
+        Cell cell = Cell.of(id);
+        View<?> view = flow.view(cell.view());
+        boolean cold = view.isCold(cell.scope(), horizon);
+        Sum sum = state.exists() ? Sum.of(state.get()) : new Sum();
+        if (cold && !state.exists()) {
+            reader().batchRow(cell).ifPresent(row -> sum.add(view.thaw(row), 1, false));
+        }
+        sum.add(difference, 1, false);
+        if (sum.tally().isZero() && !cold) {
+            state.remove();
+        } else {
+            state.update(sum.toBytes());
+        }
+        ViewRow row = view.row(cell.key(), sum.tally()).orElse(null);
+        if (row == null) {
+            sum.add(difference, -1, false);
+            if (view.row(cell.key(), sum.tally()).isEmpty()) {
+                // It was hidden before too, so there is nothing to withdraw.
+                return Collections.emptyIterator();
+            }
+        }
+        return List.of(new Tuple2<>(cell.scopeId(), Wire.bytes(new RowChange(cell.key(), row)::write))).iterator();
+    }
+
+    /** Per scope: keeps its leaders, and gives {@link ScopeUpdate}s. */
+    Iterator<byte[]> scope(String id, Iterator<byte[]> rows, GroupState<byte[]> state) {
+        List<RowChange> changes = new ArrayList<>();
+        rows.forEachRemaining(row -> changes.add(RowChange.read(new Input(row))));
+        Cell scope = Cell.of(id);
+        List<ScopeUpdate> updates = new ArrayList<>();
+        for (int from = 0; from < changes.size(); from += ROWS_PER_UPDATE) {
+            updates.add(new ScopeUpdate(scope.view(), scope.scope(), changes.subList(from, Math.min(changes.size(), from + ROWS_PER_UPDATE)), List.of(), null, 0));
+        }
+        int depth = flow.view(scope.view()).shape().depth(generation.topDepth());
+        if (depth > 0 && !changes.isEmpty()) {
+            rank(scope, depth, changes, state).ifPresent(updates::add);
+        }
+        return Frames.map(updates.iterator(), ScopeUpdate::toBytes);
+    }
+
+    private Optional<ScopeUpdate> rank(Cell scope, int depth, List<RowChange> changes, GroupState<byte[]> state) {
+        byte[] stored = state.exists() ? state.get() : null;
+        RankedScope ranked = stored == null ? new RankedScope(new Leaders(depth)) : RankedScope.of(stored);
+        List<ViewRow> before = ranked.leaders().top();
+        ranked.leaders().apply(changes, out -> reader().scan(scope.view(), scope.scope(), out));
+        List<ViewRow> after = ranked.leaders().top();
+        boolean changed = !after.equals(before);
+        byte[] updated = new RankedScope(ranked.leaders(), changed ? microBatch() : ranked.since()).toBytes();
+        if (!Arrays.equals(stored, updated)) {
+            state.update(updated);
+        }
+        return changed ? Optional.of(new ScopeUpdate(scope.view(), scope.scope(), List.of(), before, after, ranked.since())) : Optional.empty();
+    }
+
+    private static long microBatch() {
+        return Long.parseLong(TaskContext.get().getLocalProperty(MicroBatchExecution.BATCH_ID_KEY()));
+    }
+
+    /** Each task has its own copy of this object. */
+    private ViewReader reader() {
+        if (reader == null) {
+            reader = new ViewReader(connector.openUntilTaskEnds(), generation);
+        }
+        return reader;
+    }
+}

@@ -1,0 +1,101 @@
+package dev.turnout.storage.cassandra;
+
+import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
+import dev.turnout.core.settings.CassandraSettings;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import com.datastax.oss.driver.api.core.CqlSession;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import org.jspecify.annotations.Nullable;
+import com.datastax.oss.driver.api.core.cql.PreparedStatement;
+import com.datastax.oss.driver.api.core.cql.ResultSet;
+import com.datastax.oss.driver.api.core.cql.SimpleStatement;
+import java.util.function.Supplier;
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.cql.Row;
+
+/** Turnout's keyspace. Statements name it {@code turnout}, whatever the settings call it. */
+public final class Cassandra implements AutoCloseable {
+    private final CassandraSettings settings;
+    private final Supplier<CqlSession> connect;
+    private final Map<String, PreparedStatement> prepared = new ConcurrentHashMap<>();
+    private @Nullable CqlSession session;
+
+    /** Connects at first use, so that a layer can start while Cassandra is down. */
+    public Cassandra(CassandraSettings settings, Supplier<CqlSession> connect) {
+        this.settings = settings;
+        this.connect = connect;
+    }
+
+    public static Cassandra forLayers(CassandraSettings settings) {
+        return new Cassandra(settings, () -> Sessions.open(settings, false));
+    }
+
+    public static Cassandra forCommand(CassandraSettings settings) {
+        return new Cassandra(settings, () -> Sessions.open(settings, true));
+    }
+
+    public CassandraSettings settings() {
+        return settings;
+    }
+
+    public synchronized CqlSession session() {
+        if (session == null) {
+            session = connect.get();
+        }
+        return session;
+    }
+
+    public PreparedStatement prepare(String cql) {
+        return prepared.computeIfAbsent(cql, text -> session().prepare(SimpleStatement.newInstance(inKeyspace(text)).setIdempotent(!text.contains(" IF "))));
+    }
+
+    public ResultSet execute(String cql, Object... values) {
+        return session().execute(prepare(cql).bind(values));
+    }
+
+    /** Starts a read at once, and waits for each page only when the iterator needs it. */
+    public Iterator<Row> read(String cql, Object... values) {
+        CompletionStage<AsyncResultSet> first = session().executeAsync(prepare(cql).bind(values));
+        return new Iterator<>() {
+            private @Nullable AsyncResultSet page;
+
+            @Override
+            public boolean hasNext() {
+                AsyncResultSet current = page == null ? first.toCompletableFuture().join() : page;
+                while (current.remaining() == 0 && current.hasMorePages()) {
+                    current = current.fetchNextPage().toCompletableFuture().join();
+                }
+                page = current;
+                return current.remaining() > 0;
+            }
+
+            @Override
+            public Row next() {
+                if (!hasNext()) {
+                    throw new NoSuchElementException();
+                }
+                return requireNonNull(requireNonNull(page).one());
+            }
+        };
+    }
+
+    /** Runs DDL or TRUNCATE, which can take much longer than a read. */
+    public void alter(String cql) {
+        session().execute(SimpleStatement.newInstance(inKeyspace(cql)).setTimeout(settings.timeout().plusSeconds(60)));
+    }
+
+    private String inKeyspace(String cql) {
+        return cql.replace(" turnout.", " \"" + settings.keyspace() + "\".");
+    }
+
+    @Override
+    public synchronized void close() {
+        if (session != null) {
+            session.close();
+        }
+    }
+}

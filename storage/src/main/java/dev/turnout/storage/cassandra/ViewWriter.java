@@ -1,0 +1,77 @@
+package dev.turnout.storage.cassandra;
+
+import java.util.ArrayList;
+import com.datastax.oss.driver.api.core.cql.BoundStatement;
+import java.nio.ByteBuffer;
+import java.util.stream.Collectors;
+import dev.turnout.storage.control.Generation;
+import java.util.List;
+import java.util.Map;
+import com.datastax.oss.driver.api.core.cql.PreparedStatement;
+import dev.turnout.core.flow.RowChange;
+import dev.turnout.core.view.ViewRow;
+import dev.turnout.core.Wire;
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * Writes one generation's rows. Values are absolute and their timestamp is the micro-batch's, so a write that is
+ * repeated changes nothing and one that is delayed replaces nothing newer.
+ */
+public final class ViewWriter {
+    private static final int BATCH_CHARACTERS = 64 * 1024;
+
+    private final Cassandra cassandra;
+    private final Writes writes;
+    private final Generation generation;
+    private final long timestamp;
+    private final String insertRow;
+    private final String insertLeaders;
+
+    private ViewWriter(Cassandra cassandra, Writes writes, Generation generation, String table, long timestamp) {
+        this.cassandra = cassandra;
+        this.writes = writes;
+        this.generation = generation;
+        this.timestamp = timestamp;
+        insertRow = "INSERT INTO " + generation.slot().table(table) + " (generation, view_name, scope, shard, row_key, measure, columns) VALUES (?, ?, ?, ?, ?, ?, ?)";
+        insertLeaders = "INSERT INTO " + generation.slot().table("leaders") + " (generation, view_name, scope, top_rows) VALUES (?, ?, ?, ?)";
+    }
+
+    public static ViewWriter batch(Cassandra cassandra, Writes writes, Generation generation) {
+        return new ViewWriter(cassandra, writes, generation, "batchview", generation.stamp());
+    }
+
+    public static ViewWriter realtime(Cassandra cassandra, Writes writes, Generation generation, long microBatch) {
+        return new ViewWriter(cassandra, writes, generation, "realtimeview", generation.timestampOf(microBatch));
+    }
+
+    public void rows(String view, String scope, List<RowChange> changes) {
+        PreparedStatement insert = cassandra.prepare(insertRow);
+        int shards = ViewReader.shards(scope);
+        Map<Integer, List<RowChange>> byShard = changes.stream().collect(Collectors.groupingBy(change -> ViewReader.shard(change.key(), shards)));
+        byShard.forEach((shard, rows) -> {
+            List<BoundStatement> batch = new ArrayList<>();
+            int characters = 0;
+            for (RowChange change : rows) {
+                ViewRow row = requireNonNullElse(change.row(), new ViewRow(change.key(), 0, ""));
+                batch.add(insert.bind(generation.number(), view, scope, shard, row.key(), row.rank(), row.json()));
+                characters += 100 + row.json().length();
+                if (characters > BATCH_CHARACTERS) {
+                    writes.send(batch, timestamp);
+                    batch = new ArrayList<>();
+                    characters = 0;
+                }
+            }
+            writes.send(batch, timestamp);
+        });
+    }
+
+    public void leaders(String view, String scope, List<ViewRow> top) {
+        byte[] rows = Wire.bytes(out -> Wire.writeAll(out, top, row -> row.write(out)));
+        writes.send(List.of(cassandra.prepare(insertLeaders).bind(generation.number(), view, scope, ByteBuffer.wrap(rows))), timestamp);
+    }
+
+    /** Marks the generation as whole; see {@link ViewReader#isSealed}. */
+    public void seal() {
+        rows(ViewReader.SEAL, ViewReader.SEAL, List.of(RowChange.to(new ViewRow(ViewReader.SEAL, 0, "{}"))));
+    }
+}

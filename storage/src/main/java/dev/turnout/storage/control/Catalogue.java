@@ -1,0 +1,30 @@
+package dev.turnout.storage.control;
+
+import dev.turnout.storage.cassandra.Cassandra;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.io.Serializable;
+import java.util.TreeMap;
+
+/** The tables and views that users have defined in SQL. A batch run turns it into a generation. */
+public final class Catalogue {
+    /** Grows with every change. */
+    public long revision;
+
+    public Map<String, Table> tables = new TreeMap<>();
+    public Map<String, UserView> views = new TreeMap<>();
+
+    /** A field's path, such as {@code _key.pid}, and its Spark SQL type. */
+    public record Field(String path, String type) implements Serializable {}
+
+    /** A keyed topic of the same name. */
+    public record Table(String name, List<Field> fields, String keyFormat, String valueFormat) implements Serializable {}
+
+    /** The clauses of a {@code SELECT TABLE}, each in Spark SQL. Its results go to the topic of its name. */
+    public record UserView(String name, List<String> select, String from, @Nullable String where, List<String> groupBy, @Nullable String having) implements Serializable {}
+
+    public static Register<Catalogue> register(Cassandra cassandra) {
+        return new Register<>(cassandra, "catalogue", Catalogue.class);
+    }
+}

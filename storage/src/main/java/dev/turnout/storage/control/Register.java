@@ -1,0 +1,45 @@
+package dev.turnout.storage.control;
+
+import dev.turnout.storage.cassandra.Cassandra;
+import java.util.function.Consumer;
+import dev.turnout.core.Json;
+import org.jspecify.annotations.Nullable;
+import com.datastax.oss.driver.api.core.cql.ResultSet;
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.cql.Row;
+
+/** A JSON document that several processes change, by compare-and-set. */
+public record Register<T>(Cassandra cassandra, String name, Class<T> type) {
+    public static Register<Control> control(Cassandra cassandra) {
+        return new Register<>(cassandra, "control", Control.class);
+    }
+
+    public T read() {
+        return document(row());
+    }
+
+    /** Applies the change to the latest document. It runs again if someone else came first. */
+    public T update(Consumer<T> change) {
+        while (true) {
+            Row row = row();
+            T document = document(row);
+            change.accept(document);
+            String json = Json.write(document);
+            ResultSet result = row == null
+                    ? cassandra.execute("INSERT INTO turnout.registers (name, revision, document) VALUES (?, ?, ?) IF NOT EXISTS", name, System.currentTimeMillis(), json)
+                    : cassandra.execute("UPDATE turnout.registers SET revision = ?, document = ? WHERE name = ? IF revision = ?", row.getLong(0) + 1, json, name, row.getLong(0));
+            if (result.wasApplied()) {
+                return document;
+            }
+        }
+    }
+
+    private @Nullable Row row() {
+        return cassandra.execute("SELECT revision, document FROM turnout.registers WHERE name = ?", name).one();
+    }
+
+    private T document(@Nullable Row row) {
+        return Json.read(row == null ? "{}" : requireNonNull(row.getString(1)), type);
+    }
+}

@@ -1,0 +1,15 @@
+package dev.turnout.storage.kafka;
+
+import java.util.Map;
+import java.io.Serializable;
+
+/** How far the master dataset reaches into Kafka, and into which incarnation of each topic. */
+public record Cut(Offsets offsets, Map<String, Topic> topics) implements Serializable {
+    public static final Cut START = new Cut(Offsets.START, Map.of());
+
+    /**
+     * @param id Kafka's id for the topic, which changes when it is deleted and created again
+     * @param epoch how often that has happened
+     */
+    public record Topic(String source, String id, int epoch) implements Serializable {}
+}

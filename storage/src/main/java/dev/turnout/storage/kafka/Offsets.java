@@ -1,0 +1,55 @@
+package dev.turnout.storage.kafka;
+
+import dev.turnout.core.Json;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.io.Serializable;
+import org.apache.kafka.common.TopicPartition;
+import java.util.TreeMap;
+
+/** A point in the log: for each partition of each topic, the offset of the first record after it. */
+public record Offsets(Map<String, Map<Integer, Long>> topics) implements Serializable {
+    public static final Offsets START = new Offsets(Map.of());
+
+    /** Reads the form that Spark's Kafka source takes and logs. */
+    public static Offsets ofSparkJson(String json) {
+        return Json.read("{\"topics\":" + json + "}", Offsets.class);
+    }
+
+    public String toSparkJson() {
+        return Json.write(topics);
+    }
+
+    public static Offsets of(Map<TopicPartition, Long> offsets) {
+        Map<String, Map<Integer, Long>> topics = new TreeMap<>();
+        offsets.forEach((partition, offset) -> topics.computeIfAbsent(partition.topic(), topic -> new TreeMap<>()).put(partition.partition(), offset));
+        return new Offsets(topics);
+    }
+
+    public Map<TopicPartition, Long> byPartition() {
+        Map<TopicPartition, Long> offsets = new LinkedHashMap<>();
+        topics.forEach((topic, partitions) -> partitions.forEach((partition, offset) -> offsets.put(new TopicPartition(topic, partition), offset)));
+        return offsets;
+    }
+
+    /** 0 for a partition that did not exist at this point. */
+    public long at(TopicPartition partition) {
+        return topics.getOrDefault(partition.topic(), Map.of()).getOrDefault(partition.partition(), 0L);
+    }
+
+    /** How many offsets of {@code other} lie past this point. */
+    public long behind(Offsets other) {
+        return other.byPartition().entrySet().stream().mapToLong(end -> Math.max(0, end.getValue() - at(end.getKey()))).sum();
+    }
+
+    public boolean covers(Offsets other) {
+        return behind(other) == 0;
+    }
+
+    /** The same point, for exactly the partitions of {@code other}. */
+    public Offsets forPartitionsOf(Offsets other) {
+        Map<TopicPartition, Long> offsets = other.byPartition();
+        offsets.replaceAll((partition, offset) -> at(partition));
+        return of(offsets);
+    }
+}
