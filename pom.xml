@@ -16,6 +16,7 @@
     <module>core</module>
     <module>storage</module>
     <module>keywords</module>
+    <module>sql</module>
     <module>engine</module>
     <module>topology</module>
     <module>ingest</module>
@@ -27,6 +28,8 @@
     <module>servers/cassandra</module>
     <module>app</module>
     <module>recount</module>
+    <module>dist</module>
+    <module>bench</module>
   </modules>
 
   <properties>
@@ -280,6 +283,16 @@
       <dependency>
         <groupId>dev.turnout</groupId>
         <artifactId>turnout-topology</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.turnout</groupId>
+        <artifactId>turnout-bench</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.turnout</groupId>
+        <artifactId>turnout-sql</artifactId>
         <version>${project.version}</version>
       </dependency>
     </dependencies>

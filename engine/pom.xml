@@ -13,6 +13,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.turnout</groupId>
+      <artifactId>turnout-sql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.turnout</groupId>
       <artifactId>turnout-storage</artifactId>
     </dependency>
     <dependency>

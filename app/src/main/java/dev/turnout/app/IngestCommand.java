@@ -1,5 +1,8 @@
 package dev.turnout.app;
 
+import dev.turnout.app.run.BatchJob;
+import dev.turnout.app.run.Visibility;
+
 import dev.turnout.storage.cassandra.Cassandra;
 import picocli.CommandLine.Command;
 import dev.turnout.ingest.Counts;
@@ -52,7 +55,11 @@ final class IngestCommand implements Runnable {
             Counts counts = send(feed, settings);
             Terminal.say("%d sent, %d skipped, %d rejected%s".formatted(counts.sent(), counts.skipped(), counts.rejected(), counts.rejected() > 0 ? " (turnout rejects lists them)" : ""));
             if (wait) {
-                new Visibility(settings, cassandra, target.stack().isEmpty()).await(counts.written());
+                Visibility visibility = new Visibility(settings, cassandra);
+                if (visibility.hasLateRecords(visibility.awaitStreamed(counts.written()), counts.written())) {
+                    Terminal.say("Some records are late, so they need a batch run...");
+                    new BatchJob(settings, cassandra, target.stack().isEmpty()).run(false);
+                }
             }
             requireUsable(counts, strict);
         }

@@ -31,7 +31,8 @@ public final class Main {
         commands.put("rejects", RejectsCommand::new);
         commands.put("check", CheckCommand::new);
         commands.put("forget", ForgetCommand::new);
-        commands.put("keywords", KeywordsCommand::new);
+        commands.put("sql", SqlCommand::new);
+commands.put("keywords", KeywordsCommand::new);
         commands.put("simulate", SimulateCommand::new);
         commands.put("topology", TopologyCommand::new);
         return commands;

@@ -15,7 +15,7 @@ final class Terminal {
     static final PrintStream OUT = new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16), false, UTF_8);
 
     private static final PrintStream ERR = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
-    private static final Set<String> SPARK_COMMANDS = Set.of("run", "batch", "check", "forget");
+    private static final Set<String> SPARK_COMMANDS = Set.of("run", "batch", "check", "forget", "sql");
 
     private Terminal() {}
 
@@ -34,7 +34,7 @@ final class Terminal {
     /** Must come before the first logger is made. Under spark-submit there is no home, and Spark's settings apply. */
     static void logTo(Path file) {
         Home.path().ifPresent(home -> {
-            System.setProperty("turnout.log", file.toString());
+            System.getProperties().putIfAbsent("turnout.log", file.toString());
             System.setProperty("log4j2.configurationFile", home.resolve("conf/log4j2.properties").toUri().toString());
         });
     }

@@ -1,5 +1,8 @@
 package dev.turnout.batch;
 
+import dev.turnout.storage.control.Catalogue;
+import dev.turnout.sql.SqlTables;
+
 import dev.turnout.storage.control.Generation;
 
 import java.util.ArrayList;
@@ -40,10 +43,12 @@ final class Archiver {
     /**
      * Archives all that Kafka holds now, and returns the cut reached.
      *
-     * @param sources the source of each topic to read
+     * @param catalogue names the topics to read besides the built-in ones
      * @param acceptLoss whether to go on if Kafka has dropped records that were not archived
      */
-    Cut archive(Map<String, String> sources, boolean acceptLoss) {
+    Cut archive(Catalogue catalogue, boolean acceptLoss) {
+        Map<String, String> sources = context.settings().kafka().sourcesByTopic();
+        catalogue.tables.keySet().forEach(table -> sources.put(table, SqlTables.SOURCE));
         context.topics().createBuiltIn();
         Topics.Extent kafka = context.topics().extent(sources.keySet());
         MasterDataset.Marker marker = known != null && plan(known.cut(), sources, kafka).to().equals(known.cut()) ? known : master.marker();

@@ -1,5 +1,7 @@
 package dev.turnout.batch;
 
+import com.fasterxml.jackson.databind.JsonNode;
+
 import java.util.ArrayList;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.core.flow.Cell;
@@ -79,7 +81,7 @@ public final class Audit {
         Progress reached = Progress.read(cassandra, generation, Progress.Stage.DONE).orElseThrow(() -> new TurnoutException("the serving generation has no progress: run turnout batch"));
         long timestamp = generation.timestampOf(reached.microBatch());
         Snapshot snapshot = new Snapshot(spark, settings, generation.number());
-        Flow flow = snapshot.manifest().orElseThrow(() -> new TurnoutException("the serving generation's checkpoint folder is gone: run turnout batch")).definitions().flow(spark, snapshot);
+        Flow flow = snapshot.manifest().orElseThrow(() -> new TurnoutException("the serving generation's checkpoint folder is gone: run turnout batch")).definitions().flow(spark, settings, snapshot);
         MasterDataset master = new MasterDataset(spark, settings);
         Cut point = new Cut(reached.offsets(), generation.cut().topics());
         Cut archived = master.marker().cut();
@@ -178,9 +180,14 @@ public final class Audit {
         for (int i = 0; i < Math.max(expected.size(), served.size()); i++) {
             ObjectNode wanted = i < expected.size() ? expected.get(i).columns() : null;
             ObjectNode found = i < served.size() ? served.get(i) : null;
-            if (wanted == null || found == null || !view.allColumns().stream().allMatch(column -> wanted.path(column).equals(found.has(column) ? found.path(column) : found.path(column.toLowerCase(Locale.ROOT))))) {
+            if (wanted == null || found == null || !view.allColumns().stream().allMatch(column -> same(wanted.path(column), found.path(found.has(column) ? column : column.toLowerCase(Locale.ROOT))))) {
                 out.add(new Difference(table, view.name(), scope, "rank " + (i + 1), Objects.toString(wanted, null), Objects.toString(found, null)));
             }
         }
     }
+
+/** Cassandra prints a decimal in its own way, and NaN and the infinities as null. */
+private static boolean same(JsonNode wanted, JsonNode found) {
+    return wanted.equals(found) || (wanted.isNumber() && found.isNumber() && wanted.decimalValue().compareTo(found.decimalValue()) == 0) || (found.isNull() && wanted.asText().matches("NaN|-?Infinity"));
+}
 }

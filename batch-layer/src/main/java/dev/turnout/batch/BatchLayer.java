@@ -88,7 +88,7 @@ public final class BatchLayer {
             } else if (rested && Janitor.hasWork(control)) {
                 cleanUp();
             } else if (rested && Instant.now().isAfter(nextArchive)) {
-                archiver.archive(context.settings().kafka().sourcesByTopic(), false);
+                archiver.archive(UserViews.catalogue(context, master), false);
                 succeeded();
             }
         } catch (LeaseLostException e) {

@@ -1,5 +1,8 @@
 package dev.turnout.batch;
 
+import dev.turnout.storage.control.Catalogue;
+import dev.turnout.core.view.ViewShape;
+
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import dev.turnout.storage.control.Control;
@@ -44,20 +47,22 @@ final class BatchRun {
         });
         BatchLayer.requireKnownFormats(context.spark(), context.settings());
         stage.accept("archiving");
-        Cut cut = archiver.archive(context.settings().kafka().sourcesByTopic(), acceptLoss);
+        Catalogue catalogue = UserViews.catalogue(context, master);
+        Cut cut = archiver.archive(catalogue, acceptLoss);
         new Forgotten(master.folder()).eraseFrom(master);
         stage.accept("truncating");
         new Janitor(context).clean();
-        Generation generation = begin(cut);
+        Generation generation = begin(cut, UserViews.createTables(context.cassandra(), catalogue), catalogue.revision);
         stage.accept("recomputing");
-        new Recompute(context, generation).run(master, before.serving);
+        new Recompute(context, generation).run(master, catalogue, before.serving);
         context.lease().update(control -> control.ready = control.isNext(generation.number()));
         speedLayer.accept(new StartProcessing(generation.number(), cut.offsets()));
         stage.accept("handing over");
         awaitHandOver(generation);
+UserViews.dropOtherTables(context.cassandra(), generation);
     }
 
-    private Generation begin(Cut cut) {
+    private Generation begin(Cut cut, List<ViewShape> userViews, long catalogue) {
         // Numbers go on from the files too, which outlive an emptied keyspace.
         long onDisk = Snapshot.existing(context.spark(), context.settings()).stream().max(Long::compare).orElse(0L);
         Generation generation = requireNonNull(context.lease().update(control -> {
@@ -66,7 +71,7 @@ final class BatchRun {
             control.lastNumber = Math.max(control.lastNumber, onDisk) + 1;
             control.lastStamp = Math.max(control.lastStamp + STAMP_STEP, now * 1000);
             control.used.add(slot);
-            control.next = new Generation(control.lastNumber, slot, control.lastStamp, now, cut, context.settings().topDepth(), List.of(), 0);
+            control.next = new Generation(control.lastNumber, slot, control.lastStamp, now, cut, context.settings().topDepth(), userViews, catalogue);
         }).next);
         number = generation.number();
         return generation;

@@ -1,5 +1,7 @@
 package dev.turnout.batch;
 
+import dev.turnout.storage.control.Catalogue;
+
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.core.flow.Cell;
 import dev.turnout.core.entity.Clocks;
@@ -53,7 +55,7 @@ final class Recompute {
     /**
      * @param previous the generation whose keywords may be reused
      */
-    void run(MasterDataset master, @Nullable Generation previous) {
+    void run(MasterDataset master, Catalogue catalogue, @Nullable Generation previous) {
         KeywordSettings keywords = context.settings().keywords().get();
         String model = "";
         if (!keywords.modelPath().isEmpty()) {
@@ -61,8 +63,8 @@ final class Recompute {
             model = saved.fingerprint();
             saved.copyTo(snapshot.model());
         }
-        Definitions definitions = new Definitions(keywords, model, new Forgotten(master.folder()).all());
-        Flow flow = definitions.flow(context.spark(), snapshot);
+        Definitions definitions = new Definitions(keywords, model, new Forgotten(master.folder()).all(), catalogue, context.settings().outputs());
+        Flow flow = definitions.flow(context.spark(), context.settings(), snapshot);
         boolean empty = master.isEmpty();
         Horizon horizon = empty ? Horizon.NONE : compute(master.recordsBefore(generation.cut()), knownKeywords(previous, definitions), flow);
         snapshot.finish(definitions, horizon, empty);

@@ -1,15 +1,23 @@
 package dev.turnout.engine;
 
+import java.util.ArrayList;
 import dev.turnout.keywords.BuiltInKeywords;
-import dev.turnout.keywords.ModelKeywords;
-
+import dev.turnout.storage.control.Catalogue;
 import dev.turnout.core.flow.EntityReader;
 import dev.turnout.core.flow.Flow;
+import dev.turnout.core.view.JsonOutput;
 import dev.turnout.core.entity.KeywordExtractor;
 import dev.turnout.core.settings.KeywordSettings;
+import java.util.List;
+import java.util.Map;
+import dev.turnout.keywords.ModelKeywords;
+import dev.turnout.core.settings.OutputTopic;
+import dev.turnout.core.view.RowEncoder;
 import java.util.Set;
+import dev.turnout.core.settings.Settings;
 import org.apache.spark.sql.SparkSession;
-import dev.turnout.core.flow.TableReader;
+import dev.turnout.sql.SqlTables;
+import dev.turnout.core.view.View;
 import dev.turnout.core.view.Views;
 
 /**
@@ -19,13 +27,27 @@ import dev.turnout.core.view.Views;
  * @param model the fingerprint of the user's keyword model, or empty
  * @param forgotten the fingerprints of people who are kept out
  */
-public record Definitions(KeywordSettings keywords, String model, Set<String> forgotten) {
+public record Definitions(KeywordSettings keywords, String model, Set<String> forgotten, Catalogue catalogue, Map<OutputTopic, String> outputs) {
     public boolean extractsLike(Definitions other) {
         return keywords.equals(other.keywords) && model.equals(other.model);
     }
 
-    public Flow flow(SparkSession spark, Snapshot snapshot) {
+    public Flow flow(SparkSession spark, Settings settings, Snapshot snapshot) {
         KeywordExtractor extractor = model.isEmpty() ? new BuiltInKeywords(keywords) : ModelKeywords.load(spark, snapshot.model().uri(), keywords);
-        return new Flow(Views.all(), new EntityReader(forgotten, TableReader.NONE), extractor);
+        List<View<?>> views = Views.all();
+        if (!outputs.isEmpty()) {
+            views.add(Views.EVENT_KEYWORDS);
+        }
+        SqlTables tables = new SqlTables(catalogue, settings.schemaRegistry());
+        catalogue.views.values().forEach(view -> views.add(tables.compile(view)));
+        return new Flow(views, new EntityReader(forgotten, tables), extractor);
+    }
+
+    public List<RowEncoder> encoders(Settings settings) {
+        List<RowEncoder> encoders = new ArrayList<>();
+        outputs.forEach((output, topic) -> encoders.add(new JsonOutput(output, topic)));
+        SqlTables tables = new SqlTables(catalogue, settings.schemaRegistry());
+        catalogue.views.values().forEach(view -> encoders.add(tables.encoder(view)));
+        return encoders;
     }
 }

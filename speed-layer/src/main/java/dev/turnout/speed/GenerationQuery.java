@@ -1,5 +1,9 @@
 package dev.turnout.speed;
 
+import java.util.List;
+import dev.turnout.core.view.RowEncoder;
+import dev.turnout.storage.cassandra.ViewReader;
+
 import java.util.Arrays;
 import dev.turnout.engine.Connector;
 import org.apache.spark.sql.Dataset;
@@ -30,7 +34,8 @@ final class GenerationQuery {
     private final SpeedLayer.Context context;
     private final Generation generation;
     private final Connector connector;
-    private final OffsetSeqLog offsetLog;
+    private final List<RowEncoder> outputs;
+private final OffsetSeqLog offsetLog;
     private final StreamingQuery query;
 
     /** Held for a whole micro-batch, so that publishing starts between two. */
@@ -54,6 +59,8 @@ final class GenerationQuery {
         if (!manifest.isCurrent()) {
             throw new BrokenGenerationException("another version of Turnout built it");
         }
+        outputs = manifest.definitions().encoders(context.settings());
+        context.topics().createCompacted(outputs.stream().map(RowEncoder::topic).toList());
         begun = Progress.read(context.cassandra(), generation, Progress.Stage.BEGUN).orElse(null);
         offsetLog = new OffsetSeqLog(spark, snapshot.checkpoint().resolve("offsets").uri());
         requireSameTopics();
@@ -85,7 +92,7 @@ final class GenerationQuery {
             if (publishing && publishingFrom == NEVER) {
                 publishingFrom = microBatch;
             }
-            updates.foreachPartition(new MicroBatchWriter(connector, generation, microBatch, publishingFrom));
+            updates.foreachPartition(new MicroBatchWriter(connector, generation, context.settings().kafka(), outputs, microBatch, publishingFrom));
             progress = new Progress(generation.number(), microBatch, end, System.currentTimeMillis());
             progress.write(context.cassandra(), generation, Progress.Stage.DONE);
             done = progress;
@@ -116,6 +123,19 @@ final class GenerationQuery {
         microBatchLock.lock();
         publishing = true;
         microBatchLock.unlock();
+    }
+
+    /** Kafka has no write timestamps to settle a race by, so micro-batches wait meanwhile. */
+    void reconcileOutputs() {
+        if (outputs.isEmpty()) {
+            return;
+        }
+        microBatchLock.lock();
+        try (OutputWriter writer = new OutputWriter(context.settings().kafka(), outputs)) {
+            writer.reconcile(new ViewReader(context.cassandra(), generation));
+        } finally {
+            microBatchLock.unlock();
+        }
     }
 
     Optional<Progress> done() {

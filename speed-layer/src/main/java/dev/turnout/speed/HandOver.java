@@ -54,7 +54,8 @@ final class HandOver {
         if (serving != null && barrier == null) {
             serving.keepRunning(true);
         }
-        if (serving != null && !control.published) {
+        if (serving != null && !control.published && serving.running().isPresent()) {
+            serving.running().get().reconcileOutputs();
             publish(serving.generation());
         }
         if (next != null) {

@@ -1,5 +1,8 @@
 package dev.turnout.speed;
 
+import dev.turnout.core.settings.KafkaSettings;
+import dev.turnout.core.view.RowEncoder;
+
 import dev.turnout.storage.cassandra.Cassandra;
 import java.util.stream.Collectors;
 import dev.turnout.engine.Connector;
@@ -20,16 +23,17 @@ import dev.turnout.storage.cassandra.Writes;
  * @param publishingFrom the first micro-batch that this process wrote to the public tables; beyond the present
  *     one while the generation is not being served
  */
-record MicroBatchWriter(Connector connector, Generation generation, long microBatch, long publishingFrom) implements ForeachPartitionFunction<byte[]> {
+record MicroBatchWriter(Connector connector, Generation generation, KafkaSettings kafka, List<RowEncoder> outputs, long microBatch, long publishingFrom) implements ForeachPartitionFunction<byte[]> {
     @Override
     public void call(Iterator<byte[]> updates) {
         Map<String, ViewShape> publicViews = generation.publicViews().stream().collect(Collectors.toMap(ViewShape::name, shape -> shape));
-        try (Cassandra cassandra = connector.open(); Writes writes = new Writes(cassandra)) {
+        try (Cassandra cassandra = connector.open(); Writes writes = new Writes(cassandra); OutputWriter topics = new OutputWriter(kafka, microBatch >= publishingFrom ? outputs : List.of())) {
             ViewWriter writer = ViewWriter.realtime(cassandra, writes, generation, microBatch);
             while (updates.hasNext()) {
                 ScopeUpdate update = ScopeUpdate.of(updates.next());
                 writer.rows(update.view(), update.scope(), update.rows());
-                List<ViewRow> top = update.after();
+                topics.send(update);
+List<ViewRow> top = update.after();
                 if (top == null) {
                     continue;
                 }

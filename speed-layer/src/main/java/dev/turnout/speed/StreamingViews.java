@@ -27,7 +27,7 @@ final class StreamingViews {
     private interface Step<R> extends FlatMapGroupsWithStateFunction<String, Tuple2<String, byte[]>, byte[], R> {}
 
     static Dataset<byte[]> of(SparkSession spark, Settings settings, Generation generation, Snapshot snapshot, Snapshot.Manifest manifest, Offsets start) {
-        Flow flow = manifest.definitions().flow(spark, snapshot);
+        Flow flow = manifest.definitions().flow(spark, settings, snapshot);
         Steps steps = new Steps(flow, manifest.horizon(), generation, new Connector(settings.cassandra()));
         Function<Snapshot.Content, Dataset<Tuple2<String, byte[]>>> initial = content -> manifest.empty() ? Frames.empty(spark) : snapshot.read(content);
 

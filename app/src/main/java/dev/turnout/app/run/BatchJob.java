@@ -27,8 +27,12 @@ public record BatchJob(Settings settings, Cassandra cassandra, boolean mayRunHer
     /** Returns the generation, once it is being served. */
     public long run(boolean acceptLoss) {
         Schema.ensure(cassandra);
+        return await(new BatchRequests(cassandra).request(acceptLoss));
+    }
+
+    /** The same, for a run that has already been asked for. */
+    public long await(long ticket) {
         BatchRequests requests = new BatchRequests(cassandra);
-        long ticket = requests.request(acceptLoss);
         Lease lease = new Lease(cassandra, Layer.BATCH, settings.lease());
         Instant lastSign = Instant.now();
         while (true) {

@@ -32,6 +32,9 @@ public final class RecordParser {
     }
 
     private static List<Parsed> parse(Fields fields, @Nullable Source expected) {
+        if (fields.has("kind") && fields.has("did") && !fields.has("commit")) {
+            return List.of();
+        }
         Source shape = shape(fields);
         if (shape == null) {
             if (!fields.has("id") && NOTICES.stream().anyMatch(fields::has)) {

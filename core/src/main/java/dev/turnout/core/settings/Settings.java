@@ -8,7 +8,7 @@ import static java.util.Objects.requireNonNull;
 
 /** All settings, typed. */
 public record Settings(Duration horizon, int topDepth, Duration lease, KafkaSettings kafka, CassandraSettings cassandra,
-        Storage storage, Spark spark, Speed speed, Batch batch, Supplier<KeywordSettings> keywords, Http http, Local local, Map<OutputTopic, String> outputs, SourceSettings sources) {
+        Storage storage, Spark spark, Speed speed, Batch batch, Supplier<KeywordSettings> keywords, Http http, Local local, Map<OutputTopic, String> outputs, SourceSettings sources, Secret schemaRegistry) {
 
     public record Storage(String master, String checkpoints) {}
 
@@ -37,6 +37,9 @@ public record Settings(Duration horizon, int topDepth, Duration lease, KafkaSett
         if (root.duration("lease").toSeconds() < 3) {
             throw root.wrong("lease", "3s or more");
         }
+        if (!root.text("sql.schema-registry").matches("(https?://[\\w.~%:@/\\[\\]-]+)?")) {
+            throw root.wrong("sql.schema-registry", "an http or https URL");
+        }
         // The word lists are read anew by each batch run, and once here so that a fault shows at start.
         Supplier<KeywordSettings> keywords = () -> KeywordSettings.of(root.section("keywords"));
         requireNonNull(keywords.get());
@@ -48,7 +51,7 @@ public record Settings(Duration horizon, int topDepth, Duration lease, KafkaSett
                 new Batch(Schedule.of(batch), batch.duration("archive-interval"), batch.duration("hand-over-timeout"), batch.duration("grace")),
                 keywords,
                 new Http(http.text("host"), port(http, "port"), http.secret("token")),
-                new Local(port(local, "kafka-port"), port(local, "kafka-controller-port"), port(local, "cassandra-port"), port(local, "cassandra-storage-port"), local.bytes("kafka-heap"), local.bytes("cassandra-heap"), local.bytes("pipeline-heap")), OutputTopic.of(root.section("outputs")), SourceSettings.of(root.section("sources")));
+                new Local(port(local, "kafka-port"), port(local, "kafka-controller-port"), port(local, "cassandra-port"), port(local, "cassandra-storage-port"), local.bytes("kafka-heap"), local.bytes("cassandra-heap"), local.bytes("pipeline-heap")), OutputTopic.of(root.section("outputs")), SourceSettings.of(root.section("sources")), root.section("sql").secret("schema-registry"));
     }
 
     private static int port(Section section, String key) {

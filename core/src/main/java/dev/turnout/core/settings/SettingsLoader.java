@@ -30,10 +30,17 @@ public final class SettingsLoader {
         for (Path file : files) {
             config = checked(parse(file)).withFallback(config);
         }
+        for (String property : System.getProperties().stringPropertyNames()) {
+            if (property.startsWith("spark.turnout.") && !keys().contains(property.substring("spark.turnout.".length()))) {
+                throw new TurnoutException("unknown setting " + property + "; conf/turnout.conf lists them all");
+            }
+        }
         for (String key : keys()) {
             String variable = variable(key);
             config = override(config, key, environment.get(variable), variable);
             config = override(config, key, System.getProperty("turnout." + key), "-Dturnout." + key);
+// spark-submit hands its --conf values to the driver as system properties, wherever the driver runs.
+config = override(config, key, System.getProperty("spark.turnout." + key), "--conf spark.turnout." + key);
         }
         return config;
     }

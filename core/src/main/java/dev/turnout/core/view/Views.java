@@ -12,6 +12,9 @@ public final class Views {
     public static final ViewShape RECENT_REJECTS = RejectsView.RECENT;
     public static final ViewShape TOTALS = TotalsView.SHAPE;
 
+    /** Kept only while the output topics are on. */
+    public static final View<?> EVENT_KEYWORDS = new EventKeywordsView();
+
     private static final View<Fact.CurrentPost> HASHTAGS = new HashtagsView();
     private static final View<Fact.EventKeywords> KEYWORDS = new KeywordsView();
     private static final View<Fact.EventRow> TOPICS = new TopicsView();

@@ -12,4 +12,9 @@ public record Cut(Offsets offsets, Map<String, Topic> topics) implements Seriali
      * @param epoch how often that has happened
      */
     public record Topic(String source, String id, int epoch) implements Serializable {}
+
+/** Whether it is a point in the topics that have these ids, and not in others of the same names. */
+public boolean isOf(Map<String, String> ids) {
+    return topics.entrySet().stream().allMatch(topic -> topic.getValue().id().equals(ids.get(topic.getKey())));
+}
 }

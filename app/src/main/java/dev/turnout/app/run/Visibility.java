@@ -1,8 +1,5 @@
-package dev.turnout.app;
+package dev.turnout.app.run;
 
-import dev.turnout.storage.control.Report;
-
-import dev.turnout.app.run.BatchJob;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.control.Control;
 import java.time.Duration;
@@ -13,49 +10,51 @@ import dev.turnout.storage.control.Layer;
 import dev.turnout.storage.control.Lease;
 import dev.turnout.storage.kafka.Offsets;
 import dev.turnout.storage.control.Progress;
+import dev.turnout.storage.control.Report;
 import dev.turnout.serving.ServingLayer;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.storage.kafka.Topics;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
-import static java.util.Objects.requireNonNull;
 
 /** Waits until records show in the views. */
-record Visibility(Settings settings, Cassandra cassandra, boolean mayRunBatchHere) {
+public record Visibility(Settings settings, Cassandra cassandra) {
     /** How long the pipeline may stand still before waiting is given up. */
     private static final Duration PATIENCE = Duration.ofMinutes(5);
 
-    void await(Offsets written) {
-        ServingLayer serving = new ServingLayer(cassandra);
+    private static final Duration ABSENCE = Duration.ofSeconds(90);
+
+    /** Returns the generation that has read up to the point. Late records have been read, but do not show. */
+    public Generation awaitStreamed(Offsets point) {
         Offsets last = Offsets.START;
         Instant moved = Instant.now();
         Instant speedLayerSeen = Instant.now();
         while (true) {
-            Control control = serving.control();
+            Control control = new ServingLayer(cassandra).control();
             Generation generation = control.serving;
             Offsets reached = generation == null ? Offsets.START : Progress.reached(cassandra, generation);
-            if (generation != null && control.published && reached.covers(written) && isOfPresentTopics(generation)) {
-                if (!generation.cut().offsets().covers(written) && serving.totals().value().containsKey(Fact.Counted.LATE)) {
-                    Terminal.say("Some records are late, so they need a batch run...");
-                    new BatchJob(settings, cassandra, mayRunBatchHere).run(false);
-                }
-                return;
+            if (generation != null && control.published && reached.covers(point) && isOfPresentTopics(generation)) {
+                return generation;
             }
             moved = reached.equals(last) ? moved : Instant.now();
             last = reached;
             speedLayerSeen = Lease.isHeld(cassandra, Layer.SPEED) ? Instant.now() : speedLayerSeen;
-            if (Instant.now().isAfter(moved.plus(PATIENCE)) || Instant.now().isAfter(speedLayerSeen.plusSeconds(90))) {
-                String cause = Report.ofLayers(cassandra).get(Layer.SPEED.label()).map(Report::problem).orElse("see turnout status");
-throw new TurnoutException("the records are in Kafka, but the speed layer is not reading them: " + cause);
+            if (Instant.now().isAfter(moved.plus(PATIENCE)) || Instant.now().isAfter(speedLayerSeen.plus(ABSENCE))) {
+                throw new TurnoutException("the records are in Kafka, but the speed layer is not reading them: " + Report.ofLayers(cassandra).get(Layer.SPEED.label()).map(Report::problem).orElse("see turnout status"));
             }
             Waiting.sleep(Duration.ofMillis(100));
         }
     }
 
+    /** Whether records up to the point may be waiting for a batch run. */
+    public boolean hasLateRecords(Generation streamed, Offsets point) {
+        return !streamed.cut().offsets().covers(point) && new ServingLayer(cassandra).totals().value().containsKey(Fact.Counted.LATE);
+    }
+
     /** Offsets into a topic that has since been created anew say nothing about ours. */
     private boolean isOfPresentTopics(Generation generation) {
         try (Topics topics = new Topics(settings.kafka())) {
-            return topics.ids(generation.cut().topics().keySet()).entrySet().stream().allMatch(topic -> requireNonNull(generation.cut().topics().get(topic.getKey())).id().equals(topic.getValue()));
+            return generation.cut().isOf(topics.ids(generation.cut().topics().keySet()));
         }
     }
 }

@@ -1,0 +1,14 @@
+package dev.turnout.bench;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine;
+import dev.turnout.bench.faults.FaultHarness;
+
+@Command(name = "bench/run", mixinStandardHelpOptions = true, scope = CommandLine.ScopeType.INHERIT, subcommands = {FaultHarness.class})
+public final class Bench {
+    private Bench() {}
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Bench()).execute(arguments));
+    }
+}

@@ -1,0 +1,74 @@
+package dev.turnout.bench;
+
+import java.time.Duration;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.function.Supplier;
+import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** A process that we started, and can kill, pause and start again. */
+public final class Child implements AutoCloseable {
+    private final Supplier<Process> starter;
+    private final Thread onExit = new Thread(this::kill);
+    private volatile Process process;
+
+    public Child(Supplier<Process> starter) {
+        this.starter = starter;
+        process = starter.get();
+        Runtime.getRuntime().addShutdownHook(onExit);
+    }
+
+    public Process process() {
+        return process;
+    }
+
+    /** kill -9, for it and all that it started. */
+    public void kill() {
+        List<ProcessHandle> descendants = process.descendants().toList();
+        process.destroyForcibly().onExit().join();
+        descendants.forEach(ProcessHandle::destroyForcibly);
+    }
+
+    public void restart() {
+        kill();
+        process = starter.get();
+    }
+
+    public void signal(String name) {
+        output("kill", "-" + name, Long.toString(process.pid()));
+    }
+
+    /** Asks the JVM through jcmd. */
+    public String ask(String command) {
+        return output(Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(), Long.toString(process.pid()), command);
+    }
+
+    public Duration cpu() {
+        return process.info().totalCpuDuration().orElseThrow();
+    }
+
+    /** Live heap after a full collection, in MiB. */
+    public long heap() {
+        Matcher total = Pattern.compile("Total\\s+\\d+\\s+(\\d+)").matcher(ask("GC.class_histogram"));
+        return total.find() ? Long.parseLong(total.group(1)) >> 20 : -1;
+    }
+
+    private static String output(String... command) {
+        try (InputStream out = new ProcessBuilder(command).redirectErrorStream(true).start().getInputStream()) {
+            return new String(out.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        kill();
+        Runtime.getRuntime().removeShutdownHook(onExit);
+    }
+}

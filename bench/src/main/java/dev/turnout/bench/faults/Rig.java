@@ -1,0 +1,68 @@
+package dev.turnout.bench.faults;
+
+import dev.turnout.bench.Child;
+import dev.turnout.storage.control.Control;
+import dev.turnout.bench.Deployment;
+import dev.turnout.storage.control.Generation;
+import java.util.List;
+import dev.turnout.bench.Servers;
+import java.util.SplittableRandom;
+import dev.turnout.core.TurnoutException;
+import static java.util.Objects.requireNonNull;
+
+/** What faults are done to. */
+final class Rig {
+    static final List<String> JVM = List.of("-XX:TieredStopAtLevel=1");
+
+    final Servers servers;
+    final Deployment deployment;
+    final Traffic traffic;
+    final SplittableRandom random;
+    Child pipeline;
+
+    Rig(Servers servers, Deployment deployment, Child pipeline, Traffic traffic, long seed) {
+        this.servers = servers;
+        this.deployment = deployment;
+        this.pipeline = pipeline;
+        this.traffic = traffic;
+        random = new SplittableRandom(seed);
+    }
+
+    Control control() {
+        return deployment.serving().control();
+    }
+
+    Generation serving() {
+        return requireNonNull(control().serving);
+    }
+
+    /** Until no run is pending, the speed layer reports no problem, and all that has been sent is served. */
+    void awaitRecovery() {
+        deployment.await("the batch layer to settle", () -> {
+            Control control = control();
+            return control.serving != null && control.next == null && control.published && control.requested == control.answered;
+        });
+        deployment.awaitServed();
+    }
+
+    void awaitNewGeneration(long after) {
+        deployment.await("a new generation", () -> serving().number() > after);
+    }
+
+    void awaitProblem(String words) {
+        deployment.await("status to say: " + words, () -> deployment.status().path("problems").toString().contains(words));
+    }
+
+    void requireBatchFailure(String words) {
+        long before = serving().number();
+        try {
+            deployment.batch();
+        } catch (TurnoutException e) {
+            if (TurnoutException.describe(e).contains(words) && serving().number() == before) {
+                return;
+            }
+            throw e;
+        }
+        throw new IllegalStateException("the batch run should have failed with: " + words);
+    }
+}

@@ -1,0 +1,26 @@
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>tarball</id>
+  <formats><format>tar.gz</format></formats>
+  <files>
+    <file><source>../turnout</source><fileMode>0755</fileMode></file>
+    <file><source>target/turnout.jar</source></file>
+    <file><source>../app/target/turnout-app-${project.version}.jar</source><outputDirectory>lib/app</outputDirectory></file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>..</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>README.md</include>
+        <include>LICENSE</include>
+        <include>compose.yaml</include>
+        <include>cassandra/**</include>
+        <include>conf/**</include>
+        <include>docs/**</include>
+      </includes>
+    </fileSet>
+    <fileSet><directory>../app/target/lib</directory><outputDirectory>lib/app</outputDirectory></fileSet>
+    <fileSet><directory>../servers/kafka/target/lib</directory><outputDirectory>lib/kafka</outputDirectory></fileSet>
+    <fileSet><directory>../servers/cassandra/target/lib</directory><outputDirectory>lib/cassandra</outputDirectory></fileSet>
+  </fileSets>
+</assembly>

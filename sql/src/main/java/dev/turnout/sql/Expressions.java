@@ -1,0 +1,218 @@
+package dev.turnout.sql;
+
+import org.apache.spark.sql.AnalysisException;
+import java.util.ArrayList;
+import org.apache.spark.sql.types.DataTypes;
+import dev.turnout.sql.dialect.Fragment;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.Set;
+import org.apache.spark.SparkConf;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructType;
+import java.util.function.Supplier;
+import dev.turnout.core.TurnoutException;
+
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.QueryPlanningTracker;
+import org.apache.spark.sql.catalyst.analysis.Analyzer;
+import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
+import org.apache.spark.sql.catalyst.analysis.FunctionRegistry$;
+import org.apache.spark.sql.catalyst.analysis.Star;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAlias;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction;
+import org.apache.spark.sql.catalyst.catalog.InMemoryCatalog;
+import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.expressions.UnresolvedWindowExpression;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.catalyst.optimizer.ReplaceExpressions;
+import org.apache.spark.sql.catalyst.parser.CatalystSqlParser;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.internal.SQLConf;
+import scala.collection.JavaConverters;
+import scala.collection.Seq;
+
+/** Spark's parser and analyzer over one table's fields, with no session, no catalogue and no way out. */
+final class Expressions {
+    static final Set<String> AGGREGATES = Set.of("count", "sum", "avg", "min", "max");
+
+    /** They reach the JVM or files, depend on when and where they run, or make much memory from little input. */
+    private static final Pattern FORBIDDEN = Pattern.compile("(try_)?reflect|java_method|xpath.*|input_file.*|current_.*|curdate|now|localtimestamp|user|version|repeat|array_repeat|sequence|space|grouping.*|(session_)?window.*|raise_error|assert_true");
+
+    private static final FunctionRegistry FUNCTIONS = functions();
+    private static final Analyzer ANALYZER = new Analyzer(new SessionCatalog(new InMemoryCatalog(new SparkConf(false), new org.apache.hadoop.conf.Configuration(false)), FUNCTIONS));
+
+    private final StructType schema;
+    private final LocalRelation table;
+
+    Expressions(StructType schema) {
+        this.schema = schema;
+        table = new LocalRelation(seq(List.<Attribute>copyOf(list(org.apache.spark.sql.catalyst.types.DataTypeUtils.toAttributes(schema)))), seq(List.of()), false);
+    }
+
+    private static FunctionRegistry functions() {
+        FunctionRegistry functions = FunctionRegistry$.MODULE$.builtin().clone();
+        list(functions.listFunction()).stream().filter(function -> FORBIDDEN.matcher(function.funcName()).matches()).forEach(functions::dropFunction);
+        return functions;
+    }
+
+    /** Runs a step of compilation under fixed settings, and gives Spark's complaints the fragment's place. */
+    static synchronized <T> T about(Fragment fragment, Supplier<T> step) {
+        SQLConf conf = new SQLConf();
+        conf.setConfString("spark.sql.session.timeZone", "UTC");
+        conf.setConfString("spark.sql.lateralColumnAlias.enableImplicitResolution", "false");
+        conf.setConfString("spark.sql.groupByOrdinal", "false");
+        try {
+            return SQLConf.withExistingConf(conf, step::get);
+        } catch (TurnoutException e) {
+            throw e;
+        } catch (StackOverflowError e) {
+            throw fragment.error("the expression is too long");
+        } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+            Fragment place = e instanceof AnalysisException failure && failure.line().isDefined() && failure.startPosition().isDefined() ? fragment.from((int) failure.line().get(), (int) failure.startPosition().get()) : fragment;
+            throw place.error(String.valueOf(e.getMessage()).strip().lines().findFirst().orElse("").replaceAll("^\\[[A-Z_.]+] |[;(] ?line \\d+,? pos \\d+[;)]?|;$", ""));
+        }
+    }
+
+    static Expression parse(Fragment fragment) {
+        return about(fragment, () -> {
+            Expression parsed = new CatalystSqlParser().parseExpression(fragment.text());
+            if (parsed instanceof Star) {
+                throw fragment.error("* is allowed only in COUNT(*)");
+            }
+            each(parsed).forEach(node -> refuseUnsafe(node, fragment));
+            return parsed;
+        });
+    }
+
+    private static void refuseUnsafe(Expression node, Fragment fragment) {
+        if (node instanceof SubqueryExpression) {
+            throw fragment.error("a subquery is not supported");
+        }
+        if (node instanceof WindowExpression || node instanceof UnresolvedWindowExpression) {
+            throw fragment.error("OVER is not supported");
+        }
+        if (node instanceof UnresolvedFunction function) {
+            String name = function.nameParts().mkString(".").toLowerCase(Locale.ROOT);
+            if (!FUNCTIONS.functionExists(new FunctionIdentifier(name))) {
+                throw fragment.error("the function " + name + " is " + (FORBIDDEN.matcher(name).matches() ? "not allowed" : "unknown"));
+            }
+            String group = FUNCTIONS.lookupFunction(new FunctionIdentifier(name)).get().getGroup();
+            if ((group.matches("(agg|window|generator)_funcs") && !AGGREGATES.contains(name)) || function.filter().isDefined() || (function.isDistinct() && !name.equals("count"))) {
+                throw fragment.error(name.toUpperCase(Locale.ROOT) + (function.filter().isDefined() ? " with FILTER" : function.isDistinct() ? "(DISTINCT)" : "") + " is not supported; the aggregates are COUNT, SUM, AVG, MIN, MAX and COUNT(DISTINCT)");
+            }
+        }
+    }
+
+    boolean hasField(String name) {
+        return Stream.of(schema.fieldNames()).anyMatch(name::equalsIgnoreCase);
+    }
+
+    /** A value of each row, ready to be evaluated. */
+    Expression scalar(Fragment fragment, Expression parsed) {
+        if (each(parsed).anyMatch(Expressions::isAggregate)) {
+            throw fragment.error("an aggregate is not allowed here");
+        }
+        return about(fragment, () -> bound(checked(fragment, ((Project) analyzed(new Project(named(List.of(parsed)), table))).projectList().head())));
+    }
+
+    Expression condition(Fragment fragment) {
+        return requireBoolean(fragment, scalar(fragment, parse(fragment)));
+    }
+
+    static Expression requireBoolean(Fragment fragment, Expression expression) {
+        if (!expression.dataType().equals(DataTypes.BooleanType)) {
+            throw fragment.error("expected a condition, found a value of type " + expression.dataType().simpleString());
+        }
+        return expression;
+    }
+
+    /** A value of each group, typed, with its aggregates still in it and its fields not yet bound. */
+    Expression ofGroup(Fragment fragment, List<Expression> groups, Expression parsed) {
+        return about(fragment, () -> bound(checked(fragment, ((Aggregate) analyzed(new Aggregate(seq(groups), named(List.of(parsed)), table))).aggregateExpressions().head())));
+    }
+
+    static boolean isAggregate(Expression parsed) {
+        return parsed instanceof UnresolvedFunction function && AGGREGATES.contains(function.nameParts().last().toLowerCase(Locale.ROOT));
+    }
+
+    static Optional<String> nameOf(Expression parsed) {
+        return parsed instanceof Alias alias ? Optional.of(alias.name()) : parsed instanceof UnresolvedAttribute field ? Optional.of(field.nameParts().last()) : Optional.empty();
+    }
+
+    static Expression unaliased(Expression expression) {
+        return expression instanceof Alias alias ? alias.child() : expression;
+    }
+
+    private static Seq<NamedExpression> named(List<Expression> parsed) {
+        return seq(parsed.stream().<NamedExpression>map(expression -> new UnresolvedAlias(expression, scala.Option.empty())).toList());
+    }
+
+    private static LogicalPlan analyzed(LogicalPlan plan) {
+        return ReplaceExpressions.apply(ANALYZER.executeAndCheck(plan, new QueryPlanningTracker(scala.Option.empty())));
+    }
+
+    private static Expression checked(Fragment fragment, NamedExpression named) {
+        Expression expression = unaliased((Expression) named);
+        for (Expression node : each(expression).toList()) {
+            if ((!node.deterministic() && list(node.children()).stream().allMatch(Expression::deterministic)) || node.getClass().getSimpleName().matches("Current.*|Now|LocalTimestamp")) {
+                throw fragment.error(node.prettyName() + " is not allowed: a view must give the same result whenever it is computed");
+            }
+        }
+        return expression;
+    }
+
+    /** Fields become positions in the row, which also makes equal expressions from two analyses equal. */
+    private Expression bound(Expression expression) {
+        List<Attribute> fields = list(table.output());
+        return rewrite(expression, node -> node instanceof AttributeReference field
+                ? IntStream.range(0, fields.size()).filter(i -> fields.get(i).exprId().equals(field.exprId())).<Expression>mapToObj(i -> new BoundReference(i, field.dataType(), true)).findFirst() : Optional.empty());
+    }
+
+    /** Replaces the outermost nodes that have a replacement. */
+    static Expression rewrite(Expression expression, Function<Expression, Optional<Expression>> replacement) {
+        return replacement.apply(expression).orElseGet(() -> (Expression) expression.mapChildren(child -> rewrite(child, replacement)));
+    }
+
+    /** An expression that fails on a row gives NULL for it, since no record may stop a query. */
+    static @Nullable Object evaluate(Expression expression, InternalRow row) {
+        try {
+            return expression.eval(row);
+        } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+            return null;
+        }
+    }
+
+    static Stream<Expression> each(Expression expression) {
+        List<Expression> nodes = new ArrayList<>(List.of(expression));
+        for (int i = 0; i < nodes.size(); i++) {
+            nodes.addAll(list(nodes.get(i).children()));
+        }
+        return nodes.stream();
+    }
+
+    static <T> List<T> list(Seq<T> items) {
+        return JavaConverters.seqAsJavaList(items);
+    }
+
+    private static <T> Seq<T> seq(List<T> items) {
+        return JavaConverters.asScalaBuffer(items).toList();
+    }
+}
