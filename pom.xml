@@ -30,6 +30,8 @@
     <module>recount</module>
     <module>dist</module>
     <module>bench</module>
+    <module>examples</module>
+    <module>acceptance</module>
   </modules>
 
   <properties>
@@ -295,6 +297,16 @@
         <artifactId>turnout-sql</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.turnout</groupId>
+        <artifactId>turnout-dist</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.turnout</groupId>
+        <artifactId>turnout-examples</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -329,14 +341,21 @@
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
           <configuration><parameters>true</parameters></configuration>
+          <executions>
+            <execution>
+              <id>default-testCompile</id>
+              <configuration><proc>none</proc></configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>@${root}/conf/jvm.options -Xmx3g</argLine>
+            <argLine>@${root}/conf/jvm.options -Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC</argLine>
             <systemPropertyVariables>
               <turnout.home>${root}</turnout.home>
+              <log4j2.configurationFile>${root}/conf/log4j2.properties</log4j2.configurationFile>
             </systemPropertyVariables>
           </configuration>
         </plugin>

@@ -1,18 +1,18 @@
 package dev.turnout.app;
 
-import java.util.concurrent.atomic.AtomicLong;
-import dev.turnout.batch.Audit;
-import dev.turnout.storage.cassandra.Cassandra;
-import picocli.CommandLine.Command;
-import dev.turnout.core.entity.Fact;
-import dev.turnout.core.Json;
-import picocli.CommandLine.Mixin;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.serving.ServingLayer;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.engine.Sparks;
+import dev.turnout.batch.Audit;
+import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.entity.Fact;
+import dev.turnout.core.settings.Settings;
 import dev.turnout.core.view.ViewShape;
+import dev.turnout.engine.Sparks;
+import dev.turnout.serving.ServingLayer;
+import dev.turnout.storage.cassandra.Cassandra;
+import java.util.concurrent.atomic.AtomicLong;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 @Command(description = "Recompute the views from the master dataset, and report every served row that differs.")
 final class CheckCommand implements Runnable {
@@ -27,13 +27,20 @@ final class CheckCommand implements Runnable {
             AtomicLong differences = new AtomicLong();
             long generation = new Audit(Sparks.session(settings), settings, cassandra).run(difference -> {
                 differences.incrementAndGet();
-                ObjectNode line = Json.MAPPER.createObjectNode().put("table", difference.table()).put("view", difference.view()).put("scope", difference.scope()).put("key", difference.key().replace(ViewShape.SEPARATOR, ","));
+                ObjectNode line = Json.MAPPER
+                        .createObjectNode()
+                        .put("table", difference.table())
+                        .put("view", difference.view())
+                        .put("scope", difference.scope())
+                        .put("key", difference.key().replace(ViewShape.SEPARATOR, ","));
                 line.set("expected", difference.expected() == null ? null : Json.object(difference.expected()));
                 line.set("served", difference.served() == null ? null : Json.object(difference.served()));
                 Terminal.OUT.println(line);
             });
             if (differences.get() > 0) {
-                throw new TurnoutException(differences + " served rows differ" + (late > 0 ? ", with " + late + " late records waiting" : "") + ": turnout batch repairs them");
+                throw new TurnoutException(differences + " served rows differ"
+                        + (late > 0 ? ", with " + late + " late records waiting" : "")
+                        + ": turnout batch repairs them");
             }
             Terminal.say("Generation " + generation + ": every served row equals the recomputation.");
         }

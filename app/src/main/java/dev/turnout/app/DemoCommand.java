@@ -1,21 +1,22 @@
 package dev.turnout.app;
 
-import java.util.concurrent.atomic.AtomicLong;
-import picocli.CommandLine.Command;
-import java.time.Duration;
-import dev.turnout.ingest.Feed;
-import dev.turnout.ingest.Ingestion;
-import java.util.stream.IntStream;
-import picocli.CommandLine.Mixin;
-import java.util.Optional;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.turnout.app.local.Ports;
-import java.util.Set;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.simulator.Simulator;
-import dev.turnout.ingest.Sorter;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.ingest.Feed;
+import dev.turnout.ingest.Ingestion;
+import dev.turnout.ingest.Sorter;
+import dev.turnout.simulator.Simulator;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 @Command(description = "Start a stack in a data directory of its own, fed with simulated records.")
 final class DemoCommand implements Runnable {
@@ -50,9 +51,18 @@ final class DemoCommand implements Runnable {
             public Optional<Chunk> next() {
                 boolean past = made.get() < HISTORY_RECORDS;
                 Waiting.sleep(Duration.ofMillis(past ? 0 : 500));
-                return Optional.of(new Chunk(IntStream.range(0, past ? 500 : PER_SECOND / 2)
-                        .mapToObj(i -> simulator.next(past ? started - HISTORY.toMillis() * (HISTORY_RECORDS - made.getAndIncrement()) / HISTORY_RECORDS : System.currentTimeMillis()))
-                        .flatMap(line -> sorter.sort(line.getBytes(UTF_8), () -> "simulator").stream()).toList(), null));
+                return Optional.of(new Chunk(
+                        IntStream.range(0, past ? 500 : PER_SECOND / 2)
+                                .mapToObj(i -> simulator.next(
+                                        past
+                                                ? started
+                                                        - HISTORY.toMillis()
+                                                                * (HISTORY_RECORDS - made.getAndIncrement())
+                                                                / HISTORY_RECORDS
+                                                : System.currentTimeMillis()))
+                                .flatMap(line -> sorter.sort(line.getBytes(UTF_8), () -> "simulator").stream())
+                                .toList(),
+                        null));
             }
 
             @Override

@@ -1,10 +1,10 @@
 package dev.turnout.app;
 
-import picocli.CommandLine.Command;
-import java.util.List;
-import picocli.CommandLine.Mixin;
 import dev.turnout.app.local.StackDirectory;
+import java.util.List;
 import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 @Command(description = "Stop what up or demo started. The data is kept.")
 final class DownCommand implements Runnable {
@@ -13,8 +13,11 @@ final class DownCommand implements Runnable {
 
     @Override
     public void run() {
-        List<StackDirectory> stacks = target.dataDirectory != null ? List.of(new StackDirectory(target.dataDirectory))
-                : Stream.of(UpCommand.DIRECTORY, DemoCommand.DIRECTORY).flatMap(name -> StackDirectory.named(name).stream()).toList();
+        List<StackDirectory> stacks = target.dataDirectory != null
+                ? List.of(new StackDirectory(target.dataDirectory))
+                : Stream.of(UpCommand.DIRECTORY, DemoCommand.DIRECTORY)
+                        .flatMap(name -> StackDirectory.named(name).stream())
+                        .toList();
         boolean any = false;
         for (StackDirectory stack : stacks) {
             any |= stack.stop();

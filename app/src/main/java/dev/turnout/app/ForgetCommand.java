@@ -1,19 +1,19 @@
 package dev.turnout.app;
 
-import java.util.ArrayList;
 import dev.turnout.app.run.BatchJob;
-import dev.turnout.storage.cassandra.Cassandra;
-import picocli.CommandLine.Command;
-import dev.turnout.engine.Folder;
 import dev.turnout.batch.Forgotten;
+import dev.turnout.core.UsageException;
+import dev.turnout.core.record.Person;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.engine.Folder;
+import dev.turnout.engine.Sparks;
+import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.cassandra.Schema;
+import java.util.ArrayList;
 import java.util.List;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import dev.turnout.core.record.Person;
-import dev.turnout.storage.cassandra.Schema;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.engine.Sparks;
-import dev.turnout.core.UsageException;
 
 @Command(description = "Erase a person's records from the master dataset, keep them out, and run a batch.")
 final class ForgetCommand implements Runnable {
@@ -38,7 +38,9 @@ final class ForgetCommand implements Runnable {
             members.forEach(id -> forgotten.add(Person.member(id.strip())));
             authors.forEach(id -> forgotten.add(Person.author(id.strip())));
             Terminal.say("Recorded. Erasing their records in a batch run...");
-            Terminal.say("Erased. Generation " + new BatchJob(settings, cassandra, target.stack().isEmpty()).run(false) + " is served without them.");
+            Terminal.say("Erased. Generation "
+                    + new BatchJob(settings, cassandra, target.stack().isEmpty()).run(false)
+                    + " is served without them.");
         }
     }
 }

@@ -1,19 +1,20 @@
 package dev.turnout.app;
 
-import picocli.CommandLine.Command;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnout.core.Json;
+import dev.turnout.core.UsageException;
+import dev.turnout.core.record.Parsed;
+import dev.turnout.core.settings.KeywordSettings;
+import dev.turnout.core.settings.Settings;
 import dev.turnout.keywords.Extraction;
 import dev.turnout.keywords.Extractor;
-import dev.turnout.core.Json;
-import dev.turnout.core.settings.KeywordSettings;
 import java.util.List;
-import picocli.CommandLine.Mixin;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import dev.turnout.core.record.Parsed;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.core.UsageException;
-import static java.util.Objects.requireNonNullElse;
 
 @Command(description = "Print each event record's language and keywords, as JSON lines, with no server.")
 final class KeywordsCommand implements Runnable {
@@ -23,8 +24,12 @@ final class KeywordsCommand implements Runnable {
     @Parameters(paramLabel = "FILE", arity = "1..*", description = "A file, or - for standard input.")
     List<String> files;
 
-    @Option(names = "--top", paramLabel = "N", description = "At most N keywords each (default: the keywords.per-event setting).")
-    @Nullable Integer top;
+    @Option(
+            names = "--top",
+            paramLabel = "N",
+            description = "At most N keywords each (default: the keywords.per-event setting).")
+    @Nullable
+    Integer top;
 
     @Override
     public void run() {
@@ -34,11 +39,18 @@ final class KeywordsCommand implements Runnable {
         Settings settings = target.offlineSettings();
         KeywordSettings keywords = settings.keywords().get();
         Extractor extractor = Offline.extractor(settings, top == null ? keywords : keywords.withPerEvent(top));
-        IngestCommand.requireUsable(Offline.read(files, settings, version -> {
-            if (version instanceof Parsed.Event event) {
-                Extraction found = extractor.extract(requireNonNullElse(event.details().name(), ""), event.description());
-                Terminal.OUT.println(Json.MAPPER.createObjectNode().put("event_id", event.id()).put("language", found.language()).putPOJO("keywords", found.keywords()));
-            }
-        }), false);
+        IngestCommand.requireUsable(
+                Offline.read(files, settings, version -> {
+                    if (version instanceof Parsed.Event event) {
+                        Extraction found = extractor.extract(
+                                requireNonNullElse(event.details().name(), ""), event.description());
+                        Terminal.OUT.println(Json.MAPPER
+                                .createObjectNode()
+                                .put("event_id", event.id())
+                                .put("language", found.language())
+                                .putPOJO("keywords", found.keywords()));
+                    }
+                }),
+                false);
     }
 }

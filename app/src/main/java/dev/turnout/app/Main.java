@@ -1,17 +1,22 @@
 package dev.turnout.app;
 
-import dev.turnout.serving.Causes;
-import picocli.CommandLine.Command;
-import picocli.CommandLine;
-import java.util.concurrent.CompletionException;
-import java.util.LinkedHashMap;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.function.Supplier;
 import dev.turnout.core.UsageException;
+import dev.turnout.serving.Causes;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
 
 /** Parses the command line, and turns every failure into one line and an exit status. */
-@Command(name = "turnout", description = "Exact views of RSVPs, events and posts, from Kafka to Cassandra.", mixinStandardHelpOptions = true, version = "Turnout 0.1.0", scope = CommandLine.ScopeType.INHERIT)
+@Command(
+        name = "turnout",
+        description = "Exact views of RSVPs, events and posts, from Kafka to Cassandra.",
+        mixinStandardHelpOptions = true,
+        version = "Turnout 0.1.0",
+        scope = CommandLine.ScopeType.INHERIT)
 public final class Main {
     private static final Map<String, Supplier<Runnable>> COMMANDS = commands();
 
@@ -32,7 +37,7 @@ public final class Main {
         commands.put("check", CheckCommand::new);
         commands.put("forget", ForgetCommand::new);
         commands.put("sql", SqlCommand::new);
-commands.put("keywords", KeywordsCommand::new);
+        commands.put("keywords", KeywordsCommand::new);
         commands.put("simulate", SimulateCommand::new);
         commands.put("topology", TopologyCommand::new);
         return commands;
@@ -48,15 +53,22 @@ commands.put("keywords", KeywordsCommand::new);
                 line.addSubcommand(name, command.get());
             }
         });
-        line.setCaseInsensitiveEnumValuesAllowed(true).setExpandAtFiles(false).setUsageHelpWidth(110).setExecutionExceptionHandler((failure, command, parsed) -> {
-            Throwable cause = failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
-            LoggerFactory.getLogger(Main.class).warn("The command failed", cause);
-            Terminal.say("turnout: " + Causes.ofCassandra(cause));
-            return cause instanceof UsageException ? 2 : 1;
-        }).setParameterExceptionHandler((failure, given) -> {
-            Terminal.say("turnout: " + failure.getMessage() + " (see " + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help)");
-            return 2;
-        });
+        line.setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setUsageHelpWidth(110)
+                .setExecutionExceptionHandler((failure, command, parsed) -> {
+                    Throwable cause = failure instanceof CompletionException && failure.getCause() != null
+                            ? failure.getCause()
+                            : failure;
+                    LoggerFactory.getLogger(Main.class).warn("The command failed", cause);
+                    Terminal.say("turnout: " + Causes.ofCassandra(cause));
+                    return cause instanceof UsageException ? 2 : 1;
+                })
+                .setParameterExceptionHandler((failure, given) -> {
+                    Terminal.say("turnout: " + failure.getMessage() + " (see "
+                            + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help)");
+                    return 2;
+                });
         int status;
         try {
             status = line.execute(arguments.length == 0 ? new String[] {"--help"} : arguments);

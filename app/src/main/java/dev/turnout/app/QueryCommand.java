@@ -1,18 +1,20 @@
 package dev.turnout.app;
 
+import dev.turnout.serving.Query;
+import dev.turnout.serving.ServingLayer;
 import dev.turnout.storage.cassandra.Cassandra;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
-import dev.turnout.serving.Query;
-import dev.turnout.serving.ServingLayer;
 
 @Command(description = "Read a merged view.")
 final class QueryCommand implements Runnable {
     @Mixin
     Target target;
 
-    @Parameters(paramLabel = "VIEW", description = "events, countries, cities, topics, keywords, hashtags, or one defined in SQL.")
+    @Parameters(
+            paramLabel = "VIEW",
+            description = "events, countries, cities, topics, keywords, hashtags, or one defined in SQL.")
     String view;
 
     @Mixin

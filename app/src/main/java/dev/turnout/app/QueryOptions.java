@@ -1,29 +1,39 @@
 package dev.turnout.app;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnout.core.UsageException;
+import dev.turnout.core.view.Scope;
 import dev.turnout.serving.Format;
+import dev.turnout.serving.Query;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import dev.turnout.serving.Query;
-import dev.turnout.core.view.Scope;
-import dev.turnout.core.UsageException;
-import static java.util.Objects.requireNonNullElse;
 
 /** The options that {@code query} and {@code report} share. */
 final class QueryOptions {
-    @Option(names = "--scope", paramLabel = "S", description = "world (the default), country:XX, topic:URLKEY or lang:xx.")
+    @Option(
+            names = "--scope",
+            paramLabel = "S",
+            description = "world (the default), country:XX, topic:URLKEY or lang:xx.")
     String scope = Scope.WORLD;
 
-    @Option(names = "--key", paramLabel = "K", description = "One row. A city's key is COUNTRY,STATE,CITY, as in \"GB,,London\".")
-    @Nullable String key;
+    @Option(
+            names = "--key",
+            paramLabel = "K",
+            description = "One row. A city's key is COUNTRY,STATE,CITY, as in \"GB,,London\".")
+    @Nullable
+    String key;
 
     @Option(names = "--top", paramLabel = "N", description = "The first N rows (default: 20).")
-    @Nullable Integer top;
+    @Nullable
+    Integer top;
 
     @Option(names = "--all", description = "Every row.")
     boolean all;
 
     @Option(names = "--window", paramLabel = "SPAN", description = "Count only a recent window, such as 1h, 24h or 7d.")
-    @Nullable String window;
+    @Nullable
+    String window;
 
     @Option(names = "--trending", description = "What is rising against its own past.")
     boolean trending;
@@ -38,6 +48,13 @@ final class QueryOptions {
         if (all && top != null) {
             throw new UsageException("--top and --all do not go together");
         }
-        return new Query(view, scope, key, all ? Query.ALL : requireNonNullElse(top, Query.DEFAULT_TOP), window, trending, series);
+        return new Query(
+                view,
+                scope,
+                key,
+                all ? Query.ALL : requireNonNullElse(top, Query.DEFAULT_TOP),
+                window,
+                trending,
+                series);
     }
 }

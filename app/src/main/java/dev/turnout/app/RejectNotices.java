@@ -21,7 +21,8 @@ final class RejectNotices implements Feed {
         Optional<Chunk> chunk = feed.next();
         for (Item item : chunk.map(Chunk::items).orElse(List.of())) {
             if (told < MOST && item instanceof Item.Refused refused) {
-                Terminal.say("rejected " + refused.reject().origin() + ": " + refused.reject().reason());
+                Terminal.say("rejected " + refused.reject().origin() + ": "
+                        + refused.reject().reason());
                 told++;
             }
         }

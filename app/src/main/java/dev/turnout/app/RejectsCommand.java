@@ -1,18 +1,21 @@
 package dev.turnout.app;
 
+import dev.turnout.serving.Format;
+import dev.turnout.serving.ServingLayer;
 import dev.turnout.storage.cassandra.Cassandra;
 import picocli.CommandLine.Command;
-import dev.turnout.serving.Format;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import dev.turnout.serving.ServingLayer;
 
 @Command(description = "List the records that could not be read, oldest first.")
 final class RejectsCommand implements Runnable {
     @Mixin
     Target target;
 
-    @Option(names = "--format", paramLabel = "FORMAT", description = "table (the default), or jsonl or csv, which show whole records.")
+    @Option(
+            names = "--format",
+            paramLabel = "FORMAT",
+            description = "table (the default), or jsonl or csv, which show whole records.")
     Format format = Format.TABLE;
 
     @Override

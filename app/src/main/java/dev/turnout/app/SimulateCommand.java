@@ -1,11 +1,12 @@
 package dev.turnout.app;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.core.UsageException;
+import dev.turnout.simulator.Simulator;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import dev.turnout.simulator.Simulator;
-import dev.turnout.core.UsageException;
-import static java.util.Objects.requireNonNull;
 
 @Command(description = "Write simulated records to standard output.")
 final class SimulateCommand implements Runnable {
@@ -18,7 +19,10 @@ final class SimulateCommand implements Runnable {
     @Option(names = "--seed", paramLabel = "S", description = "The same seed gives the same records (default: 1).")
     long seed = 1;
 
-    @Option(names = "--interval", paramLabel = "MS", description = "Simulated milliseconds between records (default: 5000).")
+    @Option(
+            names = "--interval",
+            paramLabel = "MS",
+            description = "Simulated milliseconds between records (default: 5000).")
     int interval = 5000;
 
     @Option(names = "--full-size", description = "Give posts the bulk of real ones, about 6 kB each.")

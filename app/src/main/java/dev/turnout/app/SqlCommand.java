@@ -1,27 +1,28 @@
 package dev.turnout.app;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import dev.turnout.storage.cassandra.Cassandra;
-import java.nio.charset.CharacterCodingException;
-import picocli.CommandLine.Command;
-import java.io.FileInputStream;
-import dev.turnout.serving.Format;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import dev.turnout.sql.dialect.ScriptParser;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.app.run.SqlHost;
-import dev.turnout.sql.dialect.SqlStatement;
-import dev.turnout.storage.kafka.Topics;
-import dev.turnout.core.TurnoutException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.turnout.app.run.SqlHost;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.serving.Format;
+import dev.turnout.sql.dialect.ScriptParser;
+import dev.turnout.sql.dialect.SqlStatement;
+import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.kafka.Topics;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(description = "Run table statements: declare keyed topics, and define lasting views over them.")
 final class SqlCommand implements Runnable {
@@ -29,9 +30,13 @@ final class SqlCommand implements Runnable {
     Target target;
 
     @Parameters(paramLabel = "FILE", arity = "0..1", description = "A script; - or nothing reads standard input.")
-    @Nullable String file;
+    @Nullable
+    String file;
 
-    @Option(names = {"-e", "--execute"}, paramLabel = "TEXT", description = "Statements to run, after those of FILE.")
+    @Option(
+            names = {"-e", "--execute"},
+            paramLabel = "TEXT",
+            description = "Statements to run, after those of FILE.")
     List<String> texts = new ArrayList<>();
 
     @Option(names = "--wait", description = "Return when the views have caught up.")
@@ -48,8 +53,16 @@ final class SqlCommand implements Runnable {
         }
         texts.forEach(text -> statements.addAll(ScriptParser.parse(text)));
         Settings settings = target.settingsLoggingTo("sql");
-        try (Cassandra cassandra = Cassandra.forCommand(settings.cassandra()); Topics topics = new Topics(settings.kafka())) {
-            new SqlHost(settings, cassandra, topics, target.stack().isEmpty(), Terminal::say, answer -> format.print(answer, Terminal.OUT)).run(statements, wait);
+        try (Cassandra cassandra = Cassandra.forCommand(settings.cassandra());
+                Topics topics = new Topics(settings.kafka())) {
+            new SqlHost(
+                            settings,
+                            cassandra,
+                            topics,
+                            target.stack().isEmpty(),
+                            Terminal::say,
+                            answer -> format.print(answer, Terminal.OUT))
+                    .run(statements, wait);
         }
     }
 
@@ -61,7 +74,12 @@ final class SqlCommand implements Runnable {
             }
             return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
         } catch (IOException e) {
-            throw new TurnoutException("cannot read " + (e instanceof CharacterCodingException ? name + ": it is not UTF-8 text" : e.getMessage()), e);
+            throw new TurnoutException(
+                    "cannot read "
+                            + (e instanceof CharacterCodingException
+                                    ? name + ": it is not UTF-8 text"
+                                    : e.getMessage()),
+                    e);
         }
     }
 }

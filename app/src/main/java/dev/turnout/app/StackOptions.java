@@ -1,25 +1,27 @@
 package dev.turnout.app;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.nio.channels.FileChannel;
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.app.local.Jvm;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-import dev.turnout.core.settings.Settings;
 import dev.turnout.app.local.StackDirectory;
-import java.util.stream.Stream;
 import dev.turnout.app.local.Supervisor;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.UsageException;
 import dev.turnout.core.Waiting;
-import static java.util.Objects.requireNonNull;
+import dev.turnout.core.settings.Settings;
+import java.nio.channels.FileChannel;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** The options and the work that {@code up} and {@code demo} share. */
 final class StackOptions {
-    private static final List<String> LIVE = List.of("bluesky", "mastodon", "x", "twitter", "meetup-rsvps", "meetup-events", "folder");
+    private static final List<String> LIVE =
+            List.of("bluesky", "mastodon", "x", "twitter", "meetup-rsvps", "meetup-events", "folder");
 
     @Mixin
     Target target;
@@ -30,18 +32,27 @@ final class StackOptions {
     @Option(names = "--free-ports", description = "Pick unused ports; status shows them.")
     boolean freePorts;
 
-    @Option(names = "--live", paramLabel = "SOURCE", split = ",", description = "Switch a live source on, such as bluesky.")
+    @Option(
+            names = "--live",
+            paramLabel = "SOURCE",
+            split = ",",
+            description = "Switch a live source on, such as bluesky.")
     List<String> live = new ArrayList<>();
 
     /**
      * @param whenReady runs in the process that stays
      */
     void start(String command, String defaultDirectory, Consumer<Settings> whenReady) {
-        StackDirectory stack = target.dataDirectory != null ? new StackDirectory(target.dataDirectory) : StackDirectory.named(defaultDirectory).orElseThrow(() -> new UsageException(command + " is for the turnout script; submit run instead"));
+        StackDirectory stack = target.dataDirectory != null
+                ? new StackDirectory(target.dataDirectory)
+                : StackDirectory.named(defaultDirectory)
+                        .orElseThrow(
+                                () -> new UsageException(command + " is for the turnout script; submit run instead"));
         if (!LIVE.containsAll(live)) {
             throw new UsageException("--live takes " + String.join(", ", LIVE));
         }
-        List<String> switches = live.stream().map(source -> "sources." + source + ".enabled").toList();
+        List<String> switches =
+                live.stream().map(source -> "sources." + source + ".enabled").toList();
         switches.forEach(key -> System.setProperty("turnout." + key, "true"));
         requireNonNull(target.offlineSettings());
         if (stack.isSupervised()) {
@@ -49,7 +60,10 @@ final class StackOptions {
         } else if (detach) {
             startDetached(command, stack);
         } else {
-            supervise(stack, switches.stream().map(key -> "-Dturnout." + key + "=true").toList(), whenReady);
+            supervise(
+                    stack,
+                    switches.stream().map(key -> "-Dturnout." + key + "=true").toList(),
+                    whenReady);
         }
     }
 
@@ -59,8 +73,11 @@ final class StackOptions {
             throw Supervisor.alreadyRunning(stack);
         }
         Terminal.say("The stack is restarting a process that died...");
-        if (!Waiting.until(Duration.ofMinutes(5), () -> stack.processes().size() == 4 && isIn(stack, StackDirectory.Phase.READY))) {
-            throw new TurnoutException("the stack does not recover: see " + stack.log("").getParent());
+        if (!Waiting.until(
+                Duration.ofMinutes(5),
+                () -> stack.processes().size() == 4 && isIn(stack, StackDirectory.Phase.READY))) {
+            throw new TurnoutException(
+                    "the stack does not recover: see " + stack.log("").getParent());
         }
         announce(stack);
     }
@@ -76,7 +93,8 @@ final class StackOptions {
         if (freePorts) {
             arguments.add("--free-ports");
         }
-        Jvm jvm = Jvm.turnout(List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"), arguments, stack.log("supervisor"));
+        Jvm jvm = Jvm.turnout(
+                List.of("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"), arguments, stack.log("supervisor"));
         Terminal.say("Starting Kafka, Cassandra and the pipeline in " + stack.path() + "...");
         Process supervisor = jvm.start();
         Thread giveUp = new Thread(() -> {
@@ -84,7 +102,8 @@ final class StackOptions {
             supervisor.onExit().join();
         });
         Runtime.getRuntime().addShutdownHook(giveUp);
-        while (!(supervisor.toHandle().equals(stack.processes().get("supervisor")) && isIn(stack, StackDirectory.Phase.READY))) {
+        while (!(supervisor.toHandle().equals(stack.processes().get("supervisor"))
+                && isIn(stack, StackDirectory.Phase.READY))) {
             if (!supervisor.isAlive()) {
                 throw new TurnoutException(jvm.lastWords());
             }
@@ -99,16 +118,26 @@ final class StackOptions {
         Settings settings = target.settings(stack);
         Terminal.say("Starting Kafka, Cassandra and the pipeline in " + stack.path() + "...");
         Supervisor supervisor = new Supervisor(stack, settings, Terminal::say);
-        supervisor.start(pipelineOptions, Stream.concat(Stream.of("run"), target.argumentsFor(stack).stream()).toList());
+        supervisor.start(
+                pipelineOptions,
+                Stream.concat(Stream.of("run"), target.argumentsFor(stack).stream())
+                        .toList());
         announce(stack);
         whenReady.accept(settings);
-        supervisor.watch();
-        java.lang.ref.Reference.reachabilityFence(lock);
+        try {
+            supervisor.watch();
+        } finally {
+            java.lang.ref.Reference.reachabilityFence(lock);
+        }
     }
 
     private void announce(StackDirectory stack) {
         Settings settings = target.settings(stack);
-        Terminal.say("Ready. Kafka is at %s and Cassandra at %s. %s stops them.".formatted(settings.kafka().bootstrapServers(), settings.cassandra().contactPoints().get(0), detach ? "turnout down" : "Ctrl-C"));
+        Terminal.say("Ready. Kafka is at %s and Cassandra at %s. %s stops them."
+                .formatted(
+                        settings.kafka().bootstrapServers(),
+                        settings.cassandra().contactPoints().get(0),
+                        detach ? "turnout down" : "Ctrl-C"));
         Terminal.say("Dashboard: " + settings.http().url());
     }
 }

@@ -1,26 +1,27 @@
 package dev.turnout.app;
 
-import dev.turnout.storage.cassandra.Cassandra;
-import picocli.CommandLine.Command;
-import java.time.Duration;
-import dev.turnout.serving.Format;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.app.local.StackDirectory;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.serving.Format;
+import dev.turnout.serving.StatusReader;
+import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.kafka.Topics;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import picocli.CommandLine.Mixin;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import picocli.CommandLine.Option;
 import java.util.Optional;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.app.local.StackDirectory;
-import dev.turnout.serving.StatusReader;
-import dev.turnout.storage.kafka.Topics;
-import dev.turnout.core.TurnoutException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(description = "Say how the pipeline is doing, and what is wrong with it.")
 final class StatusCommand implements Runnable {
     enum Style {
-        TEXT, JSON
+        TEXT,
+        JSON
     }
 
     @Mixin
@@ -34,7 +35,8 @@ final class StatusCommand implements Runnable {
         Settings settings = target.settings();
         Optional<StackDirectory> stack = target.stack();
         ObjectNode status;
-        try (Cassandra cassandra = Cassandra.forCommand(settings.cassandra()); Topics topics = new Topics(settings.kafka(), Duration.ofSeconds(4))) {
+        try (Cassandra cassandra = Cassandra.forCommand(settings.cassandra());
+                Topics topics = new Topics(settings.kafka(), Duration.ofSeconds(4))) {
             status = new StatusReader(settings, cassandra, topics).read();
         }
         stack.ifPresent(local -> addProcesses(local, status));
@@ -43,7 +45,9 @@ final class StatusCommand implements Runnable {
         } else {
             print(status);
         }
-        if (stack.isEmpty() && !status.path("kafka_up").asBoolean() && !status.path("cassandra_up").asBoolean()) {
+        if (stack.isEmpty()
+                && !status.path("kafka_up").asBoolean()
+                && !status.path("cassandra_up").asBoolean()) {
             throw new TurnoutException("neither Kafka nor Cassandra answers: turnout up starts a local stack");
         }
     }
@@ -61,14 +65,40 @@ final class StatusCommand implements Runnable {
     }
 
     private static void print(ObjectNode status) {
-        for (String name : List.of("healthy", "generation", "lag", "freshness_seconds", "rejects", "late", "simulated", "kafka", "cassandra", "http")) {
+        for (String name : List.of(
+                "healthy",
+                "generation",
+                "lag",
+                "freshness_seconds",
+                "rejects",
+                "late",
+                "simulated",
+                "kafka",
+                "cassandra",
+                "http")) {
             line(name.replace('_', ' '), status.path(name).asText("unknown"));
         }
-        status.path("pids").properties().forEach(pid -> line(pid.getKey() + " pid", pid.getValue().asText("none")));
-        status.path("layers").properties().forEach(layer -> line(layer.getKey() + " layer", layer.getValue().path("state").asText()));
+        status.path("pids")
+                .properties()
+                .forEach(pid -> line(pid.getKey() + " pid", pid.getValue().asText("none")));
+        status.path("layers")
+                .properties()
+                .forEach(layer -> line(
+                        layer.getKey() + " layer",
+                        layer.getValue().path("state").asText()));
         status.path("sources").properties().forEach(entry -> {
             JsonNode source = entry.getValue();
-            line("source " + entry.getKey(), "%s, %s/s, %d gaps%s".formatted(source.path("state").asText(), source.path("rate").asText("0"), source.path("gaps").size(), source.path("problem").isNull() ? "" : "; last error: " + source.path("problem").asText()));
+            line(
+                    "source " + entry.getKey(),
+                    "%s, %s/s, %d gaps%s"
+                            .formatted(
+                                    source.path("state").asText(),
+                                    source.path("rate").asText("0"),
+                                    source.path("gaps").size(),
+                                    source.path("problem").isNull()
+                                            ? ""
+                                            : "; last error: "
+                                                    + source.path("problem").asText()));
         });
         status.path("losses").forEach(loss -> line("went on without", loss.asText()));
         status.path("problems").forEach(problem -> line("PROBLEM", problem.asText()));

@@ -1,46 +1,50 @@
 package dev.turnout.app;
 
-import java.util.ArrayList;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigFactory;
-import java.nio.file.Files;
 import dev.turnout.app.local.Home;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.util.Optional;
-import java.nio.file.Path;
+import dev.turnout.app.local.StackDirectory;
+import dev.turnout.core.TurnoutException;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.settings.SettingsLoader;
-import dev.turnout.app.local.StackDirectory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
-import dev.turnout.core.TurnoutException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
 
 /** The options of every command: which settings, and which local stack. */
 final class Target {
     @Option(names = "--config", paramLabel = "FILE", description = "Settings that differ from conf/turnout.conf.")
-    @Nullable Path config;
+    @Nullable
+    Path config;
 
     @Option(names = "--data-dir", paramLabel = "DIR", description = "The local stack to start or to talk to.")
-    @Nullable Path dataDirectory;
+    @Nullable
+    Path dataDirectory;
 
     private boolean warned;
 
     /** The settings before any local stack has its say. */
     Config config() {
         List<Path> files = new ArrayList<>();
-        Home.path().map(home -> home.resolve("conf/turnout.conf")).filter(Files::exists).ifPresent(files::add);
+        Home.path()
+                .map(home -> home.resolve("conf/turnout.conf"))
+                .filter(Files::exists)
+                .ifPresent(files::add);
         if (config != null) {
             files.add(config.toAbsolutePath());
         }
         if (!warned) {
-            SettingsLoader.unknownVariables(System.getenv()).forEach(name -> Terminal.say("turnout: warning: " + name + " names no setting, and is ignored"));
+            SettingsLoader.unknownVariables(System.getenv())
+                    .forEach(name -> Terminal.say("turnout: warning: " + name + " names no setting, and is ignored"));
             warned = true;
         }
         return SettingsLoader.load(files, System.getenv());
     }
-
-    
 
     /** The stack that was named; else, unless the settings name servers of their own, a default one that runs. */
     Optional<StackDirectory> stack() {
@@ -48,14 +52,19 @@ final class Target {
             return Optional.of(new StackDirectory(dataDirectory));
         }
         Config given = config();
-        if (!given.getString("kafka.bootstrap-servers").equals("127.0.0.1:9092") || !Settings.of(given).cassandra().contactPoints().equals(List.of("127.0.0.1:9042"))) {
+        if (!given.getString("kafka.bootstrap-servers").equals("127.0.0.1:9092")
+                || !Settings.of(given).cassandra().contactPoints().equals(List.of("127.0.0.1:9042"))) {
             return Optional.empty();
         }
-        return Stream.of(UpCommand.DIRECTORY, DemoCommand.DIRECTORY).flatMap(name -> StackDirectory.named(name).stream()).filter(stack -> !stack.processes().isEmpty()).findFirst();
+        return Stream.of(UpCommand.DIRECTORY, DemoCommand.DIRECTORY)
+                .flatMap(name -> StackDirectory.named(name).stream())
+                .filter(stack -> !stack.processes().isEmpty())
+                .findFirst();
     }
 
     Settings settings(StackDirectory stack) {
-        return Settings.of(ConfigFactory.parseFile(stack.settingsFile().toFile()).withFallback(config()));
+        return Settings.of(
+                ConfigFactory.parseFile(stack.settingsFile().toFile()).withFallback(config()));
     }
 
     /** For commands that need servers. */
@@ -78,7 +87,8 @@ final class Target {
     }
 
     List<String> argumentsFor(StackDirectory stack) {
-        List<String> arguments = new ArrayList<>(List.of("--data-dir", stack.path().toString()));
+        List<String> arguments =
+                new ArrayList<>(List.of("--data-dir", stack.path().toString()));
         if (config != null) {
             arguments.addAll(List.of("--config", config.toAbsolutePath().toString()));
         }

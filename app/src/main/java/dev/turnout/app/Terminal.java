@@ -1,18 +1,20 @@
 package dev.turnout.app;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.turnout.app.local.Home;
+import dev.turnout.serving.Format;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
-import dev.turnout.serving.Format;
-import dev.turnout.app.local.Home;
-import java.nio.file.Path;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.util.Set;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Results go to standard output, messages to standard error, and the logs of libraries to a file. */
 final class Terminal {
-    static final PrintStream OUT = new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16), false, UTF_8);
+    static final PrintStream OUT =
+            new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16), false, UTF_8);
 
     private static final PrintStream ERR = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
     private static final Set<String> SPARK_COMMANDS = Set.of("run", "batch", "check", "forget", "sql");
@@ -35,7 +37,9 @@ final class Terminal {
     static void logTo(Path file) {
         Home.path().ifPresent(home -> {
             System.getProperties().putIfAbsent("turnout.log", file.toString());
-            System.setProperty("log4j2.configurationFile", home.resolve("conf/log4j2.properties").toUri().toString());
+            System.setProperty(
+                    "log4j2.configurationFile",
+                    home.resolve("conf/log4j2.properties").toUri().toString());
         });
     }
 }

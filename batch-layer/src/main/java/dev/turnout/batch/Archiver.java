@@ -1,31 +1,29 @@
 package dev.turnout.batch;
 
-import dev.turnout.storage.control.Catalogue;
-import dev.turnout.sql.SqlTables;
+import static java.util.Objects.requireNonNull;
 
-import dev.turnout.storage.control.Generation;
-
-import java.util.ArrayList;
-import dev.turnout.storage.kafka.Cut;
-import org.apache.spark.sql.Dataset;
-import dev.turnout.engine.Frames;
-import java.util.HashMap;
 import dev.turnout.core.Json;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.engine.Frames;
+import dev.turnout.sql.SqlTables;
+import dev.turnout.storage.control.Catalogue;
+import dev.turnout.storage.control.Generation;
+import dev.turnout.storage.kafka.Cut;
+import dev.turnout.storage.kafka.Offsets;
+import dev.turnout.storage.kafka.Topics;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.slf4j.Marker;
-import org.jspecify.annotations.Nullable;
-import dev.turnout.storage.kafka.Offsets;
-import org.apache.spark.sql.Row;
 import java.util.Set;
-import dev.turnout.core.settings.Settings;
-import org.apache.spark.sql.SparkSession;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
-import dev.turnout.storage.kafka.Topics;
-import java.util.TreeMap;
-import dev.turnout.core.TurnoutException;
-import static java.util.Objects.requireNonNull;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /** Appends Kafka to the master dataset, by offset range. */
 final class Archiver {
@@ -51,19 +49,28 @@ final class Archiver {
         catalogue.tables.keySet().forEach(table -> sources.put(table, SqlTables.SOURCE));
         context.topics().createBuiltIn();
         Topics.Extent kafka = context.topics().extent(sources.keySet());
-        MasterDataset.Marker marker = known != null && plan(known.cut(), sources, kafka).to().equals(known.cut()) ? known : master.marker();
+        MasterDataset.Marker marker =
+                known != null && plan(known.cut(), sources, kafka).to().equals(known.cut()) ? known : master.marker();
         // Until there is a record nothing is written, so the topics met so far are those of the serving generation.
         Generation serving = marker.appends() == 0 ? context.lease().read().serving : null;
-        Plan plan = plan(serving == null ? marker.cut() : new Cut(Offsets.START, serving.cut().topics()), sources, kafka);
+        Plan plan = plan(
+                serving == null
+                        ? marker.cut()
+                        : new Cut(Offsets.START, serving.cut().topics()),
+                sources,
+                kafka);
         if (!plan.dropped().isEmpty() && !acceptLoss) {
-            throw new TurnoutException("Kafka dropped records before they were archived: " + String.join("; ", plan.dropped()) + ". To go on without them, run: turnout batch --accept-loss");
+            throw new TurnoutException("Kafka dropped records before they were archived: "
+                    + String.join("; ", plan.dropped()) + ". To go on without them, run: turnout batch --accept-loss");
         }
         if (marker.appends() == 0 && Offsets.START.covers(kafka.ends())) {
             return only(plan.to(), kafka);
         }
         if (!plan.to().equals(marker.cut())) {
-            List<String> losses = Stream.concat(plan.dropped().stream(), plan.notices().stream()).toList();
-            Dataset<Row> records = new Forgotten(master.folder()).without(read(context.spark(), context.settings(), plan.to(), plan.from(), kafka.ends()));
+            List<String> losses = Stream.concat(plan.dropped().stream(), plan.notices().stream())
+                    .toList();
+            Dataset<Row> records = new Forgotten(master.folder())
+                    .without(read(context.spark(), context.settings(), plan.to(), plan.from(), kafka.ends()));
             context.lease().read();
             master.append(records, new MasterDataset.Marker(marker.appends() + 1, plan.to(), losses));
             marker = master.marker();
@@ -79,7 +86,11 @@ final class Archiver {
 
     private void recordLosses(List<String> losses) {
         if (!losses.isEmpty()) {
-            context.lease().update(control -> control.losses = Stream.concat(losses.stream(), control.losses.stream()).distinct().limit(50).toList());
+            context.lease()
+                    .update(control -> control.losses = Stream.concat(losses.stream(), control.losses.stream())
+                            .distinct()
+                            .limit(50)
+                            .toList());
         }
     }
 
@@ -95,8 +106,16 @@ final class Archiver {
         range.topics().forEach((topic, offsets) -> partitions.put(topic, offsets.keySet()));
         // Short tasks, so that a micro-batch never waits long for a core.
         long tasks = Math.min(1000, from.behind(range) / 50_000 + 1);
-        return Frames.records(spark.read().format("kafka").options(Frames.kafkaOptions(settings.kafka())).option("assign", Json.write(partitions)).option("minPartitions", tasks)
-                .option("startingOffsets", from.forPartitionsOf(range).toSparkJson()).option("endingOffsets", range.toSparkJson()).load(), cut);
+        return Frames.records(
+                spark.read()
+                        .format("kafka")
+                        .options(Frames.kafkaOptions(settings.kafka()))
+                        .option("assign", Json.write(partitions))
+                        .option("minPartitions", tasks)
+                        .option("startingOffsets", from.forPartitionsOf(range).toSparkJson())
+                        .option("endingOffsets", range.toSparkJson())
+                        .load(),
+                cut);
     }
 
     private record Plan(Offsets from, Cut to, List<String> dropped, List<String> notices) {}
@@ -110,10 +129,16 @@ final class Archiver {
             Cut.Topic before = cut.topics().get(name);
             boolean anew = before != null && !before.id().equals(id);
             if (anew) {
-                notices.add("%s was deleted and created again; it had been archived up to the offsets %s".formatted(name, cut.offsets().topics().get(name)));
+                notices.add("%s was deleted and created again; it had been archived up to the offsets %s"
+                        .formatted(name, cut.offsets().topics().get(name)));
                 archived.keySet().removeIf(partition -> partition.topic().equals(name));
             }
-            topics.put(name, new Cut.Topic(requireNonNull(sources.get(name)), id, before == null ? 0 : before.epoch() + (anew ? 1 : 0)));
+            topics.put(
+                    name,
+                    new Cut.Topic(
+                            requireNonNull(sources.get(name)),
+                            id,
+                            before == null ? 0 : before.epoch() + (anew ? 1 : 0)));
         });
         List<String> dropped = new ArrayList<>();
         Map<TopicPartition, Long> from = new HashMap<>();
@@ -122,10 +147,13 @@ final class Archiver {
             long first = kafka.starts().at(partition);
             if (first > next) {
                 // What a topic had lost before Turnout first met it is worth a notice, but no stop.
-                (cut.topics().containsKey(partition.topic()) ? dropped : notices).add("%s partition %d, offsets %d to %d".formatted(partition.topic(), partition.partition(), next, first - 1));
+                (cut.topics().containsKey(partition.topic()) ? dropped : notices)
+                        .add("%s partition %d, offsets %d to %d"
+                                .formatted(partition.topic(), partition.partition(), next, first - 1));
             }
             if (end < next) {
-                dropped.add("%s partition %d went back from offset %d to %d".formatted(partition.topic(), partition.partition(), next, end));
+                dropped.add("%s partition %d went back from offset %d to %d"
+                        .formatted(partition.topic(), partition.partition(), next, end));
             }
             from.put(partition, Math.max(first, next));
             archived.put(partition, end);

@@ -1,57 +1,57 @@
 package dev.turnout.batch;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
-import dev.turnout.storage.cassandra.Cassandra;
-import dev.turnout.core.flow.Cell;
-import java.util.stream.Collectors;
-import dev.turnout.engine.Connector;
-import java.util.function.Consumer;
-import dev.turnout.storage.control.Control;
-import dev.turnout.storage.kafka.Cut;
-import org.apache.spark.sql.Dataset;
-import java.time.Duration;
-import dev.turnout.core.flow.Flow;
-import dev.turnout.engine.Frames;
-import dev.turnout.storage.control.Generation;
-import dev.turnout.core.entity.Horizon;
-import org.apache.spark.api.java.JavaPairRDD;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
-import dev.turnout.core.flow.Leaders;
-import java.util.List;
-import java.util.Locale;
-import java.util.stream.LongStream;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Objects;
-import dev.turnout.storage.kafka.Offsets;
-import java.util.Optional;
-import dev.turnout.storage.control.Progress;
-import dev.turnout.storage.cassandra.RankTable;
-import dev.turnout.storage.control.Register;
-import org.apache.spark.sql.Row;
-import java.io.Serializable;
-import java.util.Set;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.engine.Snapshot;
-import org.apache.spark.sql.SparkSession;
-import java.util.Spliterators;
-import org.apache.spark.storage.StorageLevel;
-import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
-import dev.turnout.core.flow.Sum;
-import org.apache.kafka.common.TopicPartition;
-import scala.Tuple2;
 import dev.turnout.core.TurnoutException;
-import dev.turnout.storage.cassandra.ViewReader;
+import dev.turnout.core.Waiting;
+import dev.turnout.core.entity.Horizon;
+import dev.turnout.core.flow.Cell;
+import dev.turnout.core.flow.Flow;
+import dev.turnout.core.flow.Leaders;
+import dev.turnout.core.flow.Sum;
+import dev.turnout.core.settings.Settings;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.core.view.Views;
-import dev.turnout.core.Waiting;
-import static java.util.Objects.requireNonNull;
+import dev.turnout.engine.Connector;
+import dev.turnout.engine.Frames;
+import dev.turnout.engine.Snapshot;
+import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.cassandra.RankTable;
+import dev.turnout.storage.cassandra.ViewReader;
+import dev.turnout.storage.control.Control;
+import dev.turnout.storage.control.Generation;
+import dev.turnout.storage.control.Progress;
+import dev.turnout.storage.control.Register;
+import dev.turnout.storage.kafka.Cut;
+import dev.turnout.storage.kafka.Offsets;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.Spliterators;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.storage.StorageLevel;
+import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
 
 /**
  * Recomputes every view at the point that the serving generation has reached, and compares it with what is served.
@@ -63,7 +63,13 @@ public final class Audit {
     private final Cassandra cassandra;
 
     /** {@code expected} and {@code served} are JSON, or null for no row. */
-    public record Difference(String table, String view, String scope, String key, @Nullable String expected, @Nullable String served) implements Serializable {}
+    public record Difference(
+            String table,
+            String view,
+            String scope,
+            String key,
+            @Nullable String expected,
+            @Nullable String served) implements Serializable {}
 
     public Audit(SparkSession spark, Settings settings, Cassandra cassandra) {
         this.spark = spark;
@@ -78,24 +84,40 @@ public final class Audit {
         if (generation == null || !control.published) {
             throw new TurnoutException("no generation is fully served yet");
         }
-        Progress reached = Progress.read(cassandra, generation, Progress.Stage.DONE).orElseThrow(() -> new TurnoutException("the serving generation has no progress: run turnout batch"));
+        Progress reached = Progress.read(cassandra, generation, Progress.Stage.DONE)
+                .orElseThrow(() -> new TurnoutException("the serving generation has no progress: run turnout batch"));
         long timestamp = generation.timestampOf(reached.microBatch());
         Snapshot snapshot = new Snapshot(spark, settings, generation.number());
-        Flow flow = snapshot.manifest().orElseThrow(() -> new TurnoutException("the serving generation's checkpoint folder is gone: run turnout batch")).definitions().flow(spark, settings, snapshot);
+        Flow flow = snapshot.manifest()
+                .orElseThrow(() ->
+                        new TurnoutException("the serving generation's checkpoint folder is gone: run turnout batch"))
+                .definitions()
+                .flow(spark, settings, snapshot);
         MasterDataset master = new MasterDataset(spark, settings);
         Cut point = new Cut(reached.offsets(), generation.cut().topics());
         Cut archived = master.marker().cut();
         Offsets from = master.isEmpty() ? generation.cut().offsets() : archived.offsets();
-        Dataset<Row> records = master.recordsBefore(new Cut(earlier(from, point.offsets()), point.topics())).union(Archiver.read(spark, settings, point, from, point.offsets()));
-        JavaPairRDD<String, ViewRow> expected = BatchViews.sums(BatchViews.entities(records, Frames.empty(spark), flow), flow, Horizon.NONE).javaRDD()
-                .flatMapToPair(sum -> flow.view(Cell.of(sum._1()).view()).row(Cell.of(sum._1()).key(), Sum.of(sum._2()).tally()).map(row -> new Tuple2<>(sum._1(), row)).stream().iterator())
+        Dataset<Row> records = master.recordsBefore(new Cut(earlier(from, point.offsets()), point.topics()))
+                .union(Archiver.read(spark, settings, point, from, point.offsets()));
+        JavaPairRDD<String, ViewRow> expected = BatchViews.sums(
+                        BatchViews.entities(records, Frames.empty(spark), flow), flow, Horizon.NONE)
+                .javaRDD()
+                .flatMapToPair(sum -> flow
+                        .view(Cell.of(sum._1()).view())
+                        .row(Cell.of(sum._1()).key(), Sum.of(sum._2()).tally())
+                        .map(row -> new Tuple2<>(sum._1(), row))
+                        .stream()
+                        .iterator())
                 .persist(StorageLevel.DISK_ONLY());
         Connector connector = new Connector(settings.cassandra());
-        JavaRDD<Difference> differences = rows(expected, connector, generation, timestamp).union(topLists(expected, connector, generation, timestamp)).persist(StorageLevel.DISK_ONLY());
+        JavaRDD<Difference> differences = rows(expected, connector, generation, timestamp)
+                .union(topLists(expected, connector, generation, timestamp))
+                .persist(StorageLevel.DISK_ONLY());
         try {
             long found = differences.count();
             if (!Register.control(cassandra).read().isServing(generation.number())) {
-                throw new TurnoutException("a hand-over replaced generation " + generation.number() + " during the check: run it again");
+                throw new TurnoutException(
+                        "a hand-over replaced generation " + generation.number() + " during the check: run it again");
             }
             if (found > 0) {
                 differences.toLocalIterator().forEachRemaining(out);
@@ -115,79 +137,166 @@ public final class Audit {
 
     /** Whether a micro-batch after the audited one wrote at this timestamp. Anything else that did is no excuse. */
     private static boolean isLater(long written, long audited, Cassandra cassandra, Generation generation) {
-        return written > audited && Progress.read(cassandra, generation, Progress.Stage.BEGUN).filter(begun -> written <= generation.timestampOf(begun.microBatch())).isPresent();
+        return written > audited
+                && Progress.read(cassandra, generation, Progress.Stage.BEGUN)
+                        .filter(begun -> written <= generation.timestampOf(begun.microBatch()))
+                        .isPresent();
     }
 
-    private static JavaRDD<Difference> rows(JavaPairRDD<String, ViewRow> expected, Connector connector, Generation generation, long timestamp) {
+    private static JavaRDD<Difference> rows(
+            JavaPairRDD<String, ViewRow> expected, Connector connector, Generation generation, long timestamp) {
         int ranges = 64;
         long width = Long.MAX_VALUE / ranges * 2 + 2;
-        Set<String> audited = generation.publicViews().stream().map(ViewShape::name).collect(Collectors.toSet());
+        Set<String> audited =
+                generation.publicViews().stream().map(ViewShape::name).collect(Collectors.toSet());
         Views.TRENDS.forEach(trend -> audited.add(trend.shape().name()));
-        return JavaSparkContext.fromSparkContext(expected.context()).parallelize(LongStream.range(0, ranges).map(range -> Long.MIN_VALUE + range * width).boxed().toList(), 16)
-                .flatMap(first -> new ViewReader(connector.openUntilTaskEnds(), generation).stored(first, first + width - 1).iterator())
+        return JavaSparkContext.fromSparkContext(expected.context())
+                .parallelize(
+                        LongStream.range(0, ranges)
+                                .map(range -> Long.MIN_VALUE + range * width)
+                                .boxed()
+                                .toList(),
+                        16)
+                .flatMap(first -> new ViewReader(connector.openUntilTaskEnds(), generation)
+                        .stored(first, first + width - 1)
+                        .iterator())
                 .mapToPair(stored -> new Tuple2<>(stored.cell().id(), stored))
                 .reduceByKey((one, other) -> one.timestamp() > other.timestamp() ? one : other)
                 .fullOuterJoin(expected)
                 .mapPartitions(joined -> {
                     Cassandra cassandra = connector.openUntilTaskEnds();
-                    return StreamSupport.stream(Spliterators.spliteratorUnknownSize(joined, 0), false).flatMap(pair -> {
-                        Cell cell = Cell.of(pair._1());
-                        ViewReader.Stored stored = pair._2()._1().orNull();
-                        String served = stored == null || stored.row() == null ? null : stored.row().json();
-                        String wanted = pair._2()._2().isPresent() ? pair._2()._2().get().json() : null;
-                        boolean fine = Objects.equals(served, wanted) || !audited.contains(cell.view()) || (stored != null && isLater(stored.timestamp(), timestamp, cassandra, generation));
-                        return fine ? Stream.empty() : Stream.of(new Difference("merged", cell.view(), cell.scope(), cell.key(), wanted, served));
-                    }).iterator();
+                    return StreamSupport.stream(Spliterators.spliteratorUnknownSize(joined, 0), false)
+                            .flatMap(pair -> {
+                                Cell cell = Cell.of(pair._1());
+                                ViewReader.Stored stored = pair._2()._1().orNull();
+                                String served = stored == null || stored.row() == null
+                                        ? null
+                                        : stored.row().json();
+                                String wanted = pair._2()._2().isPresent()
+                                        ? pair._2()._2().get().json()
+                                        : null;
+                                boolean fine = Objects.equals(served, wanted)
+                                        || !audited.contains(cell.view())
+                                        || (stored != null
+                                                && isLater(stored.timestamp(), timestamp, cassandra, generation));
+                                return fine
+                                        ? Stream.empty()
+                                        : Stream.of(new Difference(
+                                                "merged", cell.view(), cell.scope(), cell.key(), wanted, served));
+                            })
+                            .iterator();
                 });
     }
 
-    private static JavaRDD<Difference> topLists(JavaPairRDD<String, ViewRow> expected, Connector connector, Generation generation, long timestamp) {
-        Map<String, ViewShape> views = generation.publicViews().stream().collect(Collectors.toMap(ViewShape::name, view -> view));
-        JavaPairRDD<String, ViewRow> rows = expected.filter(row -> views.containsKey(Cell.of(row._1()).view())).mapToPair(row -> new Tuple2<>(Cell.of(row._1()).scopeId(), row._2()));
-        JavaPairRDD<String, Leaders> servedScopes = JavaSparkContext.fromSparkContext(expected.context()).parallelize(generation.publicViews()).flatMapToPair(view -> {
-            List<Tuple2<String, Leaders>> scopes = new ArrayList<>();
-            new RankTable(connector.openUntilTaskEnds(), view.topTable()).eachScope(scope -> scopes.add(new Tuple2<>(new Cell(view.name(), scope, "").scopeId(), new Leaders(generation.topDepth()))));
-            return scopes.iterator();
-        });
-        return rows.aggregateByKey(new Leaders(generation.topDepth()), (leaders, row) -> {
-            leaders.offer(row);
-            return leaders;
-        }, Leaders::merge).union(servedScopes).reduceByKey(Leaders::merge).mapPartitions(scopes -> {
-            Cassandra cassandra = connector.openUntilTaskEnds();
-            List<Difference> differences = new ArrayList<>();
-            scopes.forEachRemaining(scope -> compare(cassandra, generation, timestamp, requireNonNull(views.get(Cell.of(scope._1()).view())), Cell.of(scope._1()).scope(), scope._2().top(), differences));
-            return differences.iterator();
-        });
+    private static JavaRDD<Difference> topLists(
+            JavaPairRDD<String, ViewRow> expected, Connector connector, Generation generation, long timestamp) {
+        Map<String, ViewShape> views =
+                generation.publicViews().stream().collect(Collectors.toMap(ViewShape::name, view -> view));
+        JavaPairRDD<String, ViewRow> rows = expected.filter(
+                        row -> views.containsKey(Cell.of(row._1()).view()))
+                .mapToPair(row -> new Tuple2<>(Cell.of(row._1()).scopeId(), row._2()));
+        JavaPairRDD<String, Leaders> servedScopes = JavaSparkContext.fromSparkContext(expected.context())
+                .parallelize(generation.publicViews())
+                .flatMapToPair(view -> {
+                    List<Tuple2<String, Leaders>> scopes = new ArrayList<>();
+                    new RankTable(connector.openUntilTaskEnds(), view.topTable())
+                            .eachScope(scope -> scopes.add(new Tuple2<>(
+                                    new Cell(view.name(), scope, "").scopeId(), new Leaders(generation.topDepth()))));
+                    return scopes.iterator();
+                });
+        return rows.aggregateByKey(
+                        new Leaders(generation.topDepth()),
+                        (leaders, row) -> {
+                            leaders.offer(row);
+                            return leaders;
+                        },
+                        Leaders::merge)
+                .union(servedScopes)
+                .reduceByKey(Leaders::merge)
+                .mapPartitions(scopes -> {
+                    Cassandra cassandra = connector.openUntilTaskEnds();
+                    List<Difference> differences = new ArrayList<>();
+                    scopes.forEachRemaining(scope -> compare(
+                            cassandra,
+                            generation,
+                            timestamp,
+                            requireNonNull(views.get(Cell.of(scope._1()).view())),
+                            Cell.of(scope._1()).scope(),
+                            scope._2().top(),
+                            differences));
+                    return differences.iterator();
+                });
     }
 
-    private static void compare(Cassandra cassandra, Generation generation, long timestamp, ViewShape view, String scope, List<ViewRow> expected, List<Difference> out) {
+    private static void compare(
+            Cassandra cassandra,
+            Generation generation,
+            long timestamp,
+            ViewShape view,
+            String scope,
+            List<ViewRow> expected,
+            List<Difference> out) {
         List<ObjectNode> table = new RankTable(cassandra, view.topTable()).read(scope);
         List<Difference> found = new ArrayList<>();
         compare(view.topTable(), view, scope, expected, table, found);
         if (!found.isEmpty()) {
             // The table and the list are written side by side, so a newer list may be a moment away.
-            long begun = Progress.read(cassandra, generation, Progress.Stage.BEGUN).map(Progress::microBatch).orElse(0L);
-            Waiting.until(Duration.ofSeconds(10), () -> Progress.read(cassandra, generation, Progress.Stage.DONE).filter(done -> done.microBatch() >= begun).isPresent());
+            long begun = Progress.read(cassandra, generation, Progress.Stage.BEGUN)
+                    .map(Progress::microBatch)
+                    .orElse(0L);
+            Waiting.until(Duration.ofSeconds(10), () -> Progress.read(cassandra, generation, Progress.Stage.DONE)
+                    .filter(done -> done.microBatch() >= begun)
+                    .isPresent());
         }
-        Optional<ViewReader.TopList> list = new ViewReader(cassandra, generation).topList(view.name(), scope, Integer.MAX_VALUE);
-        compare("leaders", view, scope, expected, list.map(ViewReader.TopList::rows).orElse(List.of()).stream().map(ViewRow::columns).toList(), found);
+        Optional<ViewReader.TopList> list =
+                new ViewReader(cassandra, generation).topList(view.name(), scope, Integer.MAX_VALUE);
+        compare(
+                "leaders",
+                view,
+                scope,
+                expected,
+                list.map(ViewReader.TopList::rows).orElse(List.of()).stream()
+                        .map(ViewRow::columns)
+                        .toList(),
+                found);
         if (list.isEmpty() || !isLater(list.get().timestamp(), timestamp, cassandra, generation)) {
             out.addAll(found);
         }
     }
 
-    private static void compare(String table, ViewShape view, String scope, List<ViewRow> expected, List<ObjectNode> served, List<Difference> out) {
+    private static void compare(
+            String table,
+            ViewShape view,
+            String scope,
+            List<ViewRow> expected,
+            List<ObjectNode> served,
+            List<Difference> out) {
         for (int i = 0; i < Math.max(expected.size(), served.size()); i++) {
             ObjectNode wanted = i < expected.size() ? expected.get(i).columns() : null;
             ObjectNode found = i < served.size() ? served.get(i) : null;
-            if (wanted == null || found == null || !view.allColumns().stream().allMatch(column -> same(wanted.path(column), found.path(found.has(column) ? column : column.toLowerCase(Locale.ROOT))))) {
-                out.add(new Difference(table, view.name(), scope, "rank " + (i + 1), Objects.toString(wanted, null), Objects.toString(found, null)));
+            if (wanted == null
+                    || found == null
+                    || !view.allColumns().stream()
+                            .allMatch(column -> same(
+                                    wanted.path(column),
+                                    found.path(found.has(column) ? column : column.toLowerCase(Locale.ROOT))))) {
+                out.add(new Difference(
+                        table,
+                        view.name(),
+                        scope,
+                        "rank " + (i + 1),
+                        Objects.toString(wanted, null),
+                        Objects.toString(found, null)));
             }
         }
     }
 
-/** Cassandra prints a decimal in its own way, and NaN and the infinities as null. */
-private static boolean same(JsonNode wanted, JsonNode found) {
-    return wanted.equals(found) || (wanted.isNumber() && found.isNumber() && wanted.decimalValue().compareTo(found.decimalValue()) == 0) || (found.isNull() && wanted.asText().matches("NaN|-?Infinity"));
-}
+    /** Cassandra prints a decimal in its own way, and NaN and the infinities as null. */
+    private static boolean same(JsonNode wanted, JsonNode found) {
+        return wanted.equals(found)
+                || (wanted.isNumber()
+                        && found.isNumber()
+                        && wanted.decimalValue().compareTo(found.decimalValue()) == 0)
+                || (found.isNull() && wanted.asText().matches("NaN|-?Infinity"));
+    }
 }

@@ -1,32 +1,31 @@
 package dev.turnout.batch;
 
-import dev.turnout.engine.Folder;
-
 import akka.actor.typed.ActorRef;
 import akka.actor.typed.Behavior;
 import akka.actor.typed.javadsl.Behaviors;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.engine.Folder;
+import dev.turnout.engine.Snapshot;
+import dev.turnout.engine.StartProcessing;
 import dev.turnout.storage.cassandra.Cassandra;
-import java.util.function.Consumer;
+import dev.turnout.storage.cassandra.Schema;
+import dev.turnout.storage.cassandra.ViewReader;
 import dev.turnout.storage.control.Control;
-import java.time.Duration;
-import java.time.Instant;
 import dev.turnout.storage.control.Layer;
 import dev.turnout.storage.control.Lease;
 import dev.turnout.storage.control.LeaseLostException;
+import dev.turnout.storage.control.Report;
+import dev.turnout.storage.kafka.Topics;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.turnout.storage.control.Report;
-import dev.turnout.storage.cassandra.Schema;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.engine.Snapshot;
-import org.apache.spark.sql.SparkSession;
-import dev.turnout.engine.StartProcessing;
-import java.util.stream.Stream;
-import dev.turnout.storage.kafka.Topics;
-import dev.turnout.core.TurnoutException;
-import dev.turnout.storage.cassandra.ViewReader;
 
 /**
  * The batch actor. It archives Kafka, and runs a batch on schedule, on request, and when nothing is being served.
@@ -76,7 +75,8 @@ public final class BatchLayer {
     /** Fails if a newer Turnout wrote the master dataset or the state. */
     public static void requireKnownFormats(SparkSession spark, Settings settings) {
         MasterDataset.requireKnownFormat(Folder.at(settings.storage().master(), spark));
-        Snapshot.existing(spark, settings).forEach(generation -> new Snapshot(spark, settings, generation).requireKnownFormat());
+        Snapshot.existing(spark, settings)
+                .forEach(generation -> new Snapshot(spark, settings, generation).requireKnownFormat());
     }
 
     private void step() {
@@ -105,7 +105,12 @@ public final class BatchLayer {
         }
         Control.BatchRun last = control.runs.get(0);
         return (!control.ready && (control.next != null || last.failure() != null))
-                || context.settings().batch().schedule().after(Instant.ofEpochMilli(last.startedAt() + last.millis())).filter(Instant.now()::isAfter).isPresent()
+                || context.settings()
+                        .batch()
+                        .schedule()
+                        .after(Instant.ofEpochMilli(last.startedAt() + last.millis()))
+                        .filter(Instant.now()::isAfter)
+                        .isPresent()
                 || !new ViewReader(context.cassandra(), control.serving).isSealed();
     }
 
@@ -124,9 +129,12 @@ public final class BatchLayer {
         } catch (Exception e) { // Spark throws checked exceptions without declaring them.
             failure = failed(e);
         }
-        Control.BatchRun outcome = new Control.BatchRun(run.number(), started, System.currentTimeMillis() - started, failure);
+        Control.BatchRun outcome =
+                new Control.BatchRun(run.number(), started, System.currentTimeMillis() - started, failure);
         context.lease().update(control -> {
-            control.runs = Stream.concat(Stream.of(outcome), control.runs.stream()).limit(RUNS_KEPT).toList();
+            control.runs = Stream.concat(Stream.of(outcome), control.runs.stream())
+                    .limit(RUNS_KEPT)
+                    .toList();
             control.answered = before.requested;
             if (outcome.failure() == null) {
                 control.succeeded = before.requested;

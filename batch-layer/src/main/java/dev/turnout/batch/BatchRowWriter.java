@@ -1,32 +1,34 @@
 package dev.turnout.batch;
 
-import java.util.ArrayList;
-import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.core.flow.Cell;
-import dev.turnout.engine.Connector;
 import dev.turnout.core.flow.Flow;
-import dev.turnout.storage.control.Generation;
-import java.util.Iterator;
 import dev.turnout.core.flow.Leaders;
-import java.util.List;
-import org.apache.spark.api.java.function.MapPartitionsFunction;
-import dev.turnout.engine.RankedScope;
 import dev.turnout.core.flow.RowChange;
 import dev.turnout.core.flow.Sum;
-import scala.Tuple2;
 import dev.turnout.core.view.View;
 import dev.turnout.core.view.ViewShape;
+import dev.turnout.engine.Connector;
+import dev.turnout.engine.RankedScope;
+import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.cassandra.ViewWriter;
 import dev.turnout.storage.cassandra.Writes;
+import dev.turnout.storage.control.Generation;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.spark.api.java.function.MapPartitionsFunction;
+import scala.Tuple2;
 
 /** Writes one partition's rows to the batch table, on an executor, and gives each scope's leaders among them. */
-record BatchRowWriter(Connector connector, Generation generation, Flow flow) implements MapPartitionsFunction<Tuple2<String, byte[]>, Tuple2<String, byte[]>> {
+record BatchRowWriter(Connector connector, Generation generation, Flow flow)
+        implements MapPartitionsFunction<Tuple2<String, byte[]>, Tuple2<String, byte[]>> {
     private static final int ROWS_AT_A_TIME = 4000;
 
     @Override
     public Iterator<Tuple2<String, byte[]>> call(Iterator<Tuple2<String, byte[]>> sums) {
         List<Tuple2<String, byte[]>> leadersByScope = new ArrayList<>();
-        try (Cassandra cassandra = connector.open(); Writes writes = new Writes(cassandra)) {
+        try (Cassandra cassandra = connector.open();
+                Writes writes = new Writes(cassandra)) {
             ViewWriter writer = ViewWriter.batch(cassandra, writes, generation);
             Tuple2<String, byte[]> sum = sums.hasNext() ? sums.next() : null;
             while (sum != null) {
@@ -37,10 +39,13 @@ record BatchRowWriter(Connector connector, Generation generation, Flow flow) imp
                 Leaders leaders = new Leaders(Math.max(1, depth));
                 List<RowChange> rows = new ArrayList<>();
                 for (; sum != null && sum._1().startsWith(prefix); sum = sums.hasNext() ? sums.next() : null) {
-                    view.row(sum._1().substring(prefix.length()), Sum.of(sum._2()).tally()).ifPresent(row -> {
-                        leaders.offer(row);
-                        rows.add(RowChange.to(row));
-                    });
+                    view.row(
+                                    sum._1().substring(prefix.length()),
+                                    Sum.of(sum._2()).tally())
+                            .ifPresent(row -> {
+                                leaders.offer(row);
+                                rows.add(RowChange.to(row));
+                            });
                     if (rows.size() == ROWS_AT_A_TIME) {
                         writer.rows(scope.view(), scope.scope(), rows);
                         rows.clear();

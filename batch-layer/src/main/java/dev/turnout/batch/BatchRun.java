@@ -1,24 +1,24 @@
 package dev.turnout.batch;
 
-import dev.turnout.storage.control.Catalogue;
-import dev.turnout.core.view.ViewShape;
+import static java.util.Objects.requireNonNull;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
-import dev.turnout.storage.control.Control;
-import dev.turnout.storage.kafka.Cut;
-import java.time.Duration;
-import dev.turnout.storage.control.Generation;
-import java.time.Instant;
-import dev.turnout.storage.control.Layer;
-import dev.turnout.storage.control.Lease;
-import java.util.List;
-import dev.turnout.storage.cassandra.Slot;
-import dev.turnout.engine.Snapshot;
-import dev.turnout.engine.StartProcessing;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
-import static java.util.Objects.requireNonNull;
+import dev.turnout.core.view.ViewShape;
+import dev.turnout.engine.Snapshot;
+import dev.turnout.engine.StartProcessing;
+import dev.turnout.storage.cassandra.Slot;
+import dev.turnout.storage.control.Catalogue;
+import dev.turnout.storage.control.Control;
+import dev.turnout.storage.control.Generation;
+import dev.turnout.storage.control.Layer;
+import dev.turnout.storage.control.Lease;
+import dev.turnout.storage.kafka.Cut;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 
 /** One batch run, from the cut to the moment when its generation is served. */
 final class BatchRun {
@@ -59,20 +59,34 @@ final class BatchRun {
         speedLayer.accept(new StartProcessing(generation.number(), cut.offsets()));
         stage.accept("handing over");
         awaitHandOver(generation);
-UserViews.dropOtherTables(context.cassandra(), generation);
+        UserViews.dropOtherTables(context.cassandra(), generation);
     }
 
     private Generation begin(Cut cut, List<ViewShape> userViews, long catalogue) {
         // Numbers go on from the files too, which outlive an emptied keyspace.
-        long onDisk = Snapshot.existing(context.spark(), context.settings()).stream().max(Long::compare).orElse(0L);
-        Generation generation = requireNonNull(context.lease().update(control -> {
-            long now = System.currentTimeMillis();
-            Slot slot = control.serving == null ? Slot.A : control.serving.slot().other();
-            control.lastNumber = Math.max(control.lastNumber, onDisk) + 1;
-            control.lastStamp = Math.max(control.lastStamp + STAMP_STEP, now * 1000);
-            control.used.add(slot);
-            control.next = new Generation(control.lastNumber, slot, control.lastStamp, now, cut, context.settings().topDepth(), userViews, catalogue);
-        }).next);
+        long onDisk = Snapshot.existing(context.spark(), context.settings()).stream()
+                .max(Long::compare)
+                .orElse(0L);
+        Generation generation = requireNonNull(context.lease()
+                .update(control -> {
+                    long now = System.currentTimeMillis();
+                    Slot slot = control.serving == null
+                            ? Slot.A
+                            : control.serving.slot().other();
+                    control.lastNumber = Math.max(control.lastNumber, onDisk) + 1;
+                    control.lastStamp = Math.max(control.lastStamp + STAMP_STEP, now * 1000);
+                    control.used.add(slot);
+                    control.next = new Generation(
+                            control.lastNumber,
+                            slot,
+                            control.lastStamp,
+                            now,
+                            cut,
+                            context.settings().topDepth(),
+                            userViews,
+                            catalogue);
+                })
+                .next);
         number = generation.number();
         return generation;
     }
@@ -83,17 +97,21 @@ UserViews.dropOtherTables(context.cassandra(), generation);
         boolean served = Waiting.until(context.settings().batch().handOverTimeout(), () -> {
             Control control = context.lease().read();
             if (!control.isServing(generation.number()) && !control.isNext(generation.number())) {
-                throw new TurnoutException("the speed layer could not start generation " + generation.number() + "; its log says why");
+                throw new TurnoutException(
+                        "the speed layer could not start generation " + generation.number() + "; its log says why");
             }
             if (Lease.isHeld(context.cassandra(), Layer.SPEED)) {
                 speedLayerSeen.set(Instant.now());
-            } else if (Instant.now().isAfter(speedLayerSeen.get().plus(patience))) {
-                throw new TurnoutException("no speed layer is running; generation " + generation.number() + " is built, and will be served when one starts");
+            } else if (Instant.now()
+                    .isAfter(requireNonNull(speedLayerSeen.get()).plus(patience))) {
+                throw new TurnoutException("no speed layer is running; generation " + generation.number()
+                        + " is built, and will be served when one starts");
             }
             return control.isServing(generation.number()) && control.published;
         });
         if (!served) {
-            throw new TurnoutException("the speed layer did not serve generation " + generation.number() + " within batch.hand-over-timeout");
+            throw new TurnoutException("the speed layer did not serve generation " + generation.number()
+                    + " within batch.hand-over-timeout");
         }
     }
 }

@@ -1,19 +1,18 @@
 package dev.turnout.batch;
 
+import dev.turnout.core.flow.EntityReader;
+import dev.turnout.core.flow.TableReader;
+import dev.turnout.core.record.Person;
+import dev.turnout.engine.Folder;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.Dataset;
-import dev.turnout.core.flow.EntityReader;
-import dev.turnout.engine.Folder;
-import dev.turnout.core.record.Person;
 import org.apache.spark.sql.Row;
-import java.util.Set;
-import dev.turnout.core.flow.TableReader;
-import java.util.TreeSet;
-
 import org.apache.spark.sql.api.java.UDF2;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
 
 /** The people who are kept out: one empty file each beside the master dataset, named by a digest of the id. */
 public final class Forgotten {
@@ -32,7 +31,9 @@ public final class Forgotten {
     }
 
     Set<String> all() {
-        return people.names().stream().filter(name -> name.matches("\\p{XDigit}+")).collect(Collectors.toCollection(TreeSet::new));
+        return people.names().stream()
+                .filter(name -> name.matches("\\p{XDigit}+"))
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     /** Erases the records of everyone added since it last ran to its end. */
@@ -52,6 +53,8 @@ public final class Forgotten {
 
     private static Column matches(Set<String> fingerprints) {
         EntityReader reader = new EntityReader(fingerprints, TableReader.NONE);
-        return functions.udf((UDF2<String, byte[], Boolean>) reader::isForgotten, DataTypes.BooleanType).apply(functions.col("source"), functions.col("value"));
+        return functions
+                .udf((UDF2<String, byte[], Boolean>) reader::isForgotten, DataTypes.BooleanType)
+                .apply(functions.col("source"), functions.col("value"));
     }
 }

@@ -1,13 +1,13 @@
 package dev.turnout.batch;
 
-import dev.turnout.storage.control.Control;
 import com.datastax.oss.driver.api.core.DriverException;
-import java.time.Duration;
-import java.time.Instant;
-import dev.turnout.storage.cassandra.Slot;
-import dev.turnout.engine.Snapshot;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
+import dev.turnout.engine.Snapshot;
+import dev.turnout.storage.cassandra.Slot;
+import dev.turnout.storage.control.Control;
+import java.time.Duration;
+import java.time.Instant;
 
 /** Removes what is left of generations that no longer serve. Only the batch layer does, so it cannot race a build. */
 record Janitor(BatchLayer.Context context) {
@@ -24,12 +24,18 @@ record Janitor(BatchLayer.Context context) {
     void clean() {
         Control before = context.lease().read();
         if (hasWork(before)) {
-            Waiting.sleep(Duration.between(Instant.now(), Instant.ofEpochMilli(Math.min(before.servingSince, System.currentTimeMillis())).plus(context.settings().batch().grace())));
+            Waiting.sleep(Duration.between(
+                    Instant.now(),
+                    Instant.ofEpochMilli(Math.min(before.servingSince, System.currentTimeMillis()))
+                            .plus(context.settings().batch().grace())));
             Slot idle = idle(context.lease().read());
             try {
                 idle.truncate(context.cassandra());
             } catch (DriverException e) {
-                throw new TurnoutException("cannot truncate the tables of slot " + idle + ", which needs every Cassandra node up: " + TurnoutException.describe(e), e);
+                throw new TurnoutException(
+                        "cannot truncate the tables of slot " + idle + ", which needs every Cassandra node up: "
+                                + TurnoutException.describe(e),
+                        e);
             }
             context.lease().update(control -> control.used.remove(idle));
         }

@@ -1,24 +1,23 @@
 package dev.turnout.batch;
 
-import org.apache.spark.sql.Column;
-import dev.turnout.storage.kafka.Cut;
-import org.apache.spark.sql.Dataset;
-import dev.turnout.engine.Folder;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.turnout.core.Formats;
-import dev.turnout.engine.Frames;
-import java.util.stream.IntStream;
 import dev.turnout.core.Json;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.engine.Folder;
+import dev.turnout.engine.Frames;
+import dev.turnout.storage.kafka.Cut;
+import io.delta.tables.DeltaTable;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SaveMode;
-import dev.turnout.core.settings.Settings;
 import org.apache.spark.sql.SparkSession;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.delta.tables.DeltaTable;
 import org.apache.spark.sql.functions;
 
 /**
@@ -52,7 +51,11 @@ final class MasterDataset {
     }
 
     static void requireKnownFormat(Folder folder) {
-        folder.read(FORMAT).ifPresent(version -> Formats.require("the master dataset in " + folder.uri(), Integer.parseInt(version.strip()), Formats.MASTER_DATASET));
+        folder.read(FORMAT)
+                .ifPresent(version -> Formats.require(
+                        "the master dataset in " + folder.uri(),
+                        Integer.parseInt(version.strip()),
+                        Formats.MASTER_DATASET));
     }
 
     Folder folder() {
@@ -67,7 +70,10 @@ final class MasterDataset {
         if (isEmpty()) {
             return new Marker(0, Cut.START, List.of());
         }
-        Row last = table().where(isMarker()).orderBy(functions.desc("offset")).select("value").first();
+        Row last = table().where(isMarker())
+                .orderBy(functions.desc("offset"))
+                .select("value")
+                .first();
         return Json.read(new String(last.<byte[]>getAs(0), UTF_8), Marker.class);
     }
 
@@ -80,18 +86,43 @@ final class MasterDataset {
         for (var topic : cut.topics().entrySet()) {
             int epoch = topic.getValue().epoch();
             Map<Integer, Long> ends = cut.offsets().topics().getOrDefault(topic.getKey(), Map.of());
-            long[] byPartition = IntStream.range(0, ends.size()).mapToLong(partition -> ends.getOrDefault(partition, 0L)).toArray();
-            Column end = functions.coalesce(functions.get(functions.lit(byPartition), functions.col("partition")), functions.lit(0L));
-            after = after.or(functions.col("topic").equalTo(topic.getKey()).and(functions.col("epoch").gt(epoch).or(functions.col("epoch").equalTo(epoch).and(functions.col("offset").geq(end)))));
+            long[] byPartition = IntStream.range(0, ends.size())
+                    .mapToLong(partition -> ends.getOrDefault(partition, 0L))
+                    .toArray();
+            Column end = functions.coalesce(
+                    functions.get(functions.lit(byPartition), functions.col("partition")), functions.lit(0L));
+            after = after.or(functions
+                    .col("topic")
+                    .equalTo(topic.getKey())
+                    .and(functions
+                            .col("epoch")
+                            .gt(epoch)
+                            .or(functions
+                                    .col("epoch")
+                                    .equalTo(epoch)
+                                    .and(functions.col("offset").geq(end)))));
         }
         return table().where(functions.not(isMarker())).where(functions.not(after));
     }
 
     /** Appends nothing if the append with this marker's number has already been committed, by anyone. */
     void append(Dataset<Row> rows, Marker marker) {
-        Row markerRow = RowFactory.create(MARKER, "", 0, 0, marker.appends(), System.currentTimeMillis(), null, Json.write(marker).getBytes(UTF_8));
-        rows.union(spark.createDataFrame(List.of(markerRow), Frames.RECORDS)).write().format("delta").mode(SaveMode.Append).partitionBy("source")
-                .option("txnAppId", "turnout-archive").option("txnVersion", marker.appends())
+        Row markerRow = RowFactory.create(
+                MARKER,
+                "",
+                0,
+                0,
+                marker.appends(),
+                System.currentTimeMillis(),
+                null,
+                Json.write(marker).getBytes(UTF_8));
+        rows.union(spark.createDataFrame(List.of(markerRow), Frames.RECORDS))
+                .write()
+                .format("delta")
+                .mode(SaveMode.Append)
+                .partitionBy("source")
+                .option("txnAppId", "turnout-archive")
+                .option("txnVersion", marker.appends())
                 .option("delta.logRetentionDuration", "interval 1 days")
                 .option("delta.dataSkippingNumIndexedCols", "0")
                 .save(records.uri());

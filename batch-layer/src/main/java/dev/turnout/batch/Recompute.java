@@ -1,40 +1,39 @@
 package dev.turnout.batch;
 
-import dev.turnout.storage.control.Catalogue;
-
-import dev.turnout.storage.cassandra.Cassandra;
-import dev.turnout.core.flow.Cell;
+import dev.turnout.core.TurnoutException;
 import dev.turnout.core.entity.Clocks;
-import java.util.Collections;
-import dev.turnout.engine.Connector;
-import org.apache.spark.sql.Dataset;
-import dev.turnout.engine.Definitions;
-import org.apache.spark.sql.Encoders;
 import dev.turnout.core.entity.Entity;
-import org.apache.spark.api.java.function.FlatMapFunction;
+import dev.turnout.core.entity.Horizon;
+import dev.turnout.core.flow.Cell;
 import dev.turnout.core.flow.Flow;
+import dev.turnout.core.flow.Leaders;
+import dev.turnout.core.settings.KeywordSettings;
+import dev.turnout.engine.Connector;
+import dev.turnout.engine.Definitions;
 import dev.turnout.engine.Folder;
 import dev.turnout.engine.Frames;
-import dev.turnout.storage.control.Generation;
-import dev.turnout.core.entity.Horizon;
-import java.util.Iterator;
-import dev.turnout.core.settings.KeywordSettings;
-import dev.turnout.core.flow.Leaders;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.apache.spark.api.java.function.MapGroupsFunction;
-import org.apache.spark.api.java.function.MapPartitionsFunction;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.turnout.engine.RankedScope;
-import org.apache.spark.sql.Row;
 import dev.turnout.engine.Snapshot;
-import org.apache.spark.storage.StorageLevel;
-import scala.Tuple2;
-import dev.turnout.core.TurnoutException;
+import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.cassandra.ViewWriter;
 import dev.turnout.storage.cassandra.Writes;
+import dev.turnout.storage.control.Catalogue;
+import dev.turnout.storage.control.Generation;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.api.java.function.FlatMapFunction;
+import org.apache.spark.api.java.function.MapGroupsFunction;
+import org.apache.spark.api.java.function.MapPartitionsFunction;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.storage.StorageLevel;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.Tuple2;
 
 /** Builds a generation: every view from the master dataset into its slot, and the speed layer's initial state. */
 final class Recompute {
@@ -63,10 +62,17 @@ final class Recompute {
             model = saved.fingerprint();
             saved.copyTo(snapshot.model());
         }
-        Definitions definitions = new Definitions(keywords, model, new Forgotten(master.folder()).all(), catalogue, context.settings().outputs());
+        Definitions definitions = new Definitions(
+                keywords,
+                model,
+                new Forgotten(master.folder()).all(),
+                catalogue,
+                context.settings().outputs());
         Flow flow = definitions.flow(context.spark(), context.settings(), snapshot);
         boolean empty = master.isEmpty();
-        Horizon horizon = empty ? Horizon.NONE : compute(master.recordsBefore(generation.cut()), knownKeywords(previous, definitions), flow);
+        Horizon horizon = empty
+                ? Horizon.NONE
+                : compute(master.recordsBefore(generation.cut()), knownKeywords(previous, definitions), flow);
         snapshot.finish(definitions, horizon, empty);
         try (Writes writes = new Writes(context.cassandra())) {
             ViewWriter.batch(context.cassandra(), writes, generation).seal();
@@ -77,12 +83,26 @@ final class Recompute {
         var entities = BatchViews.entities(records, knownKeywords, flow).persist(StorageLevel.DISK_ONLY());
         try {
             Horizon horizon = clocks(entities).minus(context.settings().horizon());
-            snapshot.write(Snapshot.Content.ENTITIES, entities.flatMap((Keep) entity -> under(entity, Flow.initialState(entity._2(), horizon)), Frames.KEYED));
-            snapshot.write(Snapshot.Content.KEYWORDS, entities.flatMap((Keep) entity -> under(entity, Flow.keywordsPart(entity._2())), Frames.KEYED));
+            snapshot.write(
+                    Snapshot.Content.ENTITIES,
+                    entities.flatMap(
+                            (Keep) entity -> under(entity, Flow.initialState(entity._2(), horizon)), Frames.KEYED));
+            snapshot.write(
+                    Snapshot.Content.KEYWORDS,
+                    entities.flatMap((Keep) entity -> under(entity, Flow.keywordsPart(entity._2())), Frames.KEYED));
             var sums = BatchViews.sums(entities, flow, horizon).persist(StorageLevel.DISK_ONLY());
             try {
-                snapshot.write(Snapshot.Content.SUMS, sums.flatMap((Keep) sum -> under(sum, flow.initialSum(sum._1(), sum._2(), horizon)), Frames.KEYED));
-                snapshot.write(Snapshot.Content.LEADERS, writeViews(sums, flow, generation, new Connector(context.settings().cassandra())));
+                snapshot.write(
+                        Snapshot.Content.SUMS,
+                        sums.flatMap(
+                                (Keep) sum -> under(sum, flow.initialSum(sum._1(), sum._2(), horizon)), Frames.KEYED));
+                snapshot.write(
+                        Snapshot.Content.LEADERS,
+                        writeViews(
+                                sums,
+                                flow,
+                                generation,
+                                new Connector(context.settings().cassandra())));
             } finally {
                 sums.unpersist();
             }
@@ -93,38 +113,56 @@ final class Recompute {
     }
 
     private static Iterator<Tuple2<String, byte[]>> under(Tuple2<String, byte[]> keyed, Optional<byte[]> value) {
-        return value.isPresent() ? List.of(new Tuple2<>(keyed._1(), value.get())).iterator() : Collections.emptyIterator();
+        return value.isPresent()
+                ? List.of(new Tuple2<>(keyed._1(), value.get())).iterator()
+                : Collections.emptyIterator();
     }
 
     private static Clocks clocks(Dataset<Tuple2<String, byte[]>> entities) {
-        return entities.mapPartitions((MapPartitionsFunction<Tuple2<String, byte[]>, Clocks>) partition -> {
-            Clocks clocks = new Clocks();
-            partition.forEachRemaining(entity -> Entity.of(entity._2()).tell(clocks));
-            return List.of(clocks).iterator();
-        }, Encoders.javaSerialization(Clocks.class)).collectAsList().stream().reduce(new Clocks(), Clocks::merge);
+        return entities
+                .mapPartitions(
+                        (MapPartitionsFunction<Tuple2<String, byte[]>, Clocks>) partition -> {
+                            Clocks clocks = new Clocks();
+                            partition.forEachRemaining(
+                                    entity -> Entity.of(entity._2()).tell(clocks));
+                            return List.of(clocks).iterator();
+                        },
+                        Encoders.javaSerialization(Clocks.class))
+                .collectAsList()
+                .stream()
+                .reduce(new Clocks(), Clocks::merge);
     }
 
     /** Writes rows and top lists to Cassandra as it is evaluated, and gives each scope's leaders. */
-    private static Dataset<Tuple2<String, byte[]>> writeViews(Dataset<Tuple2<String, byte[]>> sums, Flow flow, Generation generation, Connector connector) {
+    private static Dataset<Tuple2<String, byte[]>> writeViews(
+            Dataset<Tuple2<String, byte[]>> sums, Flow flow, Generation generation, Connector connector) {
         return Frames.byKey(sums.mapPartitions(new BatchRowWriter(connector, generation, flow), Frames.KEYED))
-                .mapGroups((MapGroupsFunction<String, Tuple2<String, byte[]>, Tuple2<String, byte[]>>) (scope, parts) -> {
-                    Leaders leaders = RankedScope.of(parts.next()._2()).leaders();
-                    parts.forEachRemaining(part -> leaders.merge(RankedScope.of(part._2()).leaders()));
-                    return new Tuple2<>(scope, new RankedScope(leaders).toBytes());
-                }, Frames.KEYED)
-                .mapPartitions((MapPartitionsFunction<Tuple2<String, byte[]>, Tuple2<String, byte[]>>) scopes -> {
-                    Cassandra cassandra = connector.openUntilTaskEnds();
-                    Writes writes = new Writes(cassandra);
-                    ViewWriter writer = ViewWriter.batch(cassandra, writes, generation);
-                    return Frames.map(scopes, ranked -> {
-                        Cell scope = Cell.of(ranked._1());
-                        writer.leaders(scope.view(), scope.scope(), RankedScope.of(ranked._2()).leaders().top());
-                        if (!scopes.hasNext()) {
-                            writes.flush();
-                        }
-                        return ranked;
-                    });
-                }, Frames.KEYED);
+                .mapGroups(
+                        (MapGroupsFunction<String, Tuple2<String, byte[]>, Tuple2<String, byte[]>>) (scope, parts) -> {
+                            Leaders leaders = RankedScope.of(parts.next()._2()).leaders();
+                            parts.forEachRemaining(part ->
+                                    leaders.merge(RankedScope.of(part._2()).leaders()));
+                            return new Tuple2<>(scope, new RankedScope(leaders).toBytes());
+                        },
+                        Frames.KEYED)
+                .mapPartitions(
+                        (MapPartitionsFunction<Tuple2<String, byte[]>, Tuple2<String, byte[]>>) scopes -> {
+                            Cassandra cassandra = connector.openUntilTaskEnds();
+                            Writes writes = new Writes(cassandra);
+                            ViewWriter writer = ViewWriter.batch(cassandra, writes, generation);
+                            return Frames.map(scopes, ranked -> {
+                                Cell scope = Cell.of(ranked._1());
+                                writer.leaders(
+                                        scope.view(),
+                                        scope.scope(),
+                                        RankedScope.of(ranked._2()).leaders().top());
+                                if (!scopes.hasNext()) {
+                                    writes.flush();
+                                }
+                                return ranked;
+                            });
+                        },
+                        Frames.KEYED);
     }
 
     /** They only save work, so any damage to them means extracting anew. */
@@ -132,7 +170,11 @@ final class Recompute {
         try {
             if (previous != null) {
                 Snapshot earlier = new Snapshot(context.spark(), context.settings(), previous.number());
-                if (earlier.manifest().filter(manifest -> manifest.isCurrent() && !manifest.empty() && manifest.definitions().extractsLike(definitions)).isPresent()) {
+                if (earlier.manifest()
+                        .filter(manifest -> manifest.isCurrent()
+                                && !manifest.empty()
+                                && manifest.definitions().extractsLike(definitions))
+                        .isPresent()) {
                     return earlier.readWhatIsLeft(Snapshot.Content.KEYWORDS);
                 }
             }

@@ -1,20 +1,20 @@
 package dev.turnout.batch;
 
+import dev.turnout.core.Digest;
+import dev.turnout.core.Json;
+import dev.turnout.core.settings.Secret;
+import dev.turnout.core.view.ViewShape;
+import dev.turnout.engine.Folder;
+import dev.turnout.sql.SqlTables;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.control.Catalogue;
-import dev.turnout.core.Digest;
-import dev.turnout.engine.Folder;
 import dev.turnout.storage.control.Generation;
+import dev.turnout.storage.control.Register;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.turnout.core.Json;
 import java.util.List;
 import java.util.Map;
-import dev.turnout.storage.control.Register;
-import dev.turnout.core.settings.Secret;
 import java.util.Set;
-import dev.turnout.sql.SqlTables;
-import dev.turnout.core.view.ViewShape;
 
 /** What a batch run does for the views that users define: keeps their catalogue safe, and their public tables. */
 final class UserViews {
@@ -26,7 +26,9 @@ final class UserViews {
     static Catalogue catalogue(BatchLayer.Context context, MasterDataset master) {
         Folder copies = master.folder().resolve("catalogue");
         Register<Catalogue> register = Catalogue.register(context.cassandra());
-        List<String> names = copies.names().stream().filter(name -> name.matches("\\d+\\.json")).toList();
+        List<String> names = copies.names().stream()
+                .filter(name -> name.matches("\\d+\\.json"))
+                .toList();
         Catalogue catalogue = register.read();
         if (catalogue.revision == 0 && !names.isEmpty()) {
             Catalogue saved = Json.read(copies.read(names.get(names.size() - 1)).orElseThrow(), Catalogue.class);
@@ -47,17 +49,22 @@ final class UserViews {
     static List<ViewShape> createTables(Cassandra cassandra, Catalogue catalogue) {
         Map<String, String> existing = marked(cassandra);
         SqlTables tables = new SqlTables(catalogue, new Secret(""));
-        return catalogue.views.values().stream().map(tables::compile).map(view -> {
-            String table = view.shape().topTable();
-            String mark = MARK + Digest.hex(view.cqlColumns());
-            if (!mark.equals(existing.get(table))) {
-                if (existing.containsKey(table)) {
-                    cassandra.alter("DROP TABLE turnout." + table);
-                }
-                cassandra.alter("CREATE TABLE turnout.%s (scope text, rank int, %s, PRIMARY KEY (scope, rank)) WITH comment = '%s' AND allow_auto_snapshot = false".formatted(table, view.cqlColumns(), mark));
-            }
-            return view.shape();
-        }).toList();
+        return catalogue.views.values().stream()
+                .map(tables::compile)
+                .map(view -> {
+                    String table = view.shape().topTable();
+                    String mark = MARK + Digest.hex(view.cqlColumns());
+                    if (!mark.equals(existing.get(table))) {
+                        if (existing.containsKey(table)) {
+                            cassandra.alter("DROP TABLE turnout." + table);
+                        }
+                        cassandra.alter(
+                                "CREATE TABLE turnout.%s (scope text, rank int, %s, PRIMARY KEY (scope, rank)) WITH comment = '%s' AND allow_auto_snapshot = false"
+                                        .formatted(table, view.cqlColumns(), mark));
+                    }
+                    return view.shape();
+                })
+                .toList();
     }
 
     static void dropOtherTables(Cassandra cassandra, Generation serving) {
@@ -68,7 +75,11 @@ final class UserViews {
 
     private static Map<String, String> marked(Cassandra cassandra) {
         Map<String, String> comments = new HashMap<>();
-        cassandra.execute("SELECT table_name, comment FROM system_schema.tables WHERE keyspace_name = ?", cassandra.settings().keyspace()).forEach(table -> comments.put(table.getString(0), table.getString(1)));
+        cassandra
+                .execute(
+                        "SELECT table_name, comment FROM system_schema.tables WHERE keyspace_name = ?",
+                        cassandra.settings().keyspace())
+                .forEach(table -> comments.put(table.getString(0), table.getString(1)));
         comments.values().removeIf(comment -> !comment.startsWith(MARK));
         return comments;
     }

@@ -1,10 +1,14 @@
 package dev.turnout.bench;
 
-import picocli.CommandLine.Command;
-import picocli.CommandLine;
 import dev.turnout.bench.faults.FaultHarness;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
 
-@Command(name = "bench/run", mixinStandardHelpOptions = true, scope = CommandLine.ScopeType.INHERIT, subcommands = {FaultHarness.class})
+@Command(
+        name = "bench/run",
+        mixinStandardHelpOptions = true,
+        scope = CommandLine.ScopeType.INHERIT,
+        subcommands = {FaultHarness.class})
 public final class Bench {
     private Bench() {}
 

@@ -1,15 +1,16 @@
 package dev.turnout.bench;
 
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.function.Supplier;
 import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A process that we started, and can kill, pause and start again. */
 public final class Child implements AutoCloseable {
@@ -45,7 +46,10 @@ public final class Child implements AutoCloseable {
 
     /** Asks the JVM through jcmd. */
     public String ask(String command) {
-        return output(Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(), Long.toString(process.pid()), command);
+        return output(
+                Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
+                Long.toString(process.pid()),
+                command);
     }
 
     public Duration cpu() {
@@ -59,7 +63,8 @@ public final class Child implements AutoCloseable {
     }
 
     private static String output(String... command) {
-        try (InputStream out = new ProcessBuilder(command).redirectErrorStream(true).start().getInputStream()) {
+        try (InputStream out =
+                new ProcessBuilder(command).redirectErrorStream(true).start().getInputStream()) {
             return new String(out.readAllBytes(), UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,44 +1,45 @@
 package dev.turnout.bench;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import dev.turnout.app.run.BatchJob;
-import java.util.function.BooleanSupplier;
-import dev.turnout.storage.cassandra.Cassandra;
-import java.util.Collection;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigRenderOptions;
-import dev.turnout.storage.control.Control;
-import java.time.Duration;
-import java.nio.file.Files;
-import dev.turnout.storage.control.Generation;
-import java.util.HashMap;
-import java.io.IOException;
-import java.time.Instant;
 import dev.turnout.app.local.Jvm;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.storage.kafka.Offsets;
-import java.nio.file.Path;
 import dev.turnout.app.local.Ports;
-import dev.turnout.storage.control.Progress;
-import dev.turnout.serving.Query;
-import dev.turnout.storage.cassandra.RankTable;
-import dev.turnout.serving.ServingLayer;
-import java.util.Set;
+import dev.turnout.app.run.BatchJob;
+import dev.turnout.core.Waiting;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.settings.SettingsLoader;
-import dev.turnout.serving.StatusReader;
-import java.util.stream.Stream;
-import dev.turnout.recount.Tables;
-import dev.turnout.storage.kafka.Topics;
-import java.util.TreeSet;
-import java.io.UncheckedIOException;
 import dev.turnout.core.view.ViewRow;
-import dev.turnout.core.Waiting;
-import static java.util.Objects.requireNonNull;
+import dev.turnout.recount.Tables;
+import dev.turnout.serving.Query;
+import dev.turnout.serving.ServingLayer;
+import dev.turnout.serving.StatusReader;
+import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.cassandra.RankTable;
+import dev.turnout.storage.control.Control;
+import dev.turnout.storage.control.Generation;
+import dev.turnout.storage.control.Progress;
+import dev.turnout.storage.kafka.Offsets;
+import dev.turnout.storage.kafka.Topics;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One Turnout's keyspace, topics and folders on some servers, as an operator and a reader would use them. */
 public final class Deployment implements AutoCloseable {
@@ -55,11 +56,29 @@ public final class Deployment implements AutoCloseable {
      */
     public Deployment(Path directory, String name, Map<String, Object> overrides) {
         this.directory = directory;
-        Map<String, Object> values = new HashMap<>(Map.of("cassandra.keyspace", name, "storage.master", directory.resolve("master").toString(), "storage.checkpoints", directory.resolve("checkpoints").toString(),
-                "http.port", requireNonNull(Ports.unused().get("http.port")), "batch.schedule", "off", "batch.grace", "1s", "lease", "5s"));
-        Stream.of("rsvps", "events", "posts", "rejects", "topology").forEach(topic -> values.put("kafka.topics." + topic, name + "_" + topic));
+        Map<String, Object> values = new HashMap<>(Map.of(
+                "cassandra.keyspace",
+                name,
+                "storage.master",
+                directory.resolve("master").toString(),
+                "storage.checkpoints",
+                directory.resolve("checkpoints").toString(),
+                "http.port",
+                requireNonNull(Ports.unused().get("http.port")),
+                "batch.schedule",
+                "off",
+                "batch.grace",
+                "1s",
+                "lease",
+                "5s"));
+        Stream.of("rsvps", "events", "posts", "rejects", "topology")
+                .forEach(topic -> values.put("kafka.topics." + topic, name + "_" + topic));
         values.putAll(overrides);
-        write(configFile(), ConfigFactory.parseMap(values).root().render(ConfigRenderOptions.concise().setFormatted(true)));
+        write(
+                configFile(),
+                ConfigFactory.parseMap(values)
+                        .root()
+                        .render(ConfigRenderOptions.concise().setFormatted(true)));
         settings = Settings.of(SettingsLoader.load(List.of(configFile()), Map.of()));
         cassandra = Cassandra.forCommand(settings.cassandra());
         topics = new Topics(settings.kafka());
@@ -104,9 +123,17 @@ public final class Deployment implements AutoCloseable {
 
     /** Starts {@code turnout run} in a JVM of its own. */
     public Child run(List<String> jvmOptions, String... arguments) {
-        List<String> options = new ArrayList<>(List.of("-Xmx2g", "-XX:+UseParallelGC", "-Dturnout.log=" + directory.resolve("pipeline.log"), "-Djava.io.tmpdir=" + directory));
+        List<String> options = new ArrayList<>(List.of(
+                "-Xmx2g",
+                "-XX:+UseParallelGC",
+                "-Dturnout.log=" + directory.resolve("pipeline.log"),
+                "-Djava.io.tmpdir=" + directory));
         options.addAll(jvmOptions);
-        return new Child(Jvm.turnout(options, Stream.concat(Stream.of("run", "--config", configFile().toString()), Stream.of(arguments)).toList(), directory.resolve("pipeline-output.log"))::start);
+        return new Child(Jvm.turnout(
+                options,
+                Stream.concat(Stream.of("run", "--config", configFile().toString()), Stream.of(arguments))
+                        .toList(),
+                directory.resolve("pipeline-output.log"))::start);
     }
 
     /** Waits for something, through failures of the servers. */
@@ -132,10 +159,16 @@ public final class Deployment implements AutoCloseable {
         await("the views to catch up", () -> {
             Control control = serving().control();
             Generation generation = control.serving;
-            if (generation == null || !control.published || !generation.cut().isOf(topics.ids(generation.cut().topics().keySet()))) {
+            if (generation == null
+                    || !control.published
+                    || !generation
+                            .cut()
+                            .isOf(topics.ids(generation.cut().topics().keySet()))) {
                 return false;
             }
-            Offsets target = requireNonNull(ends.updateAndGet(known -> known != null ? known : topics.ends(generation.cut().topics().keySet())));
+            Offsets target = requireNonNull(ends.updateAndGet(known -> known != null
+                    ? known
+                    : topics.ends(generation.cut().topics().keySet())));
             return Progress.reached(cassandra, generation).covers(target);
         });
     }
@@ -145,7 +178,9 @@ public final class Deployment implements AutoCloseable {
     }
 
     public List<ObjectNode> query(Query query) {
-        return serving().query(query).value().rows().stream().map(ViewRow::columns).toList();
+        return serving().query(query).value().rows().stream()
+                .map(ViewRow::columns)
+                .toList();
     }
 
     /** How the full scan, the top list and the public table of every scope differ from a recount. */
@@ -157,9 +192,12 @@ public final class Deployment implements AutoCloseable {
             table.eachScope(scopes::add);
             for (String scope : scopes) {
                 int depth = settings.topDepth();
-                expected.difference(view, scope, Query.ALL, query(Query.top(view, scope, Query.ALL))).ifPresent(found -> differences.add("scan of " + found));
-                expected.difference(view, scope, depth, query(Query.top(view, scope, depth))).ifPresent(found -> differences.add("top of " + found));
-                expected.difference(view, scope, depth, table.read(scope)).ifPresent(found -> differences.add("public table of " + found));
+                expected.difference(view, scope, Query.ALL, query(Query.top(view, scope, Query.ALL)))
+                        .ifPresent(found -> differences.add("scan of " + found));
+                expected.difference(view, scope, depth, query(Query.top(view, scope, depth)))
+                        .ifPresent(found -> differences.add("top of " + found));
+                expected.difference(view, scope, depth, table.read(scope))
+                        .ifPresent(found -> differences.add("public table of " + found));
             }
         }
         return differences;

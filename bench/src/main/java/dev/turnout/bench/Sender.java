@@ -1,25 +1,26 @@
 package dev.turnout.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.core.Json;
-import dev.turnout.storage.kafka.KafkaClients;
-import org.apache.kafka.common.KafkaException;
+import dev.turnout.core.record.Parsed;
+import dev.turnout.core.record.RecordParser;
+import dev.turnout.core.record.Source;
 import dev.turnout.core.settings.KafkaSettings;
+import dev.turnout.recount.Recount;
+import dev.turnout.storage.kafka.KafkaClients;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.core.record.Parsed;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import dev.turnout.core.record.RecordParser;
-import dev.turnout.recount.Recount;
-import dev.turnout.core.record.Source;
-import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.kafka.common.KafkaException;
 
 /** Writes lines to Kafka as another producer would, and counts them in a recount once Kafka has them all. */
 public final class Sender implements AutoCloseable {
@@ -40,7 +41,13 @@ public final class Sender implements AutoCloseable {
     public ProducerRecord<byte[], byte[]> record(String line) {
         byte[] bytes = line.getBytes(UTF_8);
         Parsed version = RecordParser.parse(bytes, null).get(0);
-        return new ProducerRecord<>(kafka.topic(version.source()), (version.source() == Source.POSTS ? Integer.toHexString(line.hashCode()) + version.key() : version.key()).getBytes(UTF_8), bytes);
+        return new ProducerRecord<>(
+                kafka.topic(version.source()),
+                (version.source() == Source.POSTS
+                                ? Integer.toHexString(line.hashCode()) + version.key()
+                                : version.key())
+                        .getBytes(UTF_8),
+                bytes);
     }
 
     public synchronized void send(List<String> lines) {
@@ -52,7 +59,8 @@ public final class Sender implements AutoCloseable {
     public synchronized void sendUncounted(List<ProducerRecord<byte[], byte[]>> records) {
         for (int attempt = 0; ; attempt++) {
             try {
-                for (Future<RecordMetadata> sent : records.stream().map(producer::send).toList()) {
+                for (Future<RecordMetadata> sent :
+                        records.stream().map(producer::send).toList()) {
                     sent.get();
                 }
                 return;
@@ -70,14 +78,30 @@ public final class Sender implements AutoCloseable {
     }
 
     public static String post(String id, String language, long time, String... hashtags) {
-        ObjectNode post = Json.MAPPER.createObjectNode().put("id_str", id).put("lang", language).put("timestamp_ms", time);
+        ObjectNode post = Json.MAPPER
+                .createObjectNode()
+                .put("id_str", id)
+                .put("lang", language)
+                .put("timestamp_ms", time);
         ArrayNode tags = post.putObject("entities").putArray("hashtags");
         Stream.of(hashtags).forEach(tag -> tags.addObject().put("text", tag));
         return post.toString();
     }
 
     public static String rsvp(String event, long member, long mtime, String response, long guests, String country) {
-        return Json.write(Map.of("event_id", event, "member_id", member, "mtime", mtime, "response", response, "guests", guests, "group_country", country));
+        return Json.write(Map.of(
+                "event_id",
+                event,
+                "member_id",
+                member,
+                "mtime",
+                mtime,
+                "response",
+                response,
+                "guests",
+                guests,
+                "group_country",
+                country));
     }
 
     @Override

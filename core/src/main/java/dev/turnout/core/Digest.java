@@ -1,9 +1,10 @@
 package dev.turnout.core;
 
-import java.util.HexFormat;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.HexFormat;
 
 /** SHA-256, for identities and fingerprints. */
 public final class Digest {

@@ -19,7 +19,9 @@ public final class Formats {
 
     public static void require(String what, int found, int supported) {
         if (found > supported) {
-            throw new NewerFormatException("%s has format version %d, but this Turnout reads up to version %d: upgrade Turnout".formatted(what, found, supported));
+            throw new NewerFormatException(
+                    "%s has format version %d, but this Turnout reads up to version %d: upgrade Turnout"
+                            .formatted(what, found, supported));
         }
     }
 }

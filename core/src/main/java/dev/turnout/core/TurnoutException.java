@@ -20,7 +20,8 @@ public class TurnoutException extends RuntimeException {
         while (!(cause instanceof TurnoutException) && cause.getCause() != null) {
             cause = cause.getCause();
         }
-        String line = requireNonNullElse(cause.getMessage(), "").lines().findFirst().orElse("");
+        String line =
+                requireNonNullElse(cause.getMessage(), "").lines().findFirst().orElse("");
         return cause instanceof TurnoutException ? line : cause.getClass().getSimpleName() + ": " + line;
     }
 }

@@ -1,8 +1,8 @@
 package dev.turnout.core;
 
-import java.util.function.BooleanSupplier;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.function.BooleanSupplier;
 
 /** Waits for what another process does. */
 public final class Waiting {

@@ -1,13 +1,13 @@
 package dev.turnout.core;
 
+import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.Output;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.function.Consumer;
-import com.esotericsoftware.kryo.io.Input;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import com.esotericsoftware.kryo.io.Output;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Pieces of the compact binary form that shuffles and state use. A change here changes {@link Formats#STATE}. */
 public final class Wire {

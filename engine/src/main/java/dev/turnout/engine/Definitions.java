@@ -1,24 +1,24 @@
 package dev.turnout.engine;
 
-import java.util.ArrayList;
-import dev.turnout.keywords.BuiltInKeywords;
-import dev.turnout.storage.control.Catalogue;
+import dev.turnout.core.entity.KeywordExtractor;
 import dev.turnout.core.flow.EntityReader;
 import dev.turnout.core.flow.Flow;
-import dev.turnout.core.view.JsonOutput;
-import dev.turnout.core.entity.KeywordExtractor;
 import dev.turnout.core.settings.KeywordSettings;
-import java.util.List;
-import java.util.Map;
-import dev.turnout.keywords.ModelKeywords;
 import dev.turnout.core.settings.OutputTopic;
-import dev.turnout.core.view.RowEncoder;
-import java.util.Set;
 import dev.turnout.core.settings.Settings;
-import org.apache.spark.sql.SparkSession;
-import dev.turnout.sql.SqlTables;
+import dev.turnout.core.view.JsonOutput;
+import dev.turnout.core.view.RowEncoder;
 import dev.turnout.core.view.View;
 import dev.turnout.core.view.Views;
+import dev.turnout.keywords.BuiltInKeywords;
+import dev.turnout.keywords.ModelKeywords;
+import dev.turnout.sql.SqlTables;
+import dev.turnout.storage.control.Catalogue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
 
 /**
  * Everything besides the code that decides a generation's numbers. The batch layer fixes it and the speed layer
@@ -27,13 +27,20 @@ import dev.turnout.core.view.Views;
  * @param model the fingerprint of the user's keyword model, or empty
  * @param forgotten the fingerprints of people who are kept out
  */
-public record Definitions(KeywordSettings keywords, String model, Set<String> forgotten, Catalogue catalogue, Map<OutputTopic, String> outputs) {
+public record Definitions(
+        KeywordSettings keywords,
+        String model,
+        Set<String> forgotten,
+        Catalogue catalogue,
+        Map<OutputTopic, String> outputs) {
     public boolean extractsLike(Definitions other) {
         return keywords.equals(other.keywords) && model.equals(other.model);
     }
 
     public Flow flow(SparkSession spark, Settings settings, Snapshot snapshot) {
-        KeywordExtractor extractor = model.isEmpty() ? new BuiltInKeywords(keywords) : ModelKeywords.load(spark, snapshot.model().uri(), keywords);
+        KeywordExtractor extractor = model.isEmpty()
+                ? new BuiltInKeywords(keywords)
+                : ModelKeywords.load(spark, snapshot.model().uri(), keywords);
         List<View<?>> views = Views.all();
         if (!outputs.isEmpty()) {
             views.add(Views.EVENT_KEYWORDS);

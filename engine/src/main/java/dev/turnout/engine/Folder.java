@@ -1,22 +1,22 @@
 package dev.turnout.engine;
 
-import java.util.Arrays;
-import dev.turnout.core.Digest;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Optional;
-import java.io.OutputStream;
-import org.apache.spark.sql.SparkSession;
-import dev.turnout.core.TurnoutException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.turnout.core.Digest;
+import dev.turnout.core.TurnoutException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
 
 /** A folder on any Hadoop file system. */
 public final class Folder {
@@ -54,21 +54,32 @@ public final class Folder {
     }
 
     public List<String> names() {
-        return exists() ? unchecked(uri(), () -> Arrays.stream(files.listStatus(path)).map(file -> file.getPath().getName()).sorted().toList()) : List.of();
+        return exists()
+                ? unchecked(uri(), () -> Arrays.stream(files.listStatus(path))
+                        .map(file -> file.getPath().getName())
+                        .sorted()
+                        .toList())
+                : List.of();
     }
 
     /** Changes when any file below it does. */
     public String fingerprint() {
         FileStatus status = unchecked(uri(), () -> files.getFileStatus(path));
-        return status.isFile() ? status.getLen() + "@" + status.getModificationTime() : Digest.hex(names().stream().map(name -> name + resolve(name).fingerprint()).collect(joining(" ")));
+        return status.isFile()
+                ? status.getLen() + "@" + status.getModificationTime()
+                : Digest.hex(names().stream()
+                        .map(name -> name + resolve(name).fingerprint())
+                        .collect(joining(" ")));
     }
 
     public Optional<String> read(String name) {
-        return !resolve(name).exists() ? Optional.empty() : unchecked(uri(), () -> {
-            try (InputStream in = files.open(new Path(path, name))) {
-                return Optional.of(new String(in.readAllBytes(), UTF_8));
-            }
-        });
+        return !resolve(name).exists()
+                ? Optional.empty()
+                : unchecked(uri(), () -> {
+                    try (InputStream in = files.open(new Path(path, name))) {
+                        return Optional.of(new String(in.readAllBytes(), UTF_8));
+                    }
+                });
     }
 
     /** The file appears whole or not at all. It must not exist yet. */

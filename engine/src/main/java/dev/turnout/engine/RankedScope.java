@@ -1,8 +1,8 @@
 package dev.turnout.engine;
 
 import com.esotericsoftware.kryo.io.Input;
-import dev.turnout.core.flow.Leaders;
 import dev.turnout.core.Wire;
+import dev.turnout.core.flow.Leaders;
 
 /** The streaming state of a ranked scope: its leaders, and the micro-batch in which their top last changed. */
 public record RankedScope(Leaders leaders, long since) {

@@ -1,17 +1,16 @@
 package dev.turnout.engine;
 
-import dev.turnout.keywords.BuiltInKeywords;
-import dev.turnout.core.TurnoutException;
-import java.io.UncheckedIOException;
-
-import org.apache.spark.sql.Dataset;
 import dev.turnout.core.Formats;
-import dev.turnout.core.entity.Horizon;
 import dev.turnout.core.Json;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.entity.Horizon;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.keywords.BuiltInKeywords;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import dev.turnout.core.settings.Settings;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 import scala.Tuple2;
 
@@ -25,7 +24,10 @@ public final class Snapshot {
 
     /** The first three are the initial states of the three stateful steps. The last serves the next batch run. */
     public enum Content {
-        ENTITIES, SUMS, LEADERS, KEYWORDS
+        ENTITIES,
+        SUMS,
+        LEADERS,
+        KEYWORDS
     }
 
     /** Written last, when the rest is whole. {@code empty} says that there is no history, and so no content. */
@@ -43,7 +45,10 @@ public final class Snapshot {
 
     /** The generations that have files. */
     public static List<Long> existing(SparkSession spark, Settings settings) {
-        return Folder.at(settings.storage().checkpoints(), spark).names().stream().filter(name -> name.matches(PREFIX + "\\d+")).map(name -> Long.valueOf(name.substring(PREFIX.length()))).toList();
+        return Folder.at(settings.storage().checkpoints(), spark).names().stream()
+                .filter(name -> name.matches(PREFIX + "\\d+"))
+                .map(name -> Long.valueOf(name.substring(PREFIX.length())))
+                .toList();
     }
 
     public Optional<Manifest> manifest() {
@@ -55,7 +60,9 @@ public final class Snapshot {
     public void requireKnownFormat() {
         int format;
         try {
-            format = folder.read(MANIFEST).map(json -> Json.object(json).path("format").asInt()).orElse(0);
+            format = folder.read(MANIFEST)
+                    .map(json -> Json.object(json).path("format").asInt())
+                    .orElse(0);
         } catch (TurnoutException | UncheckedIOException e) {
             return;
         }
@@ -63,11 +70,16 @@ public final class Snapshot {
     }
 
     public void finish(Definitions definitions, Horizon horizon, boolean empty) {
-        folder.write(MANIFEST, Json.write(new Manifest(Formats.STATE, BuiltInKeywords.VERSION, definitions, horizon, empty)));
+        folder.write(
+                MANIFEST,
+                Json.write(new Manifest(Formats.STATE, BuiltInKeywords.VERSION, definitions, horizon, empty)));
     }
 
     public void write(Content content, Dataset<Tuple2<String, byte[]>> rows) {
-        rows.write().option("compression", "snappy").option("parquet.enable.dictionary", false).parquet(uri(content));
+        rows.write()
+                .option("compression", "snappy")
+                .option("parquet.enable.dictionary", false)
+                .parquet(uri(content));
     }
 
     public Dataset<Tuple2<String, byte[]>> read(Content content) {
@@ -76,7 +88,12 @@ public final class Snapshot {
 
     /** As {@link #read}, but passes over files that are damaged or gone. */
     public Dataset<Tuple2<String, byte[]>> readWhatIsLeft(Content content) {
-        return spark.read().option("ignoreCorruptFiles", true).option("ignoreMissingFiles", true).schema(Frames.KEYED.schema()).parquet(uri(content)).as(Frames.KEYED);
+        return spark.read()
+                .option("ignoreCorruptFiles", true)
+                .option("ignoreMissingFiles", true)
+                .schema(Frames.KEYED.schema())
+                .parquet(uri(content))
+                .as(Frames.KEYED);
     }
 
     private String uri(Content content) {

@@ -1,10 +1,11 @@
 package dev.turnout.engine;
 
-import java.util.Map;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.turnout.core.settings.Settings;
+import java.util.Map;
 import org.apache.spark.SparkConf;
 import org.apache.spark.sql.SparkSession;
-import static java.util.Objects.requireNonNullElse;
 
 /** Builds the Spark session. */
 public final class Sparks {
@@ -21,7 +22,9 @@ public final class Sparks {
             // Records reach 1 MiB, and Spark's default of 4096 of them at a time would not fit.
             Map.entry("spark.sql.parquet.columnarReaderBatchSize", "128"),
             Map.entry("spark.sql.inMemoryColumnarStorage.batchSize", "1000"),
-            Map.entry("spark.sql.streaming.stateStore.providerClass", "org.apache.spark.sql.execution.streaming.state.RocksDBStateStoreProvider"),
+            Map.entry(
+                    "spark.sql.streaming.stateStore.providerClass",
+                    "org.apache.spark.sql.execution.streaming.state.RocksDBStateStoreProvider"),
             Map.entry("spark.sql.streaming.stateStore.rocksdb.changelogCheckpointing.enabled", "true"),
             Map.entry("spark.sql.streaming.stateStore.rocksdb.trackTotalNumberOfRows", "false"),
             Map.entry("spark.sql.streaming.stateStore.maintenanceInterval", "20s"),
@@ -57,15 +60,26 @@ public final class Sparks {
         settings.spark().properties().forEach((name, value) -> conf.set(name, value.reveal()));
         conf.setIfMissing("spark.master", settings.spark().master());
         DEFAULTS.forEach(conf::setIfMissing);
-        conf.setIfMissing("spark.sql.shuffle.partitions", Integer.toString(settings.speed().partitions()));
-        conf.setIfMissing("spark.sql.sources.parallelPartitionDiscovery.parallelism", Integer.toString(settings.speed().partitions()));
+        conf.setIfMissing(
+                "spark.sql.shuffle.partitions",
+                Integer.toString(settings.speed().partitions()));
+        conf.setIfMissing(
+                "spark.sql.sources.parallelPartitionDiscovery.parallelism",
+                Integer.toString(settings.speed().partitions()));
         if (conf.get("spark.master").startsWith("local")) {
             conf.setIfMissing("spark.ui.enabled", "false");
             conf.setIfMissing("spark.driver.host", "127.0.0.1");
             conf.setIfMissing("spark.driver.bindAddress", "127.0.0.1");
         }
-        if (requireNonNullElse(new org.apache.hadoop.fs.Path(settings.storage().checkpoints()).toUri().getScheme(), "file").equals("file")) {
-            conf.setIfMissing("spark.sql.streaming.checkpointFileManagerClass", "org.apache.spark.sql.execution.streaming.FileSystemBasedCheckpointFileManager");
+        if (requireNonNullElse(
+                        new org.apache.hadoop.fs.Path(settings.storage().checkpoints())
+                                .toUri()
+                                .getScheme(),
+                        "file")
+                .equals("file")) {
+            conf.setIfMissing(
+                    "spark.sql.streaming.checkpointFileManagerClass",
+                    "org.apache.spark.sql.execution.streaming.FileSystemBasedCheckpointFileManager");
         }
         return conf;
     }

@@ -19,6 +19,9 @@ public final class Actors {
                 akka.stdout-loglevel = off
                 akka.scheduler.tick-duration = 50ms
                 """).withFallback(ConfigFactory.defaultReference(loader));
-        return ActorSystem.create(guardian, name, akka.actor.BootstrapSetup.create(Optional.of(loader), Optional.of(config), Optional.empty()));
+        return ActorSystem.create(
+                guardian,
+                name,
+                akka.actor.BootstrapSetup.create(Optional.of(loader), Optional.of(config), Optional.empty()));
     }
 }

@@ -1,8 +1,8 @@
 package dev.turnout.ingest;
 
+import dev.turnout.storage.kafka.Offsets;
 import java.util.List;
 import java.util.Map;
-import dev.turnout.storage.kafka.Offsets;
 import org.apache.kafka.common.TopicPartition;
 
 /** What became of the items so far, and the point in the log that covers those written. */

@@ -1,12 +1,14 @@
 package dev.turnout.ingest;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** An open source of records. One thread calls it, except that {@link #close} may come from any. */
 public interface Feed extends AutoCloseable {
     /**
+     * Items that were read together.
+     *
      * @param cursor where a later feed must resume so as to miss nothing after these items; null if unchanged
      */
     record Chunk(List<Item> items, @Nullable String cursor) {}
@@ -16,6 +18,9 @@ public interface Feed extends AutoCloseable {
      * live feed returns a chunk without items when nothing has come for a moment.
      */
     Optional<Chunk> next();
+
+    /** Called in order, on another thread, once Kafka has everything in a chunk. */
+    default void acknowledged(Chunk chunk) {}
 
     @Override
     void close();

@@ -1,43 +1,60 @@
 package dev.turnout.ingest;
 
+import static java.util.Objects.requireNonNull;
+
 import akka.actor.typed.ActorSystem;
-import java.util.concurrent.atomic.AtomicReference;
-import akka.actor.typed.javadsl.Behaviors;
 import akka.actor.typed.ChildFailed;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import akka.actor.typed.DispatcherSelector;
-import java.time.Duration;
-import dev.turnout.core.settings.KafkaSettings;
-import java.util.Optional;
 import akka.actor.typed.Terminated;
-import java.util.concurrent.TimeUnit;
+import akka.actor.typed.javadsl.Behaviors;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
+import dev.turnout.core.settings.KafkaSettings;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 
 /** Sends one feed to its end. A file is not read again after a failure: the caller is told how far it got. */
 public final class Ingestion {
     private Ingestion() {}
 
     /**
+     * Returns when Kafka has acknowledged every record.
+     *
      * @param progress told the running counts as Kafka acknowledges records
      */
     public static Counts send(Feed feed, KafkaSettings kafka, Consumer<Counts> progress) {
         AtomicReference<Counts> total = new AtomicReference<>(Counts.NONE);
         CompletableFuture<Counts> result = new CompletableFuture<>();
-        ActorSystem<Void> system = Actors.start(Behaviors.<Void>setup(context -> {
-            context.watch(context.spawn(Pump.create(() -> feed, kafka, (chunk, counts) -> progress.accept(total.accumulateAndGet(counts, Counts::plus))), "pump", DispatcherSelector.blocking()));
-            return Behaviors.receive(Void.class)
-                    .onSignal(Terminated.class, stopped -> {
-                        if (stopped instanceof ChildFailed failed) {
-                            result.completeExceptionally(new TurnoutException(TurnoutException.describe(failed.getCause()) + " (" + total.get().sent() + " records had been sent; sending them again is harmless)", failed.getCause()));
-                        } else {
-                            result.complete(total.get());
-                        }
-                        return Behaviors.stopped();
-                    })
-                    .build();
-        }), "ingest");
+        ActorSystem<Void> system = Actors.start(
+                Behaviors.<Void>setup(context -> {
+                    context.watch(context.spawn(
+                            Pump.create(
+                                    () -> feed,
+                                    kafka,
+                                    (chunk, counts) -> progress.accept(total.accumulateAndGet(counts, Counts::plus))),
+                            "pump",
+                            DispatcherSelector.blocking()));
+                    return Behaviors.receive(Void.class)
+                            .onSignal(Terminated.class, stopped -> {
+                                if (stopped instanceof ChildFailed failed) {
+                                    result.completeExceptionally(new TurnoutException(
+                                            TurnoutException.describe(failed.getCause()) + " ("
+                                                    + requireNonNull(total.get())
+                                                            .sent()
+                                                    + " records had been sent; sending them again is harmless)",
+                                            failed.getCause()));
+                                } else {
+                                    result.complete(total.get());
+                                }
+                                return Behaviors.stopped();
+                            })
+                            .build();
+                }),
+                "ingest");
         try {
             return result.join();
         } finally {
@@ -54,7 +71,9 @@ public final class Ingestion {
             public Optional<Chunk> next() {
                 Optional<Chunk> chunk = feed.next();
                 // After a stall it catches up by one second at most.
-                due = Math.max(due == Long.MIN_VALUE ? System.nanoTime() : due, System.nanoTime() - TimeUnit.SECONDS.toNanos(1));
+                due = Math.max(
+                        due == Long.MIN_VALUE ? System.nanoTime() : due,
+                        System.nanoTime() - TimeUnit.SECONDS.toNanos(1));
                 due += (long) (chunk.map(read -> read.items().size()).orElse(0) * 1e9 / perSecond);
                 Waiting.sleep(Duration.ofNanos(due - System.nanoTime()));
                 return chunk;

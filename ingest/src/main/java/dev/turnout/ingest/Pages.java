@@ -1,24 +1,29 @@
 package dev.turnout.ingest;
 
-import java.util.ArrayList;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import java.util.HashMap;
-import java.io.IOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.core.record.RecordParser;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Optional;
-import dev.turnout.core.record.RecordParser;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Splits a page of posts, from X v2 or from a v1.1 search, into one record each. */
 final class Pages {
-    private static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder().streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(RecordParser.MAX_DEPTH).build()).build())
+    private static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(RecordParser.MAX_DEPTH)
+                            .build())
+                    .build())
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
     private Pages() {}
@@ -37,9 +42,12 @@ final class Pages {
             return Optional.empty();
         }
         Map<String, JsonNode> included = new HashMap<>();
-        field(field(page, "includes"), "tweets").forEach(tweet -> included.put(field(tweet, "id").asText(), tweet));
+        field(field(page, "includes"), "tweets")
+                .forEach(tweet -> included.put(field(tweet, "id").asText(), tweet));
         List<byte[]> records = new ArrayList<>();
-        posts.forEach(post -> records.add((statuses.isArray() ? post : withReferences(post, included)).toString().getBytes(UTF_8)));
+        posts.forEach(post -> records.add((statuses.isArray() ? post : withReferences(post, included))
+                .toString()
+                .getBytes(UTF_8)));
         return Optional.of(records);
     }
 
@@ -56,6 +64,10 @@ final class Pages {
     }
 
     private static JsonNode field(JsonNode object, String name) {
-        return object.properties().stream().filter(field -> field.getKey().equalsIgnoreCase(name)).map(Map.Entry::getValue).findFirst().orElse(MissingNode.getInstance());
+        return object.properties().stream()
+                .filter(field -> field.getKey().equalsIgnoreCase(name))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse(MissingNode.getInstance());
     }
 }

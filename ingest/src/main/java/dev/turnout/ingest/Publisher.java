@@ -1,33 +1,35 @@
 package dev.turnout.ingest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import akka.actor.typed.ActorRef;
 import akka.actor.typed.Behavior;
+import akka.actor.typed.PostStop;
 import akka.actor.typed.javadsl.Behaviors;
-import org.apache.kafka.clients.producer.Callback;
+import dev.turnout.core.Json;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.record.Source;
+import dev.turnout.core.settings.KafkaSettings;
+import dev.turnout.storage.kafka.KafkaClients;
+import dev.turnout.storage.kafka.Offsets;
 import java.time.Duration;
 import java.util.HashMap;
-import dev.turnout.core.Json;
-import dev.turnout.storage.kafka.KafkaClients;
-import org.apache.kafka.common.KafkaException;
-import dev.turnout.core.settings.KafkaSettings;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.turnout.storage.kafka.Offsets;
-import akka.actor.typed.PostStop;
+import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import dev.turnout.core.record.Source;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import dev.turnout.core.TurnoutException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
 
 /** The actor that owns the Kafka producer. It answers each chunk once Kafka has acknowledged all of it. */
 public final class Publisher {
     public record Publish(long sequence, List<Item> items, ActorRef<Receipt> replyTo) {}
 
-    public record Receipt(long sequence, Counts counts, @Nullable Throwable failure) {}
+    public record Receipt(
+            long sequence, Counts counts, @Nullable Throwable failure) {}
 
     private Publisher() {}
 
@@ -49,8 +51,16 @@ public final class Publisher {
         Acknowledgements acknowledgements = new Acknowledgements(chunk);
         for (Item item : chunk.items()) {
             ProducerRecord<byte[], byte[]> record = item instanceof Item.Accepted accepted
-                    ? new ProducerRecord<>(kafka.topic(accepted.version().source()), accepted.version().key().getBytes(UTF_8), accepted.bytes())
-                    : item instanceof Item.Refused refused ? new ProducerRecord<>(kafka.topic(Source.REJECTS), Json.write(refused.reject()).getBytes(UTF_8), refused.bytes()) : null;
+                    ? new ProducerRecord<>(
+                            kafka.topic(accepted.version().source()),
+                            accepted.version().key().getBytes(UTF_8),
+                            accepted.bytes())
+                    : item instanceof Item.Refused refused
+                            ? new ProducerRecord<>(
+                                    kafka.topic(Source.REJECTS),
+                                    Json.write(refused.reject()).getBytes(UTF_8),
+                                    refused.bytes())
+                            : null;
             if (record != null && acknowledgements.expectOneMore()) {
                 try {
                     var unused = producer.send(record, acknowledgements);
@@ -85,12 +95,14 @@ public final class Publisher {
         @Override
         public synchronized void onCompletion(@Nullable RecordMetadata record, @Nullable Exception error) {
             if (error != null) {
-                failure = new TurnoutException("Kafka did not take a record: " + TurnoutException.describe(error), error);
+                failure =
+                        new TurnoutException("Kafka did not take a record: " + TurnoutException.describe(error), error);
             } else if (record != null) {
                 written.merge(new TopicPartition(record.topic(), record.partition()), record.offset() + 1, Math::max);
             }
             if (--pending == 0) {
-                chunk.replyTo().tell(new Receipt(chunk.sequence(), Counts.of(chunk.items(), Offsets.of(written)), failure));
+                chunk.replyTo()
+                        .tell(new Receipt(chunk.sequence(), Counts.of(chunk.items(), Offsets.of(written)), failure));
             }
         }
     }

@@ -1,25 +1,25 @@
 package dev.turnout.ingest;
 
-import akka.actor.typed.javadsl.ActorContext;
 import akka.actor.typed.ActorRef;
-import java.util.ArrayDeque;
 import akka.actor.typed.Behavior;
-import akka.actor.typed.javadsl.Behaviors;
 import akka.actor.typed.ChildFailed;
+import akka.actor.typed.DispatcherSelector;
+import akka.actor.typed.PostStop;
+import akka.actor.typed.javadsl.ActorContext;
+import akka.actor.typed.javadsl.Behaviors;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.settings.KafkaSettings;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.Deque;
-import akka.actor.typed.DispatcherSelector;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.HashMap;
-import dev.turnout.core.settings.KafkaSettings;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import akka.actor.typed.PostStop;
 import java.util.function.Supplier;
-import dev.turnout.core.TurnoutException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The actor that moves one {@link Feed} into Kafka. It reads a chunk only while few are unacknowledged, so memory
@@ -31,7 +31,8 @@ public final class Pump {
 
     public sealed interface Message {}
 
-    private record Read(Optional<Feed.Chunk> chunk, @Nullable Throwable failure) implements Message {}
+    private record Read(
+            Optional<Feed.Chunk> chunk, @Nullable Throwable failure) implements Message {}
 
     private record Acknowledged(Publisher.Receipt receipt) implements Message {}
 
@@ -92,7 +93,8 @@ public final class Pump {
         if (read.chunk().isEmpty()) {
             end = read;
         } else {
-            publisher.tell(new Publisher.Publish(acknowledged + inFlight.size(), read.chunk().get().items(), receipts));
+            publisher.tell(new Publisher.Publish(
+                    acknowledged + inFlight.size(), read.chunk().get().items(), receipts));
             inFlight.add(read.chunk().get());
         }
         return proceed();
@@ -104,6 +106,7 @@ public final class Pump {
         }
         early.put(receipt.sequence(), receipt.counts());
         for (Counts counts = early.remove(acknowledged); counts != null; counts = early.remove(++acknowledged)) {
+            feed.acknowledged(inFlight.element());
             listener.acknowledged(inFlight.remove(), counts);
         }
         return proceed();
@@ -112,7 +115,9 @@ public final class Pump {
     private Behavior<Message> proceed() {
         if (end == null && !reading && inFlight.size() < MOST_IN_FLIGHT) {
             reading = true;
-            context.pipeToSelf(CompletableFuture.supplyAsync(feed::next, reader), (chunk, failure) -> new Read(failure == null ? chunk : Optional.empty(), failure));
+            context.pipeToSelf(
+                    CompletableFuture.supplyAsync(feed::next, reader),
+                    (chunk, failure) -> new Read(failure == null ? chunk : Optional.empty(), failure));
         }
         if (end == null || !inFlight.isEmpty()) {
             return Behaviors.same();
@@ -125,7 +130,10 @@ public final class Pump {
     }
 
     private static RuntimeException unchecked(Throwable failure) {
-        Throwable cause = failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
-        return cause instanceof RuntimeException runtime ? runtime : new TurnoutException(TurnoutException.describe(cause), cause);
+        Throwable cause =
+                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        return cause instanceof RuntimeException runtime
+                ? runtime
+                : new TurnoutException(TurnoutException.describe(cause), cause);
     }
 }

@@ -1,14 +1,14 @@
 package dev.turnout.ingest;
 
-import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
 import dev.turnout.core.record.Parsed;
 import dev.turnout.core.record.RecordParser;
 import dev.turnout.core.record.Reject;
+import dev.turnout.core.record.UnreadableException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import dev.turnout.core.record.UnreadableException;
 
 /**
  * Decides what becomes of raw JSON: sent, skipped or rejected.
@@ -22,9 +22,14 @@ public record Sorter(Set<String> topics) {
         try {
             List<Parsed> versions = RecordParser.parse(bytes, null);
             if (versions.size() > 1) {
-                return page(bytes, origin).orElseThrow(() -> new UnreadableException("a page of posts in an unknown shape"));
+                return page(bytes, origin)
+                        .orElseThrow(() -> new UnreadableException("a page of posts in an unknown shape"));
             }
-            if (versions.isEmpty() || (versions.get(0) instanceof Parsed.Rsvp rsvp && !topics.isEmpty() && rsvp.topics().stream().noneMatch(topic -> topics.contains(topic.toLowerCase(Locale.ROOT))))) {
+            if (versions.isEmpty()
+                    || (versions.get(0) instanceof Parsed.Rsvp rsvp
+                            && !topics.isEmpty()
+                            && rsvp.topics().stream()
+                                    .noneMatch(topic -> topics.contains(topic.toLowerCase(Locale.ROOT))))) {
                 return SKIPPED;
             }
             return List.of(new Item.Accepted(bytes, versions.get(0)));
@@ -35,6 +40,8 @@ public record Sorter(Set<String> topics) {
     }
 
     private Optional<List<Item>> page(byte[] bytes, Supplier<String> origin) {
-        return Pages.split(bytes).map(posts -> posts.stream().flatMap(post -> sort(post, origin).stream()).toList());
+        return Pages.split(bytes).map(posts -> posts.stream()
+                .flatMap(post -> sort(post, origin).stream())
+                .toList());
     }
 }

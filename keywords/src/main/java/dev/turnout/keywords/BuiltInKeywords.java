@@ -1,13 +1,13 @@
 package dev.turnout.keywords;
 
-import java.util.HashMap;
-import dev.turnout.core.settings.KeywordSettings;
-import java.util.List;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import com.johnsnowlabs.nlp.DocumentAssembler;
 import com.johnsnowlabs.nlp.LightPipeline;
+import dev.turnout.core.settings.KeywordSettings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.spark.ml.PipelineModel;
 import org.apache.spark.ml.Transformer;
 
@@ -28,7 +28,8 @@ public record BuiltInKeywords(KeywordSettings settings) implements Extractor {
 
     @Override
     public Extraction extract(String name, String description) {
-        List<String> chunks = requireNonNull(pipeline(settings).annotateJava(Markup.plain(name, description)).get(COLUMN));
+        List<String> chunks = requireNonNull(
+                pipeline(settings).annotateJava(Markup.plain(name, description)).get(COLUMN));
         return new Extraction(chunks.get(0), List.copyOf(chunks.subList(1, chunks.size())));
     }
 
@@ -42,7 +43,8 @@ public record BuiltInKeywords(KeywordSettings settings) implements Extractor {
             KeyphraseAnnotator keyphrases = new KeyphraseAnnotator(settings);
             keyphrases.setInputCols(new String[] {"document"});
             keyphrases.setOutputCol(COLUMN);
-            return new LightPipeline(new PipelineModel("turnout_keywords", new Transformer[] {documents, keyphrases}), false);
+            return new LightPipeline(
+                    new PipelineModel("turnout_keywords", new Transformer[] {documents, keyphrases}), false);
         });
     }
 }

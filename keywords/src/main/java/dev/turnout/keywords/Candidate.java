@@ -15,11 +15,21 @@ final class Candidate {
 
     /** Occurrences that are a whole phrase, that begin one and that end one. */
     int whole;
+
     int opening;
     int closing;
 
     /** Occurrences in which a word of running text is capitalised, as names are. */
     int capitalised;
+
+    /** Occurrences in lower case, which names never are. */
+    int lowerCase;
+
+    /** Occurrences, capitalised, after a word such as "at" or "by", as venues and hosts are. */
+    int placed;
+
+    /** Occurrences that end in a plural, and so in a noun. */
+    int plural;
 
     Candidate(List<String> words, String keyword, int first) {
         this.words = words;
@@ -28,7 +38,8 @@ final class Candidate {
     }
 
     boolean overlaps(Candidate other) {
-        return Collections.indexOfSubList(words, other.words) >= 0 || Collections.indexOfSubList(other.words, words) >= 0;
+        return Collections.indexOfSubList(words, other.words) >= 0
+                || Collections.indexOfSubList(other.words, words) >= 0;
     }
 
     String last() {

@@ -1,19 +1,20 @@
 package dev.turnout.keywords;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
+import org.jspecify.annotations.Nullable;
 
 /** Finds a text's candidates: the phrases between its stop words, their parts, and the user's listed terms. */
 final class Candidates {
@@ -60,6 +61,14 @@ final class Candidates {
         return tokens.size();
     }
 
+    boolean isEnglish() {
+        return english;
+    }
+
+    boolean has(String word) {
+        return tokens.stream().anyMatch(token -> token.word().equals(word));
+    }
+
     int count(String word) {
         return wordCounts.getOrDefault(word, 0);
     }
@@ -78,20 +87,32 @@ final class Candidates {
 
     private boolean isBreak(int at) {
         String word = tokens.get(at).word();
-        return language.isStopWord(word) || English.isFiller(word) || word.indexOf('\'') >= 0 || FIGURE.matcher(word).matches()
+        return language.isStopWord(word)
+                || English.isFiller(word)
+                || word.indexOf('\'') >= 0
+                || FIGURE.matcher(word).matches()
                 || (Languages.isStopWordAnywhere(word) && (word.length() < 3 || !English.isWord(singulars.get(at))));
     }
 
     private void addListed(@Nullable String keyword, int at) {
         Token token = tokens.get(at);
         // "R" is a language and "r" is a slip; so is the R of "R & B" or of an initial.
-        if (keyword == null || (token.word().length() == 1 && (!token.isCapitalised() || (at > 0 && at + 1 < tokens.size() && !token.inTitle() && !tokens.get(at + 1).joined() && tokens.get(at + 1).word().length() == 1)))) {
+        if (keyword == null
+                || (token.word().length() == 1
+                        && (!token.isCapitalised()
+                                || (at > 0
+                                        && at + 1 < tokens.size()
+                                        && !token.inTitle()
+                                        && !tokens.get(at + 1).joined()
+                                        && tokens.get(at + 1).word().length() == 1)))) {
             return;
         }
-        List<String> words = Stream.of(keyword.split(" ", -1)).map(English::singular).toList();
+        List<String> words =
+                Stream.of(keyword.split(" ", -1)).map(English::singular).toList();
         Candidate candidate = found.computeIfAbsent(words, key -> new Candidate(words, keyword, at));
         candidate.keyword = keyword;
         candidate.listed = true;
+        candidate.lowerCase += token.isCapitalised() ? 0 : 1;
         words.forEach(word -> countWord(word, token));
         observe(candidate, token, true, true);
     }
@@ -100,14 +121,22 @@ final class Candidates {
         for (int from = start; from < end; from++) {
             countWord(key(from), tokens.get(from));
             for (int to = from + 1; to <= Math.min(end, from + MOST_WORDS); to++) {
-                List<String> words = IntStream.range(from, to).mapToObj(this::key).toList();
-                String keyword = tokens.subList(from, to - 1).stream().map(token -> token.word() + " ").collect(joining()) + (english ? singulars.get(to - 1) : tokens.get(to - 1).word());
+                List<String> words =
+                        IntStream.range(from, to).mapToObj(this::key).toList();
+                String keyword = tokens.subList(from, to - 1).stream()
+                                .map(token -> token.word() + " ")
+                                .collect(joining())
+                        + (english ? singulars.get(to - 1) : tokens.get(to - 1).word());
                 int first = from;
                 Candidate candidate = found.computeIfAbsent(words, key -> new Candidate(words, keyword, first));
                 if (!candidate.listed && keyword.length() < candidate.keyword.length()) {
                     candidate.keyword = keyword;
                 }
                 observe(candidate, tokens.get(from), from == start, to == end);
+                candidate.lowerCase += tokens.subList(from, to).stream().noneMatch(Token::isCapitalised) ? 1 : 0;
+                candidate.placed += tokens.get(from).isCapitalised() && Places.isLedInto(tokens, start) ? 1 : 0;
+                candidate.plural +=
+                        singulars.get(to - 1).equals(tokens.get(to - 1).word()) ? 0 : 1;
             }
         }
     }
@@ -115,7 +144,9 @@ final class Candidates {
     /** Outside English, forms with and without a final s are merged within a text, under the shorter. */
     private String key(int at) {
         String word = tokens.get(at).word();
-        return english || word.length() < 4 || !word.endsWith("s") ? singulars.get(at) : word.substring(0, word.length() - 1);
+        return english || word.length() < 4 || !word.endsWith("s")
+                ? singulars.get(at)
+                : word.substring(0, word.length() - 1);
     }
 
     private void countWord(String word, Token token) {

@@ -1,15 +1,15 @@
 package dev.turnout.keywords;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.analysis.core.KeywordTokenizer;
@@ -19,7 +19,9 @@ import org.apache.lucene.analysis.en.KStemFilter;
 final class English {
     private static final Set<String> FILLERS = list("english-fillers.txt");
     private static final Set<String> GENERIC = list("english-generic.txt");
-    private static final Set<String> NOT_PLURAL = Set.of("news", "series", "species", "means", "lens", "windows", "blues", "arts", "sales", "rails", "darts", "sports", "lots");
+    private static final Set<String> NOT_PLURAL = Set.of(
+            "news", "series", "species", "means", "lens", "windows", "blues", "arts", "sales", "rails", "darts",
+            "sports", "lots");
     private static final int MOST_REMEMBERED = 200_000;
     private static final Map<String, Boolean> KNOWN = new ConcurrentHashMap<>();
 
@@ -45,7 +47,12 @@ final class English {
 
     private static boolean isAdverb(String word) {
         String stem = word.substring(0, word.length() - 2);
-        return word.endsWith("ally") || word.endsWith("bly") || word.endsWith("edly") || word.endsWith("ingly") || word.endsWith("rily") || (isWord(stem) && !word.endsWith("ply"));
+        return word.endsWith("ally")
+                || word.endsWith("bly")
+                || word.endsWith("edly")
+                || word.endsWith("ingly")
+                || word.endsWith("rily")
+                || (isWord(stem) && !word.endsWith("ply"));
     }
 
     /** Words that may be part of a subject, but are none by themselves. */
@@ -55,18 +62,29 @@ final class English {
 
     /** Only a dictionary word is given as the singular, so Kubernetes and Pilates stay as they are. */
     static String singular(String word) {
-        if (word.length() < 4 || !word.endsWith("s") || word.endsWith("ss") || word.endsWith("ics") || word.endsWith("us") || word.endsWith("is") || NOT_PLURAL.contains(word)) {
+        if (word.length() < 4
+                || !word.endsWith("s")
+                || word.endsWith("ss")
+                || word.endsWith("ics")
+                || word.endsWith("us")
+                || word.endsWith("is")
+                || NOT_PLURAL.contains(word)) {
             return word;
         }
         String head = word.substring(0, word.lastIndexOf('-') + 1);
         String stem = word.substring(head.length(), word.length() - 1);
-        if (stem.endsWith("ie") && stem.length() > 3 && !isWord(stem) && isWord(stem.substring(0, stem.length() - 2) + "y")) {
+        if (stem.endsWith("ie")
+                && stem.length() > 3
+                && !isWord(stem)
+                && isWord(stem.substring(0, stem.length() - 2) + "y")) {
             return head + stem.substring(0, stem.length() - 2) + "y";
         }
         if (stem.matches(".*(ss|x|ch|sh|o)e") && !isWord(stem) && isWord(stem.substring(0, stem.length() - 1))) {
             return head + stem.substring(0, stem.length() - 1);
         }
-        return isWord(stem) || GENERIC.contains(stem) || stem.matches(".{3,}(er|ing|ion|ist|ment|up|or)") ? head + stem : word;
+        return isWord(stem) || GENERIC.contains(stem) || stem.matches(".{3,}(er|ing|ion|ist|ment|up|or)")
+                ? head + stem
+                : word;
     }
 
     /** KStem does not show its dictionary, but it removes the suffix "ment" only if what is left is in there. */
@@ -74,12 +92,22 @@ final class English {
         if (KNOWN.size() > MOST_REMEMBERED) {
             KNOWN.clear();
         }
-        return KNOWN.computeIfAbsent(word, key -> FILLERS.contains(key) || STEMMER.normalize("", key + "ment").utf8ToString().equals(key) || (key.length() > 2 && STEMMER.normalize("", key + "ship").utf8ToString().equals(key)));
+        return KNOWN.computeIfAbsent(
+                word,
+                key -> FILLERS.contains(key)
+                        || STEMMER.normalize("", key + "ment").utf8ToString().equals(key)
+                        || (key.length() > 2
+                                && STEMMER.normalize("", key + "ship")
+                                        .utf8ToString()
+                                        .equals(key)));
     }
 
     private static Set<String> list(String name) {
         try (InputStream in = requireNonNull(English.class.getResourceAsStream(name))) {
-            return Set.copyOf(List.of(new String(in.readAllBytes(), UTF_8).replaceAll("#.*", "").strip().split("\\s+")));
+            return Set.copyOf(List.of(new String(in.readAllBytes(), UTF_8)
+                    .replaceAll("#.*", "")
+                    .strip()
+                    .split("\\s+")));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,15 +1,14 @@
 package dev.turnout.keywords;
 
-import java.util.ArrayList;
-import dev.turnout.core.settings.KeywordSettings;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-
 import com.johnsnowlabs.nlp.Annotation;
 import com.johnsnowlabs.nlp.AnnotatorModel;
 import com.johnsnowlabs.nlp.AnnotatorType;
 import com.johnsnowlabs.nlp.HasSimpleAnnotate;
+import dev.turnout.core.settings.KeywordSettings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import scala.collection.JavaConverters;
 import scala.collection.Seq;
 
@@ -17,7 +16,8 @@ import scala.collection.Seq;
  * A Spark NLP annotator from a document, whose first line is its title, to chunks: one that names its language,
  * then its keywords, best first.
  */
-final class KeyphraseAnnotator extends AnnotatorModel<KeyphraseAnnotator> implements HasSimpleAnnotate<KeyphraseAnnotator> {
+final class KeyphraseAnnotator extends AnnotatorModel<KeyphraseAnnotator>
+        implements HasSimpleAnnotate<KeyphraseAnnotator> {
     private static final long serialVersionUID = 1;
 
     private final KeywordSettings settings;
@@ -50,8 +50,17 @@ final class KeyphraseAnnotator extends AnnotatorModel<KeyphraseAnnotator> implem
         for (Annotation document : JavaConverters.seqAsJavaList(documents)) {
             List<Token> tokens = Token.split(document.result());
             Languages.Detection language = Languages.detect(document.result(), tokens);
-            Stream.concat(Stream.of(language.language()), Ranking.best(new Candidates(tokens, language, known), settings.perEvent()).stream())
-                    .forEach(text -> chunks.add(new Annotation(outputAnnotatorType(), document.begin(), document.end(), text, document.metadata(), new float[0])));
+            Stream.concat(
+                            Stream.of(language.language()),
+                            Ranking.best(new Candidates(tokens, language, known), settings.perEvent(), Ranking.WEIGHTS)
+                                    .stream())
+                    .forEach(text -> chunks.add(new Annotation(
+                            outputAnnotatorType(),
+                            document.begin(),
+                            document.end(),
+                            text,
+                            document.metadata(),
+                            new float[0])));
         }
         return JavaConverters.asScalaBuffer(chunks);
     }

@@ -1,23 +1,5 @@
 package dev.turnout.keywords;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.time.DayOfWeek;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.time.Month;
-import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import java.io.UncheckedIOException;
 import static java.util.Objects.requireNonNull;
 
 import com.optimaize.langdetect.LanguageDetector;
@@ -25,7 +7,25 @@ import com.optimaize.langdetect.LanguageDetectorBuilder;
 import com.optimaize.langdetect.i18n.LdLocale;
 import com.optimaize.langdetect.ngram.NgramExtractors;
 import com.optimaize.langdetect.profiles.LanguageProfileReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.DayOfWeek;
+import java.time.Month;
 import java.time.format.TextStyle;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.lucene.analysis.CharArraySet;
 import org.apache.lucene.analysis.WordlistLoader;
 import org.apache.lucene.analysis.pl.PolishAnalyzer;
@@ -40,13 +40,15 @@ final class Languages {
 
     private static final Map<String, Set<String>> STOP_WORDS = stopWords();
     private static final Map<String, List<String>> BY_STOP_WORD = byStopWord();
-    private static final Map<String, Set<String>> CALENDAR = STOP_WORDS.keySet().stream().collect(Collectors.toMap(language -> language, Languages::calendarWords));
+    private static final Map<String, Set<String>> CALENDAR =
+            STOP_WORDS.keySet().stream().collect(Collectors.toMap(language -> language, Languages::calendarWords));
 
     /** The language to report, and every language whose stop words apply: descriptions are often bilingual. */
     record Detection(String language, Set<String> present) {
         boolean isStopWord(String word) {
             for (String language : present) {
-                if (requireNonNull(STOP_WORDS.get(language)).contains(word) || requireNonNull(CALENDAR.get(language)).contains(word)) {
+                if (requireNonNull(STOP_WORDS.get(language)).contains(word)
+                        || requireNonNull(CALENDAR.get(language)).contains(word)) {
                     return true;
                 }
             }
@@ -60,8 +62,14 @@ final class Languages {
 
         private static LanguageDetector load() {
             try {
-                return LanguageDetectorBuilder.create(NgramExtractors.standard()).shortTextAlgorithm(Integer.MAX_VALUE).minimalConfidence(0.9999)
-                        .withProfiles(new LanguageProfileReader().readBuiltIn(STOP_WORDS.keySet().stream().map(LdLocale::fromString).toList())).build();
+                return LanguageDetectorBuilder.create(NgramExtractors.standard())
+                        .shortTextAlgorithm(Integer.MAX_VALUE)
+                        .minimalConfidence(0.9999)
+                        .withProfiles(new LanguageProfileReader()
+                                .readBuiltIn(STOP_WORDS.keySet().stream()
+                                        .map(LdLocale::fromString)
+                                        .toList()))
+                        .build();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -84,10 +92,19 @@ final class Languages {
                 languages.forEach(language -> votes.merge(language, 1.0 / languages.size(), Double::sum));
             }
         }
-        String best = Collections.max(votes.entrySet(), Map.Entry.comparingByValue()).getKey();
+        String best =
+                Collections.max(votes.entrySet(), Map.Entry.comparingByValue()).getKey();
         double most = requireNonNull(votes.get(best));
-        if (most < 2.5 && tokens.stream().filter(token -> !English.isWord(token.word()) && !English.isWord(English.singular(token.word()))).count() > Math.max(2, tokens.size() / 2)) {
-            best = ByLetters.DETECTOR.detect(text.substring(0, Math.min(text.length(), 400))).transform(LdLocale::getLanguage).or(best);
+        if (most < 2.5
+                && tokens.stream()
+                                .filter(token -> !English.isWord(token.word())
+                                        && !English.isWord(English.singular(token.word())))
+                                .count()
+                        > Math.max(2, tokens.size() / 2)) {
+            best = ByLetters.DETECTOR
+                    .detect(text.substring(0, Math.min(text.length(), 400)))
+                    .transform(LdLocale::getLanguage)
+                    .or(best);
         }
         Set<String> present = new TreeSet<>(List.of(ENGLISH, best));
         votes.forEach((language, count) -> {
@@ -99,8 +116,12 @@ final class Languages {
     }
 
     private static Optional<String> byScript(String text, int words) {
-        Map<Character.UnicodeScript, Long> letters = text.codePoints().filter(point -> point >= 0xE00).mapToObj(Character.UnicodeScript::of).collect(Collectors.groupingBy(script -> script, Collectors.counting()));
-        long kana = letters.getOrDefault(Character.UnicodeScript.HIRAGANA, 0L) + letters.getOrDefault(Character.UnicodeScript.KATAKANA, 0L);
+        Map<Character.UnicodeScript, Long> letters = text.codePoints()
+                .filter(point -> point >= 0xE00)
+                .mapToObj(Character.UnicodeScript::of)
+                .collect(Collectors.groupingBy(script -> script, Collectors.counting()));
+        long kana = letters.getOrDefault(Character.UnicodeScript.HIRAGANA, 0L)
+                + letters.getOrDefault(Character.UnicodeScript.KATAKANA, 0L);
         if (kana + letters.getOrDefault(Character.UnicodeScript.HAN, 0L) > words) {
             return Optional.of(kana > 0 ? "ja" : "zh");
         }
@@ -112,13 +133,34 @@ final class Languages {
 
     private static Map<String, Set<String>> stopWords() {
         Map<String, Set<String>> words = new TreeMap<>();
-        Map.of("en", "english", "es", "spanish", "pt", "portuguese", "fr", "french", "de", "german", "it", "italian", "nl", "dutch", "ru", "russian", "sv", "swedish", "hu", "hungarian").forEach((language, name) -> {
-            try (InputStream list = SnowballFilter.class.getResourceAsStream(name + "_stop.txt")) {
-                words.put(language, strings(WordlistLoader.getSnowballWordSet(list)));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        });
+        Map.of(
+                        "en",
+                        "english",
+                        "es",
+                        "spanish",
+                        "pt",
+                        "portuguese",
+                        "fr",
+                        "french",
+                        "de",
+                        "german",
+                        "it",
+                        "italian",
+                        "nl",
+                        "dutch",
+                        "ru",
+                        "russian",
+                        "sv",
+                        "swedish",
+                        "hu",
+                        "hungarian")
+                .forEach((language, name) -> {
+                    try (InputStream list = SnowballFilter.class.getResourceAsStream(name + "_stop.txt")) {
+                        words.put(language, strings(WordlistLoader.getSnowballWordSet(list)));
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                });
         words.put("ro", strings(RomanianAnalyzer.getDefaultStopSet()));
         words.put("pl", strings(PolishAnalyzer.getDefaultStopSet()));
         words.put("tr", strings(TurkishAnalyzer.getDefaultStopSet()));
@@ -127,19 +169,33 @@ final class Languages {
 
     /** Romanian is written with a cedilla or a comma below, and often with neither. */
     private static Set<String> strings(CharArraySet set) {
-        return set.stream().map(word -> new String((char[]) word)).flatMap(word -> Stream.of(word, word.replace('ş', 'ș').replace('ţ', 'ț'), word.replace('ş', 's').replace('ţ', 't').replace('ă', 'a').replace('î', 'i'))).collect(Collectors.toSet());
+        return set.stream()
+                .map(word -> new String((char[]) word))
+                .flatMap(word -> Stream.of(
+                        word,
+                        word.replace('ş', 'ș').replace('ţ', 'ț'),
+                        word.replace('ş', 's')
+                                .replace('ţ', 't')
+                                .replace('ă', 'a')
+                                .replace('î', 'i')))
+                .collect(Collectors.toSet());
     }
 
     private static Map<String, List<String>> byStopWord() {
         Map<String, List<String>> languages = new HashMap<>();
-        STOP_WORDS.forEach((language, words) -> words.forEach(word -> languages.computeIfAbsent(word, key -> new ArrayList<>()).add(language)));
+        STOP_WORDS.forEach((language, words) -> words.forEach(word ->
+                languages.computeIfAbsent(word, key -> new ArrayList<>()).add(language)));
         return languages;
     }
 
     private static Set<String> calendarWords(String language) {
         Locale locale = Locale.forLanguageTag(language);
         return Stream.of(TextStyle.FULL, TextStyle.FULL_STANDALONE, TextStyle.SHORT)
-                .flatMap(style -> Stream.concat(Stream.of(Month.values()).map(month -> month.getDisplayName(style, locale)), Stream.of(DayOfWeek.values()).map(day -> day.getDisplayName(style, locale))))
-                .map(name -> name.toLowerCase(Locale.ROOT).replace(".", "")).flatMap(name -> Stream.of(name, name + "s")).collect(Collectors.toSet());
+                .flatMap(style -> Stream.concat(
+                        Stream.of(Month.values()).map(month -> month.getDisplayName(style, locale)),
+                        Stream.of(DayOfWeek.values()).map(day -> day.getDisplayName(style, locale))))
+                .map(name -> name.toLowerCase(Locale.ROOT).replace(".", ""))
+                .flatMap(name -> Stream.of(name, name + "s"))
+                .collect(Collectors.toSet());
     }
 }

@@ -1,19 +1,18 @@
 package dev.turnout.keywords;
 
-import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.api.java.JavaSparkContext;
-import dev.turnout.core.settings.KeywordSettings;
-import dev.turnout.core.record.Labels;
-import java.util.List;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.SparkSession;
-import java.util.stream.Stream;
-import dev.turnout.core.TurnoutException;
-
 import com.johnsnowlabs.nlp.HasOutputAnnotationCol;
 import com.johnsnowlabs.nlp.LightPipeline;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.record.Labels;
+import dev.turnout.core.settings.KeywordSettings;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.ml.PipelineModel;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /** A user's saved Spark NLP pipeline. The driver loads it and broadcasts it, so executors read no file. */
 public final class ModelKeywords implements Extractor {
@@ -34,13 +33,19 @@ public final class ModelKeywords implements Extractor {
         try {
             model = PipelineModel.load(uri);
         } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-            throw new TurnoutException("keywords.model.path is not a saved PipelineModel: " + TurnoutException.describe(e), e);
+            throw new TurnoutException(
+                    "keywords.model.path is not a saved PipelineModel: " + TurnoutException.describe(e), e);
         }
-        List<String> columns = Stream.of(model.stages()).filter(HasOutputAnnotationCol.class::isInstance).map(stage -> ((HasOutputAnnotationCol) stage).getOutputCol()).toList();
+        List<String> columns = Stream.of(model.stages())
+                .filter(HasOutputAnnotationCol.class::isInstance)
+                .map(stage -> ((HasOutputAnnotationCol) stage).getOutputCol())
+                .toList();
         if (!columns.contains(settings.modelColumn())) {
-            throw new TurnoutException("keywords.model.output-column must be one of the model's columns: " + String.join(", ", columns));
+            throw new TurnoutException(
+                    "keywords.model.output-column must be one of the model's columns: " + String.join(", ", columns));
         }
-        return new ModelKeywords(JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(model), settings);
+        return new ModelKeywords(
+                JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(model), settings);
     }
 
     @Override
@@ -52,9 +57,19 @@ public final class ModelKeywords implements Extractor {
         }
         WordLists known = lists == null ? new WordLists(settings) : lists;
         lists = known;
-        List<String> results = new LightPipeline(model.value(), false).annotateJava(text).getOrDefault(settings.modelColumn(), List.of());
-        return new Extraction(language, results.stream().map(result -> Labels.storable(result.strip().replaceAll("\\s+", " ").toLowerCase(Locale.ROOT)))
-                .filter(keyword -> keyword.length() <= LONGEST_KEYWORD && keyword.codePoints().anyMatch(Character::isLetterOrDigit))
-                .flatMap(keyword -> known.apply(keyword).stream()).distinct().limit(settings.perEvent()).toList());
+        List<String> results = new LightPipeline(model.value(), false)
+                .annotateJava(text)
+                .getOrDefault(settings.modelColumn(), List.of());
+        return new Extraction(
+                language,
+                results.stream()
+                        .map(result -> Labels.storable(
+                                result.strip().replaceAll("\\s+", " ").toLowerCase(Locale.ROOT)))
+                        .filter(keyword -> keyword.length() <= LONGEST_KEYWORD
+                                && keyword.codePoints().anyMatch(Character::isLetterOrDigit))
+                        .flatMap(keyword -> known.apply(keyword).stream())
+                        .distinct()
+                        .limit(settings.perEvent())
+                        .toList());
     }
 }

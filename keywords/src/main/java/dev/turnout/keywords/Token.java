@@ -25,7 +25,11 @@ record Token(String text, String word, boolean joined, boolean inTitle) {
         boolean inTitle = true;
         for (int at = 0; at < text.length(); ) {
             char first = text.charAt(at);
-            int end = first == '.' && dotted.region(at, text.length()).lookingAt() && dotted.group(1).length() == 3 ? dotted.end() : end(text, at, dotted);
+            int end = first == '.'
+                            && dotted.region(at, text.length()).lookingAt()
+                            && dotted.group(1).length() == 3
+                    ? dotted.end()
+                    : end(text, at, dotted);
             if (end == at) {
                 inTitle &= first != '\n';
                 joined &= first == ' ';
@@ -51,7 +55,8 @@ record Token(String text, String word, boolean joined, boolean inTitle) {
             }
             return end;
         }
-        while (isWordAt(text, end) || (end > start && isWordAt(text, end + 1) && "-'&".indexOf(text.charAt(end)) >= 0)) {
+        while (isWordAt(text, end)
+                || (end > start && isWordAt(text, end + 1) && "-'&".indexOf(text.charAt(end)) >= 0)) {
             end++;
         }
         if (end == start || end == text.length()) {
@@ -80,7 +85,10 @@ record Token(String text, String word, boolean joined, boolean inTitle) {
         }
         return switch (Character.UnicodeScript.of(character)) {
             case HAN, HIRAGANA, KATAKANA, THAI, LAO, KHMER, MYANMAR, TIBETAN, COMMON, INHERITED, UNKNOWN -> false;
-            default -> Character.isLetterOrDigit(character) || Character.getType(character) == Character.NON_SPACING_MARK || Character.getType(character) == Character.COMBINING_SPACING_MARK;
+            default ->
+                Character.isLetterOrDigit(character)
+                        || Character.getType(character) == Character.NON_SPACING_MARK
+                        || Character.getType(character) == Character.COMBINING_SPACING_MARK;
         };
     }
 
@@ -89,6 +97,9 @@ record Token(String text, String word, boolean joined, boolean inTitle) {
     }
 
     boolean isAcronym() {
-        return text.length() > 1 && text.length() < 7 && Character.isUpperCase(text.charAt(0)) && Character.isUpperCase(text.charAt(1));
+        return text.length() > 1
+                && text.length() < 7
+                && Character.isUpperCase(text.charAt(0))
+                && Character.isUpperCase(text.charAt(1));
     }
 }

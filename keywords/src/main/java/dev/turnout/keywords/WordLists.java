@@ -1,14 +1,14 @@
 package dev.turnout.keywords;
 
+import dev.turnout.core.settings.KeywordSettings;
+import java.text.Normalizer;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.turnout.core.settings.KeywordSettings;
 import java.util.List;
 import java.util.Map;
-import java.text.Normalizer;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The user's three lists, by the same keys as phrases in a text, so that case and plurals need no entries. */
 final class WordLists {
@@ -38,7 +38,9 @@ final class WordLists {
     }
 
     private static List<String> words(String phrase) {
-        return Token.split(Normalizer.normalize(phrase, Normalizer.Form.NFKC)).stream().map(token -> English.singular(token.word())).toList();
+        return Token.split(Normalizer.normalize(phrase, Normalizer.Form.NFKC)).stream()
+                .map(token -> English.singular(token.word()))
+                .toList();
     }
 
     /** The longest listed phrase that starts at a word. A phrase on both lists is boilerplate. */
@@ -46,7 +48,8 @@ final class WordLists {
         int longest = Math.min(longestFrom.getOrDefault(singulars.get(start), 0), tokens.size() - start);
         for (int length = longest; length > 0; length--) {
             String key = String.join(" ", singulars.subList(start, start + length));
-            if (tokens.subList(start + 1, start + length).stream().allMatch(Token::joined) && (boilerplate.contains(key) || terms.containsKey(key))) {
+            if (tokens.subList(start + 1, start + length).stream().allMatch(Token::joined)
+                    && (boilerplate.contains(key) || terms.containsKey(key))) {
                 return Optional.of(new Match(length, boilerplate.contains(key) ? null : terms.get(key)));
             }
         }

@@ -1,19 +1,19 @@
 package dev.turnout.recount;
 
-import java.util.function.BiFunction;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import java.text.Normalizer;
 import java.util.HashMap;
 import java.util.HashSet;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import java.text.Normalizer;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps every record's current version in maps, and counts when asked. It reads well-formed Meetup and v1.1 records. */
 public final class Recount {
@@ -41,15 +41,31 @@ public final class Recount {
         }
         if (record.has("response")) {
             String event = record.findPath("event_id").asText();
-            Rsvp rsvp = new Rsvp(record.path("mtime").asLong(), record.path("response").asText().equals("yes"), record.path("guests").asLong());
-            rsvps.computeIfAbsent(event, id -> new HashMap<>()).merge(record.findPath("member_id").asText(), rsvp, (old, now) -> now.mtime >= old.mtime ? now : old);
-            newestRsvp.merge(event, record, (old, now) -> rsvp.mtime >= old.path("mtime").asLong() ? now : old);
+            Rsvp rsvp = new Rsvp(
+                    record.path("mtime").asLong(),
+                    record.path("response").asText().equals("yes"),
+                    record.path("guests").asLong());
+            rsvps.computeIfAbsent(event, id -> new HashMap<>())
+                    .merge(
+                            record.findPath("member_id").asText(),
+                            rsvp,
+                            (old, now) -> now.mtime >= old.mtime ? now : old);
+            newestRsvp.merge(
+                    event, record, (old, now) -> rsvp.mtime >= old.path("mtime").asLong() ? now : old);
         } else if (record.has("delete")) {
             deleted.add(record.at("/delete/status/id_str").asText());
         } else if (record.has("id_str")) {
             Set<String> tags = new HashSet<>();
-            record.at("/entities/hashtags").forEach(tag -> tags.add(Normalizer.normalize(tag.path("text").asText(), Normalizer.Form.NFKC).toLowerCase(Locale.ROOT)));
-            posts.put(record.path("id_str").asText(), new Post(record.path("lang").asText(""), tags, record.path("timestamp_ms").asLong()));
+            record.at("/entities/hashtags")
+                    .forEach(tag ->
+                            tags.add(Normalizer.normalize(tag.path("text").asText(), Normalizer.Form.NFKC)
+                                    .toLowerCase(Locale.ROOT)));
+            posts.put(
+                    record.path("id_str").asText(),
+                    new Post(
+                            record.path("lang").asText(""),
+                            tags,
+                            record.path("timestamp_ms").asLong()));
         } else {
             earliest.merge(record.path("id").asText(), record, (old, now) -> updated(now) < updated(old) ? now : old);
             current.merge(record.path("id").asText(), record, (old, now) -> updated(now) >= updated(old) ? now : old);
@@ -72,9 +88,13 @@ public final class Recount {
      */
     public Tables views(@Nullable BiFunction<String, String, List<String>> keywords) {
         Tables tables = new Tables();
-        Stream.concat(current.keySet().stream(), rsvps.keySet().stream()).distinct().forEach(id -> countEvent(id, tables, keywords));
+        Stream.concat(current.keySet().stream(), rsvps.keySet().stream())
+                .distinct()
+                .forEach(id -> countEvent(id, tables, keywords));
         posts.forEach((id, post) -> {
-            for (String scope : deleted.contains(id) ? List.<String>of() : post.language.isEmpty() ? List.of("world") : List.of("world", "lang:" + post.language)) {
+            for (String scope : deleted.contains(id)
+                    ? List.<String>of()
+                    : post.language.isEmpty() ? List.of("world") : List.of("world", "lang:" + post.language)) {
                 for (String tag : post.tags) {
                     tables.add("hashtags", scope, Map.of("hashtag", tag), Map.of("count", 1L));
                     tables.add("hashtags@" + post.time / HOUR, scope, Map.of("hashtag", tag), Map.of("count", 1L));
@@ -87,18 +107,35 @@ public final class Recount {
     private void countEvent(String id, Tables tables, @Nullable BiFunction<String, String, List<String>> keywords) {
         JsonNode event = current.getOrDefault(id, MissingNode.getInstance());
         JsonNode rsvp = newestRsvp.getOrDefault(id, MissingNode.getInstance());
-        List<Rsvp> yes = rsvps.getOrDefault(id, Map.of()).values().stream().filter(Rsvp::yes).toList();
+        List<Rsvp> yes = rsvps.getOrDefault(id, Map.of()).values().stream()
+                .filter(Rsvp::yes)
+                .toList();
         if (event.path("status").asText().matches("deleted|cancell?ed") || (event.isMissingNode() && yes.isEmpty())) {
             return;
         }
         JsonNode group = event.path(event.has("group") ? "group" : "event_group");
-        String country = first(group.path("country").asText(), rsvp.findPath("group_country").asText(), "ZZ").toUpperCase(Locale.ROOT);
-        String state = country.matches("US|CA") ? first(group.path("state").asText(), rsvp.findPath("group_state").asText()).toUpperCase(Locale.ROOT) : "";
-        String city = first(group.path("localized_location").asText().replaceFirst(",.*", ""), group.path("city").asText(), rsvp.findPath("group_city").asText());
+        String country = first(
+                        group.path("country").asText(),
+                        rsvp.findPath("group_country").asText(),
+                        "ZZ")
+                .toUpperCase(Locale.ROOT);
+        String state = country.matches("US|CA")
+                ? first(
+                                group.path("state").asText(),
+                                rsvp.findPath("group_state").asText())
+                        .toUpperCase(Locale.ROOT)
+                : "";
+        String city = first(
+                group.path("localized_location").asText().replaceFirst(",.*", ""),
+                group.path("city").asText(),
+                rsvp.findPath("group_city").asText());
         Set<String> topics = new HashSet<>(rsvp.findValuesAsText("urlkey"));
         JsonNode start = earliest.getOrDefault(id, MissingNode.getInstance());
         long guests = yes.stream().mapToLong(Rsvp::guests).sum();
-        long total = start.path("waitlist_count").asLong() + start.path("yes_rsvp_count").asLong() + yes.size() + guests;
+        long total = start.path("waitlist_count").asLong()
+                + start.path("yes_rsvp_count").asLong()
+                + yes.size()
+                + guests;
         Map<String, Long> own = Map.of("number_rsvps", (long) yes.size(), "guests_count", guests, "rsvps_count", total);
         Map<String, Long> rolledUp = new HashMap<>(own);
         rolledUp.put("events", 1L);
@@ -111,17 +148,25 @@ public final class Recount {
             }
             for (String topic : topics) {
                 tables.add("topics", scope, Map.of("topic", topic), rolledUp);
-                yes.forEach(answer -> tables.add("topics@" + answer.mtime / (24 * HOUR), scope, Map.of("topic", topic), Map.of("count", 1L)));
+                yes.forEach(answer -> tables.add(
+                        "topics@" + answer.mtime / (24 * HOUR), scope, Map.of("topic", topic), Map.of("count", 1L)));
             }
         }
         if (keywords != null && !event.isMissingNode()) {
-            for (String keyword : keywords.apply(event.path("name").asText(), event.path("description").asText())) {
-                Stream.concat(scopes.stream(), topics.stream().map(topic -> "topic:" + topic)).forEach(scope -> tables.add("keywords", scope, Map.of("keyword", keyword), Map.of("count", 1L)));
+            for (String keyword : keywords.apply(
+                    event.path("name").asText(), event.path("description").asText())) {
+                Stream.concat(scopes.stream(), topics.stream().map(topic -> "topic:" + topic))
+                        .forEach(scope ->
+                                tables.add("keywords", scope, Map.of("keyword", keyword), Map.of("count", 1L)));
             }
         }
     }
 
     private static String first(String... values) {
-        return Stream.of(values).map(String::strip).filter(value -> !value.isEmpty()).findFirst().orElse("");
+        return Stream.of(values)
+                .map(String::strip)
+                .filter(value -> !value.isEmpty())
+                .findFirst()
+                .orElse("");
     }
 }

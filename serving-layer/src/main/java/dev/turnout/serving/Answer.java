@@ -1,7 +1,7 @@
 package dev.turnout.serving;
 
-import java.util.List;
 import dev.turnout.core.view.ViewRow;
+import java.util.List;
 
 /** Rows in served order, and the names of their columns. */
 public record Answer(List<String> columns, List<ViewRow> rows) {}

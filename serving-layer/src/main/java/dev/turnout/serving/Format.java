@@ -1,23 +1,25 @@
 package dev.turnout.serving;
 
-import java.util.ArrayList;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnout.core.record.Labels;
-import java.util.List;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.regex.Pattern;
-import java.util.stream.StreamSupport;
-import java.io.UncheckedIOException;
-import dev.turnout.core.view.ViewRow;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.core.record.Labels;
+import dev.turnout.core.view.ViewRow;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.StreamSupport;
 import org.apache.commons.csv.CSVFormat;
 
 /** How rows are printed. */
 public enum Format {
-    TABLE, JSONL, CSV;
+    TABLE,
+    JSONL,
+    CSV;
 
     private static final int WIDEST_CELL = 60;
     private static final Pattern FORMULA = Pattern.compile("[\\t\\r\\n]|\\s*[=+\\-@＝＋－＠]");
@@ -44,7 +46,12 @@ public enum Format {
         format.printRecord(out, answer.columns().stream().map(Format::defused).toArray());
         for (ViewRow row : answer.rows()) {
             ObjectNode columns = row.columns();
-            format.printRecord(out, answer.columns().stream().map(columns::path).map(value -> value.isNumber() ? text(value) : defused(text(value))).toArray());
+            format.printRecord(
+                    out,
+                    answer.columns().stream()
+                            .map(columns::path)
+                            .map(value -> value.isNumber() ? text(value) : defused(text(value)))
+                            .toArray());
         }
     }
 
@@ -59,7 +66,11 @@ public enum Format {
         List<List<String>> lines = new ArrayList<>(List.of(names));
         for (ViewRow row : answer.rows()) {
             ObjectNode columns = row.columns();
-            List<String> cells = names.stream().map(name -> Labels.shortened(printable(text(columns.path(name))), name.equals("origin") || name.equals("reason") ? 200 : WIDEST_CELL)).toList();
+            List<String> cells = names.stream()
+                    .map(name -> Labels.shortened(
+                            printable(text(columns.path(name))),
+                            name.equals("origin") || name.equals("reason") ? 200 : WIDEST_CELL))
+                    .toList();
             for (int i = 0; i < widths.length; i++) {
                 widths[i] = Math.max(widths[i], cells.get(i).length());
                 numeric[i] |= columns.path(names.get(i)).isNumber();
@@ -67,10 +78,15 @@ public enum Format {
             lines.add(cells);
         }
         for (List<String> cells : lines) {
-            out.append(IntStream.range(0, widths.length).mapToObj(i -> {
-                String padding = " ".repeat(widths[i] - cells.get(i).length());
-                return numeric[i] ? padding + cells.get(i) : cells.get(i) + padding;
-            }).collect(joining("  ")).stripTrailing()).append('\n');
+            out.append(IntStream.range(0, widths.length)
+                            .mapToObj(i -> {
+                                String padding =
+                                        " ".repeat(widths[i] - cells.get(i).length());
+                                return numeric[i] ? padding + cells.get(i) : cells.get(i) + padding;
+                            })
+                            .collect(joining("  "))
+                            .stripTrailing())
+                    .append('\n');
         }
     }
 
@@ -81,7 +97,9 @@ public enum Format {
 
     private static String text(JsonNode value) {
         if (value.isArray()) {
-            return StreamSupport.stream(value.spliterator(), false).map(Format::text).collect(joining(" "));
+            return StreamSupport.stream(value.spliterator(), false)
+                    .map(Format::text)
+                    .collect(joining(" "));
         }
         return value.isNull() ? "" : value.asText();
     }

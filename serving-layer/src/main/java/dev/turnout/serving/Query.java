@@ -1,17 +1,18 @@
 package dev.turnout.serving;
 
-import dev.turnout.core.record.Labels;
-import java.util.List;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import dev.turnout.core.flow.Rows;
-import dev.turnout.core.view.Scope;
-import java.util.stream.Stream;
-import dev.turnout.core.view.Trend;
+import static java.util.stream.Collectors.joining;
+
 import dev.turnout.core.UsageException;
+import dev.turnout.core.flow.Rows;
+import dev.turnout.core.record.Labels;
+import dev.turnout.core.view.Scope;
+import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.core.view.Views;
-import static java.util.stream.Collectors.joining;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A read of one view, as the command line and the API both ask for it.
@@ -19,7 +20,14 @@ import static java.util.stream.Collectors.joining;
  * @param top how many rows; {@link #ALL} for every one
  * @param window a recent span such as 24h, or null for all time
  */
-public record Query(String view, String scope, @Nullable String key, int top, @Nullable String window, boolean trending, boolean series) {
+public record Query(
+        String view,
+        String scope,
+        @Nullable String key,
+        int top,
+        @Nullable String window,
+        boolean trending,
+        boolean series) {
     public static final int ALL = Integer.MAX_VALUE;
     public static final int DEFAULT_TOP = 20;
 
@@ -40,7 +48,10 @@ public record Query(String view, String scope, @Nullable String key, int top, @N
     }
 
     public ViewShape shapeAmong(List<ViewShape> views) {
-        return views.stream().filter(shape -> shape.name().equalsIgnoreCase(view)).findFirst().orElseThrow(() -> new UnknownViewException(view, views));
+        return views.stream()
+                .filter(shape -> shape.name().equalsIgnoreCase(view))
+                .findFirst()
+                .orElseThrow(() -> new UnknownViewException(view, views));
     }
 
     public boolean isTimed() {
@@ -52,10 +63,17 @@ public record Query(String view, String scope, @Nullable String key, int top, @N
         String storedScope = storedScope(shape);
         String storedKey = key == null ? null : storedKey(shape, key);
         if (isTimed()) {
-            Trend<?> trend = Views.trendOf(shape.name()).orElseThrow(() -> new UsageException(shape.name() + " is not counted over time; hashtags, keywords and topics are"));
+            Trend<?> trend = Views.trendOf(shape.name())
+                    .orElseThrow(() -> new UsageException(
+                            shape.name() + " is not counted over time; hashtags, keywords and topics are"));
             return new TrendReader(trend, rows).answer(this, storedScope, storedKey);
         }
-        return new Answer(shape.allColumns(), storedKey == null ? rows.top(shape, storedScope, top) : rows.get(shape.name(), storedScope, storedKey).stream().toList());
+        return new Answer(
+                shape.allColumns(),
+                storedKey == null
+                        ? rows.top(shape, storedScope, top)
+                        : rows.get(shape.name(), storedScope, storedKey).stream()
+                                .toList());
     }
 
     /** Scopes are taken in any letter case. */
@@ -63,7 +81,15 @@ public record Query(String view, String scope, @Nullable String key, int top, @N
         String[] parts = scope.strip().split(":", 2);
         String kind = parts[0].toLowerCase(Locale.ROOT);
         if (parts.length == 1 ? !kind.equals(Scope.WORLD) : !shape.scopes().contains(kind) || parts[1].isEmpty()) {
-            throw new UsageException("%s has no scope \"%s\"; it has %s".formatted(shape.name(), scope, Stream.concat(Stream.of(Scope.WORLD), shape.scopes().stream().map(name -> name + ":" + (name.equals("topic") ? "URLKEY" : "XX"))).collect(joining(", "))));
+            throw new UsageException("%s has no scope \"%s\"; it has %s"
+                    .formatted(
+                            shape.name(),
+                            scope,
+                            Stream.concat(
+                                            Stream.of(Scope.WORLD),
+                                            shape.scopes().stream()
+                                                    .map(name -> name + ":" + (name.equals("topic") ? "URLKEY" : "XX")))
+                                    .collect(joining(", "))));
         }
         return switch (kind) {
             case "country" -> Scope.country(parts[1].toUpperCase(Locale.ROOT));
@@ -74,15 +100,24 @@ public record Query(String view, String scope, @Nullable String key, int top, @N
     }
 
     private static String storedKey(ViewShape shape, String key) {
-        String[] parts = key.split("\\s*" + (key.contains("|") ? "\\|" : key.contains(",") ? "," : "/") + "\\s*", shape.keys().size());
-        if (parts.length != shape.keys().size() || (key.isEmpty() && Views.PUBLIC.stream().anyMatch(view -> view.shape().equals(shape)))) {
+        String[] parts = key.split(
+                "\\s*" + (key.contains("|") ? "\\|" : key.contains(",") ? "," : "/") + "\\s*",
+                shape.keys().size());
+        if (parts.length != shape.keys().size()
+                || (key.isEmpty()
+                        && Views.PUBLIC.stream().anyMatch(view -> view.shape().equals(shape)))) {
             throw new UsageException("a key of " + shape.name() + " is " + String.join(",", shape.keys()));
         }
         return switch (shape.name()) {
             case "hashtags" -> Labels.hashtag(key);
             case "keywords" -> key.toLowerCase(Locale.ROOT);
             case "countries" -> key.toUpperCase(Locale.ROOT);
-            case "cities" -> String.join(ViewShape.SEPARATOR, parts[0].toUpperCase(Locale.ROOT), parts[1].toUpperCase(Locale.ROOT), parts[2]);
+            case "cities" ->
+                String.join(
+                        ViewShape.SEPARATOR,
+                        parts[0].toUpperCase(Locale.ROOT),
+                        parts[1].toUpperCase(Locale.ROOT),
+                        parts[2]);
             default -> shape.keyOf(List.of(parts));
         };
     }

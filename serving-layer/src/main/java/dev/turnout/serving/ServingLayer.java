@@ -1,21 +1,21 @@
 package dev.turnout.serving;
 
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import dev.turnout.storage.cassandra.Cassandra;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import dev.turnout.storage.control.Control;
-import dev.turnout.storage.control.Generation;
-import java.util.List;
-import java.util.Map;
-import dev.turnout.storage.control.Register;
+import dev.turnout.core.TurnoutException;
 import dev.turnout.core.flow.Rows;
 import dev.turnout.core.view.Scope;
-import dev.turnout.core.TurnoutException;
-import dev.turnout.storage.cassandra.ViewReader;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.Views;
+import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.cassandra.ViewReader;
+import dev.turnout.storage.control.Control;
+import dev.turnout.storage.control.Generation;
+import dev.turnout.storage.control.Register;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 
 /** Reads the serving generation's merged views. This is the code path of both {@code query} and the API. */
 public record ServingLayer(Cassandra cassandra) {
@@ -30,21 +30,27 @@ public record ServingLayer(Cassandra cassandra) {
 
     /** Every reject with its record, oldest first. */
     public Answer rejects() {
-        List<ViewRow> rejects = new ArrayList<>(read((generation, rows) -> rows.top(Views.REJECTS, Scope.WORLD, Query.ALL)).value());
+        List<ViewRow> rejects =
+                new ArrayList<>(read((generation, rows) -> rows.top(Views.REJECTS, Scope.WORLD, Query.ALL))
+                        .value());
         rejects.sort(Comparator.comparingLong(ViewRow::rank).thenComparing(ViewRow::key));
         return new Answer(Views.REJECTS.columns(), rejects);
     }
 
     /** Counts of rejects, and of skipped, late and simulated records. */
     public Served<Map<String, Long>> totals() {
-        return read((generation, rows) -> rows.top(Views.TOTALS, Scope.WORLD, 10).stream().collect(Collectors.toMap(ViewRow::key, ViewRow::rank)));
+        return read((generation, rows) -> rows.top(Views.TOTALS, Scope.WORLD, 10).stream()
+                .collect(Collectors.toMap(ViewRow::key, ViewRow::rank)));
     }
 
     public Control control() {
         try {
             return Register.control(cassandra).read();
         } catch (com.datastax.oss.driver.api.core.servererrors.InvalidQueryException e) {
-            throw new TurnoutException("the keyspace " + cassandra.settings().keyspace() + " has no Turnout schema: start the pipeline first", e);
+            throw new TurnoutException(
+                    "the keyspace " + cassandra.settings().keyspace()
+                            + " has no Turnout schema: start the pipeline first",
+                    e);
         }
     }
 

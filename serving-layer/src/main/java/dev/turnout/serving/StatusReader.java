@@ -1,56 +1,69 @@
 package dev.turnout.serving;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.core.Json;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.entity.Fact;
+import dev.turnout.core.record.Source;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.core.view.ViewShape;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.control.Control;
-import dev.turnout.core.entity.Fact;
+import dev.turnout.storage.control.Gap;
 import dev.turnout.storage.control.Generation;
-import java.time.Instant;
-import dev.turnout.core.Json;
 import dev.turnout.storage.control.Layer;
 import dev.turnout.storage.control.Lease;
-import java.util.List;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.storage.kafka.Offsets;
-import java.util.Optional;
 import dev.turnout.storage.control.Progress;
 import dev.turnout.storage.control.Report;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.core.record.Source;
-import java.util.stream.Stream;
+import dev.turnout.storage.kafka.Offsets;
 import dev.turnout.storage.kafka.Topics;
-import dev.turnout.core.TurnoutException;
-import dev.turnout.core.view.ViewShape;
-import static java.util.Objects.requireNonNullElse;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The pipeline's state as one JSON object. It never fails: what cannot be reached is listed under problems. */
 public record StatusReader(Settings settings, Cassandra cassandra, Topics topics) {
     public ObjectNode read() {
         ObjectNode status = Json.MAPPER.createObjectNode().put("healthy", false);
         Stream.of("generation", "lag", "rejects").forEach(status::putNull);
-        status.put("kafka", settings.kafka().bootstrapServers()).put("cassandra", settings.cassandra().contactPoints().get(0)).put("http", settings.http().url());
+        status.put("kafka", settings.kafka().bootstrapServers())
+                .put("cassandra", settings.cassandra().contactPoints().get(0))
+                .put("http", settings.http().url());
         List<String> problems = new ArrayList<>();
         Optional<Generation> generation = Optional.empty();
         Offsets reached = Offsets.START;
         try {
             generation = fromCassandra(status, problems);
-            reached = generation.map(serving -> Progress.reached(cassandra, serving)).orElse(reached);
+            reached = generation
+                    .map(serving -> Progress.reached(cassandra, serving))
+                    .orElse(reached);
             status.put("cassandra_up", true);
         } catch (RuntimeException e) {
             status.put("cassandra_up", false);
             problems.add(Causes.ofCassandra(e));
         }
         try {
-            Offsets ends = topics.ends(generation.map(serving -> serving.cut().topics().keySet()).orElse(settings.kafka().sourcesByTopic().keySet()));
+            Offsets ends = topics.ends(generation
+                    .map(serving -> serving.cut().topics().keySet())
+                    .orElse(settings.kafka().sourcesByTopic().keySet()));
             status.put("kafka_up", true);
             ObjectNode records = status.putObject("records");
-            ends.topics().forEach((topic, offsets) -> records.put(topic, offsets.values().stream().mapToLong(Long::longValue).sum()));
+            ends.topics()
+                    .forEach((topic, offsets) -> records.put(
+                            topic,
+                            offsets.values().stream().mapToLong(Long::longValue).sum()));
             if (generation.isPresent()) {
                 status.put("lag", reached.behind(ends));
                 status.put("served_records", Offsets.START.behind(reached));
-                status.put("freshness_seconds", secondsSince(topics.oldestAfter(reached, ends).orElse(System.currentTimeMillis())));
+                status.put(
+                        "freshness_seconds",
+                        secondsSince(topics.oldestAfter(reached, ends).orElse(System.currentTimeMillis())));
             }
         } catch (RuntimeException e) {
             status.put("kafka_up", false);
@@ -66,7 +79,9 @@ public record StatusReader(Settings settings, Cassandra cassandra, Topics topics
         ObjectNode layers = status.putObject("layers");
         for (Layer layer : Layer.values()) {
             boolean held = Lease.isHeld(cassandra, layer);
-            Report report = held ? reports.getOrDefault(layer.label(), new Report("running", null, Map.of())) : new Report("not running", null, Map.of());
+            Report report = held
+                    ? reports.getOrDefault(layer.label(), new Report("running", null, Map.of()))
+                    : new Report("not running", null, Map.of());
             layers.set(layer.label(), describe(report));
             if (report.problem() != null || (!held && layer == Layer.SPEED)) {
                 problems.add(layer.label() + " layer: " + requireNonNullElse(report.problem(), report.state()));
@@ -74,25 +89,48 @@ public record StatusReader(Settings settings, Cassandra cassandra, Topics topics
         }
         ObjectNode sources = status.putObject("sources");
         if (Lease.isHeld(cassandra, Layer.INGEST)) {
-            Report.ofSources(cassandra).all().forEach((name, report) -> sources.set(name, describe(report)));
+            Map<String, Gap[]> gaps = Gap.bySource(cassandra).all();
+            Report.ofSources(cassandra).all().forEach((name, report) -> {
+                sources.set(
+                        name,
+                        describe(report).set("gaps", Json.MAPPER.valueToTree(gaps.getOrDefault(name, new Gap[0]))));
+                if (report.state().equals("stopped")) {
+                    problems.add("source " + name + ": " + report.problem());
+                }
+            });
         }
         ArrayNode runs = status.putArray("batch_runs");
-        control.runs.forEach(run -> runs.addObject().put("generation", run.generation()).put("started", Instant.ofEpochMilli(run.startedAt()).toString()).put("seconds", run.millis() / 1000.0).put("failure", run.failure()));
-        status.put("batch_requested", control.requested > control.answered).set("losses", Json.MAPPER.valueToTree(control.losses));
+        control.runs.forEach(run -> runs.addObject()
+                .put("generation", run.generation())
+                .put("started", Instant.ofEpochMilli(run.startedAt()).toString())
+                .put("seconds", run.millis() / 1000.0)
+                .put("failure", run.failure()));
+        status.put("batch_requested", control.requested > control.answered)
+                .set("losses", Json.MAPPER.valueToTree(control.losses));
         Generation generation = control.serving;
         if (generation == null) {
             problems.add("nothing is served yet: the first batch run has not finished");
             return Optional.empty();
         }
-        status.put("generation", generation.number()).put("generation_age_seconds", secondsSince(generation.startedAt())).put("published", control.published);
+        status.put("generation", generation.number())
+                .put("generation_age_seconds", secondsSince(generation.startedAt()))
+                .put("published", control.published);
         Map<String, Long> totals = serving.totals().value();
-        Stream.of(Source.REJECTS.label(), Fact.Counted.LATE, Fact.Counted.SKIPPED, Fact.Counted.SIMULATED).forEach(kind -> status.put(kind, totals.getOrDefault(kind, 0L)));
-        status.set("views", Json.MAPPER.valueToTree(generation.publicViews().stream().map(ViewShape::name).toList()));
+        Stream.of(Source.REJECTS.label(), Fact.Counted.LATE, Fact.Counted.SKIPPED, Fact.Counted.SIMULATED)
+                .forEach(kind -> status.put(kind, totals.getOrDefault(kind, 0L)));
+        status.set(
+                "views",
+                Json.MAPPER.valueToTree(
+                        generation.publicViews().stream().map(ViewShape::name).toList()));
         return Optional.of(generation);
     }
 
     private static ObjectNode describe(Report report) {
-        ObjectNode node = Json.MAPPER.createObjectNode().put("state", report.state()).put("problem", report.problem()).put("reported", report.at());
+        ObjectNode node = Json.MAPPER
+                .createObjectNode()
+                .put("state", report.state())
+                .put("problem", report.problem())
+                .put("reported", report.at());
         report.figures().forEach(node::put);
         return node;
     }

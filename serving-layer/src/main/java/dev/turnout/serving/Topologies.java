@@ -1,34 +1,46 @@
 package dev.turnout.serving;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.turnout.core.record.Labels;
+import dev.turnout.core.settings.Settings;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.control.Catalogue;
 import dev.turnout.storage.kafka.KafkaClients;
-import dev.turnout.core.record.Labels;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.turnout.core.settings.Settings;
 import dev.turnout.storage.kafka.Topics;
 import dev.turnout.topology.Topology;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
 
 /** Turnout's own graph, and those that other applications have published. */
 public record Topologies(Settings settings, Cassandra cassandra, Topics topics) {
     /** {@code problems} names the published records that are no topology. */
     public record Listing(List<Topology> applications, List<String> problems) {
         public Listing select(@Nullable String name, @Nullable String type) {
-            return new Listing(applications.stream().filter(app -> (name == null || app.name().equalsIgnoreCase(name)) && (type == null || app.type().name().equalsIgnoreCase(type.replace('-', '_')))).toList(), problems);
+            return new Listing(
+                    applications.stream()
+                            .filter(app -> (name == null || app.name().equalsIgnoreCase(name))
+                                    && (type == null || app.type().name().equalsIgnoreCase(type.replace('-', '_'))))
+                            .toList(),
+                    problems);
         }
     }
 
     public Listing read() {
-        List<Topology> applications = new ArrayList<>(List.of(OwnTopology.of(settings, Catalogue.register(cassandra).read())));
+        List<Topology> applications = new ArrayList<>(
+                List.of(OwnTopology.of(settings, Catalogue.register(cassandra).read())));
         Map<String, byte[]> latest = new TreeMap<>();
         String topic = settings.kafka().topologyTopic();
         if (topics.ids(List.of(topic)).containsKey(topic)) {
-            KafkaClients.readAll(settings.kafka(), topic, record -> latest.compute(record.key() == null ? "offset " + record.offset() : new String(record.key(), UTF_8), (key, before) -> record.value()));
+            KafkaClients.readAll(
+                    settings.kafka(),
+                    topic,
+                    record -> latest.compute(
+                            record.key() == null ? "offset " + record.offset() : new String(record.key(), UTF_8),
+                            (key, before) -> record.value()));
         }
         List<String> problems = new ArrayList<>();
         Map<String, Topology> published = new TreeMap<>();

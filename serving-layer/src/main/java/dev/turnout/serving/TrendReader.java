@@ -1,28 +1,29 @@
 package dev.turnout.serving;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import dev.turnout.core.Json;
-import dev.turnout.core.flow.Leaders;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.regex.Pattern;
+import dev.turnout.core.Json;
+import dev.turnout.core.UsageException;
+import dev.turnout.core.flow.Leaders;
 import dev.turnout.core.flow.Rows;
 import dev.turnout.core.view.Scope;
 import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.TrendClock;
-import dev.turnout.core.UsageException;
 import dev.turnout.core.view.ViewRow;
-import static java.util.Objects.requireNonNull;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a {@link Trend} by window. Windows end at the data's own clock, so a replay has them too. */
 final class TrendReader {
@@ -50,7 +51,9 @@ final class TrendReader {
         keyColumn = trend.base().keys().get(0);
         List<ViewRow> clock = rows.top(new TrendClock<>(trend).shape(), Scope.WORLD, CLOCK_DEPTH);
         // One record far ahead of all others is misdated, not the present.
-        boolean stray = clock.size() > 1 && clock.get(0).columns().path("count").asLong() == 1 && clock.get(0).rank() - clock.get(1).rank() > STRAY.dividedBy(trend.bucket());
+        boolean stray = clock.size() > 1
+                && clock.get(0).columns().path("count").asLong() == 1
+                && clock.get(0).rank() - clock.get(1).rank() > STRAY.dividedBy(trend.bucket());
         buckets = clock.stream().skip(stray ? 1 : 0).map(ViewRow::rank).toList();
     }
 
@@ -67,17 +70,36 @@ final class TrendReader {
     Answer answer(Query query, String scope, @Nullable String key) {
         int window = query.window() != null ? bucketsIn(query.window()) : query.trending() ? TRENDING_WINDOW : past(1);
         if (query.trending()) {
-            return new Answer(List.of(keyColumn, "count", "expected", "score", "series"), trending(scope, window).stream().filter(row -> key == null || row.key().equals(key)).limit(query.top()).toList());
+            return new Answer(
+                    List.of(keyColumn, "count", "expected", "score", "series"),
+                    trending(scope, window).stream()
+                            .filter(row -> key == null || row.key().equals(key))
+                            .limit(query.top())
+                            .toList());
         }
         Map<String, long[]> counts = counts(scope, key, window);
         if (query.series()) {
             long[] series = counts.getOrDefault(key, new long[buckets.isEmpty() ? 0 : window]);
-            return new Answer(List.of(keyColumn, "time", "count"), IntStream.range(0, series.length)
-                    .mapToObj(i -> row(requireNonNull(key), series[i], row -> row.put("time", Instant.EPOCH.plus(trend.bucket().multipliedBy(now() - window + 1 + i)).toString()).put("count", series[i]))).toList());
+            return new Answer(
+                    List.of(keyColumn, "time", "count"),
+                    IntStream.range(0, series.length)
+                            .mapToObj(i -> row(requireNonNull(key), series[i], row -> row.put(
+                                            "time",
+                                            Instant.EPOCH
+                                                    .plus(trend.bucket().multipliedBy(now() - window + 1 + i))
+                                                    .toString())
+                                    .put("count", series[i])))
+                            .toList());
         }
         Leaders leaders = new Leaders(query.top());
-        counts.forEach((each, series) -> leaders.offer(new ViewRow(each, LongStream.of(series).sum(), "")));
-        return new Answer(List.of(keyColumn, "count", "series"), leaders.top().stream().map(top -> row(top.key(), top.rank(), row -> row.put("count", top.rank()).putPOJO("series", counts.get(top.key())))).toList());
+        counts.forEach((each, series) ->
+                leaders.offer(new ViewRow(each, LongStream.of(series).sum(), "")));
+        return new Answer(
+                List.of(keyColumn, "count", "series"),
+                leaders.top().stream()
+                        .map(top -> row(top.key(), top.rank(), row -> row.put("count", top.rank())
+                                .putPOJO("series", counts.get(top.key()))))
+                        .toList());
     }
 
     /**
@@ -86,13 +108,21 @@ final class TrendReader {
      */
     List<ViewRow> trending(String scope, int window) {
         int past = past(window);
-        long known = buckets.isEmpty() ? 0 : buckets.size() >= CLOCK_DEPTH - 1 ? past : Math.min(past, now() - window + 1 - buckets.get(buckets.size() - 1));
+        long known = buckets.isEmpty()
+                ? 0
+                : buckets.size() >= CLOCK_DEPTH - 1
+                        ? past
+                        : Math.min(past, now() - window + 1 - buckets.get(buckets.size() - 1));
         if (known <= 0) {
             return List.of();
         }
         Map<String, long[]> counts = counts(scope, null, past + window);
-        long allBefore = counts.values().stream().mapToLong(series -> sum(series, 0, past)).sum();
-        long allNow = counts.values().stream().mapToLong(series -> sum(series, past, past + window)).sum();
+        long allBefore = counts.values().stream()
+                .mapToLong(series -> sum(series, 0, past))
+                .sum();
+        long allNow = counts.values().stream()
+                .mapToLong(series -> sum(series, past, past + window))
+                .sum();
         List<ViewRow> rising = new ArrayList<>();
         counts.forEach((key, series) -> {
             long before = sum(series, 0, past);
@@ -102,7 +132,10 @@ final class TrendReader {
             double score = (count - expected) / Math.sqrt(expected + 1);
             if (count >= LEAST_COUNT && score >= LEAST_SCORE) {
                 long hundredths = Math.round(score * 100);
-                rising.add(row(key, hundredths, row -> row.put("count", count).put("expected", Math.round(expected * 100) / 100.0).put("score", hundredths / 100.0).putPOJO("series", series)));
+                rising.add(row(key, hundredths, row -> row.put("count", count)
+                        .put("expected", Math.round(expected * 100) / 100.0)
+                        .put("score", hundredths / 100.0)
+                        .putPOJO("series", series)));
             }
         });
         rising.sort(ViewRow.ORDER);
@@ -121,7 +154,12 @@ final class TrendReader {
 
     /** The periods that hold the last {@code length} buckets. */
     long[] periods(int length) {
-        return buckets.isEmpty() ? new long[0] : LongStream.rangeClosed(Math.max(0, now() - length + 1) / Trend.BUCKETS_PER_PERIOD, now() / Trend.BUCKETS_PER_PERIOD).toArray();
+        return buckets.isEmpty()
+                ? new long[0]
+                : LongStream.rangeClosed(
+                                Math.max(0, now() - length + 1) / Trend.BUCKETS_PER_PERIOD,
+                                now() / Trend.BUCKETS_PER_PERIOD)
+                        .toArray();
     }
 
     /** The last {@code length} counts, oldest first, of one key or of all that have any. */
@@ -148,9 +186,18 @@ final class TrendReader {
 
     private int bucketsIn(String window) {
         Matcher matcher = WINDOW.matcher(window.strip());
-        Duration span = matcher.matches() ? Duration.ofHours(Long.parseLong(matcher.group(1)) * (matcher.group(2).equalsIgnoreCase("d") ? 24 : 1)) : Duration.ZERO;
-        if (span.isZero() || span.compareTo(LONGEST_WINDOW) > 0 || span.toHours() % trend.bucket().toHours() != 0) {
-            throw new UsageException("a window of %s is a whole number of %s, up to 31d; not \"%s\"".formatted(trend.base().name(), trend.bucket().toDays() == 0 ? "hours, such as 1h, 24h or 7d" : "days, such as 24h or 7d", window));
+        Duration span = matcher.matches()
+                ? Duration.ofHours(
+                        Long.parseLong(matcher.group(1)) * (matcher.group(2).equalsIgnoreCase("d") ? 24 : 1))
+                : Duration.ZERO;
+        if (span.isZero()
+                || span.compareTo(LONGEST_WINDOW) > 0
+                || span.toHours() % trend.bucket().toHours() != 0) {
+            throw new UsageException("a window of %s is a whole number of %s, up to 31d; not \"%s\""
+                    .formatted(
+                            trend.base().name(),
+                            trend.bucket().toDays() == 0 ? "hours, such as 1h, 24h or 7d" : "days, such as 24h or 7d",
+                            window));
         }
         return (int) span.dividedBy(trend.bucket());
     }

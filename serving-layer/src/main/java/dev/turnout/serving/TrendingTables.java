@@ -1,26 +1,26 @@
 package dev.turnout.serving;
 
+import dev.turnout.core.view.Scope;
+import dev.turnout.core.view.Trend;
+import dev.turnout.core.view.TrendIndex;
+import dev.turnout.core.view.ViewRow;
+import dev.turnout.core.view.ViewShape;
+import dev.turnout.core.view.Views;
 import dev.turnout.storage.cassandra.Cassandra;
-import java.util.stream.Collectors;
+import dev.turnout.storage.cassandra.RankTable;
+import dev.turnout.storage.cassandra.ViewReader;
+import dev.turnout.storage.cassandra.Writes;
 import dev.turnout.storage.control.Control;
 import dev.turnout.storage.control.Generation;
+import dev.turnout.storage.control.Progress;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.turnout.storage.control.Progress;
-import dev.turnout.storage.cassandra.RankTable;
-import dev.turnout.core.view.Scope;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.turnout.core.view.Trend;
-import dev.turnout.core.view.TrendIndex;
-import dev.turnout.storage.cassandra.ViewReader;
-import dev.turnout.core.view.ViewRow;
-import dev.turnout.core.view.ViewShape;
-import dev.turnout.core.view.Views;
-import dev.turnout.storage.cassandra.Writes;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the public {@code trending_} tables current, rewriting only the scopes whose counts have changed. */
 public final class TrendingTables {
@@ -38,7 +38,9 @@ public final class TrendingTables {
 
     public void refresh(Control control) {
         Generation generation = control.serving;
-        Progress progress = generation == null ? null : Progress.read(cassandra, generation, Progress.Stage.DONE).orElse(null);
+        Progress progress = generation == null
+                ? null
+                : Progress.read(cassandra, generation, Progress.Stage.DONE).orElse(null);
         if (generation == null || progress == null || progress.equals(seen)) {
             return;
         }
@@ -73,9 +75,12 @@ public final class TrendingTables {
         Set<String> listed = new HashSet<>();
         table.eachScope(listed::add);
         try (Writes writes = new Writes(cassandra)) {
-            for (String scope : Stream.concat(checksums.keySet().stream(), listed.stream()).collect(Collectors.toSet())) {
+            for (String scope :
+                    Stream.concat(checksums.keySet().stream(), listed.stream()).collect(Collectors.toSet())) {
                 if (!checksums.containsKey(scope) || !checksums.get(scope).equals(before.get(scope))) {
-                    List<ViewRow> rising = reader.trending(scope, TrendReader.TRENDING_WINDOW).stream().limit(depth).toList();
+                    List<ViewRow> rising = reader.trending(scope, TrendReader.TRENDING_WINDOW).stream()
+                            .limit(depth)
+                            .toList();
                     if ((!rising.isEmpty() || listed.contains(scope)) && rows.isSealed()) {
                         table.write(writes, scope, null, rising, timestamp);
                     }

@@ -1,21 +1,24 @@
 package dev.turnout.simulator;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.time.format.DateTimeFormatter;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.LinkedHashSet;
 import java.util.Locale;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
-import java.time.ZoneOffset;
-import static java.util.stream.Collectors.joining;
 
 /** Simulated posts and deletes, in Twitter's v1.1 shape. */
 final class Posts {
     private static final int VOCABULARY = 20_000;
-    private static final DateTimeFormatter CREATED = DateTimeFormatter.ofPattern("EEE MMM dd HH:mm:ss Z yyyy", Locale.ENGLISH).withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter CREATED = DateTimeFormatter.ofPattern(
+                    "EEE MMM dd HH:mm:ss Z yyyy", Locale.ENGLISH)
+            .withZone(ZoneOffset.UTC);
 
     private final SplittableRandom random;
     private final String prefix;
@@ -30,7 +33,10 @@ final class Posts {
 
     /** Of a recent post, or of one still to come. */
     void delete(ObjectNode record, long now) {
-        record.putObject("delete").put("timestamp_ms", Long.toString(now)).putObject("status").put("id_str", prefix + Math.max(0, posts + 5 - random.nextInt(200)));
+        record.putObject("delete")
+                .put("timestamp_ms", Long.toString(now))
+                .putObject("status")
+                .put("id_str", prefix + Math.max(0, posts + 5 - random.nextInt(200)));
     }
 
     void post(ObjectNode record, long now, Optional<String> burst) {
@@ -38,13 +44,22 @@ final class Posts {
         burst.ifPresent(tags::add);
         for (int count = World.skewed(random, 5); count > 0; count--) {
             int index = World.skewed(random, VOCABULARY);
-            String tag = World.HASHTAGS.get(index % World.HASHTAGS.size()) + (index < World.HASHTAGS.size() ? "" : index);
+            String tag =
+                    World.HASHTAGS.get(index % World.HASHTAGS.size()) + (index < World.HASHTAGS.size() ? "" : index);
             tags.add(random.nextInt(5) == 0 ? tag.toUpperCase(Locale.ROOT) : tag);
         }
-        record.put("created_at", CREATED.format(Instant.ofEpochMilli(now))).put("id_str", prefix + posts++).put("lang", World.skewed(random, World.LANGUAGES))
-                .put("text", "A simulated post" + tags.stream().map(tag -> " #" + tag).collect(joining())).put("timestamp_ms", Long.toString(now));
+        record.put("created_at", CREATED.format(Instant.ofEpochMilli(now)))
+                .put("id_str", prefix + posts++)
+                .put("lang", World.skewed(random, World.LANGUAGES))
+                .put(
+                        "text",
+                        "A simulated post"
+                                + tags.stream().map(tag -> " #" + tag).collect(joining()))
+                .put("timestamp_ms", Long.toString(now));
         int author = World.skewed(random, 100_000);
-        ObjectNode user = record.putObject("user").put("id_str", Integer.toString(author)).put("screen_name", "simulated" + author);
+        ObjectNode user = record.putObject("user")
+                .put("id_str", Integer.toString(author))
+                .put("screen_name", "simulated" + author);
         // Most of a real status is profile and media fields that no view reads.
         for (int i = 0; i < profileFields; i++) {
             user.put("profile_field_" + i, i % 3 == 0 ? "https://images.example/" + author + "/" + i : "value" + i);

@@ -1,11 +1,11 @@
 package dev.turnout.simulator;
 
-import java.time.Instant;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An endless, simulated mix of RSVPs, events and posts, in constant memory. The same seed and times give the same
@@ -50,7 +50,11 @@ public final class Simulator {
 
     private String fresh(int kind, long now) {
         ObjectNode record = JsonNodeFactory.instance.objectNode().put("simulated", true);
-        String subject = planted != null ? planted : records % BURST_EVERY >= BURST_EVERY - BURST_LENGTH ? World.BURSTS.get((int) (records / BURST_EVERY % World.BURSTS.size())) : null;
+        String subject = planted != null
+                ? planted
+                : records % BURST_EVERY >= BURST_EVERY - BURST_LENGTH
+                        ? World.BURSTS.get((int) (records / BURST_EVERY % World.BURSTS.size()))
+                        : null;
         Optional<String> burst = Optional.ofNullable(subject).filter(any -> random.nextInt(4) == 0);
         if (kind < 60) {
             meetups.rsvp(record, now);

@@ -1,8 +1,8 @@
 package dev.turnout.speed;
 
+import dev.turnout.core.TurnoutException;
 import java.util.Objects;
 import java.util.stream.Stream;
-import dev.turnout.core.TurnoutException;
 
 /** A generation's query cannot go on exactly. Its rows stay served until a batch run replaces them. */
 final class BrokenGenerationException extends TurnoutException {
@@ -13,6 +13,7 @@ final class BrokenGenerationException extends TurnoutException {
     }
 
     static boolean caused(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).anyMatch(BrokenGenerationException.class::isInstance);
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .anyMatch(BrokenGenerationException.class::isInstance);
     }
 }

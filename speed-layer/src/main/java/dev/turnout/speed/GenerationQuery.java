@@ -1,31 +1,28 @@
 package dev.turnout.speed;
 
-import java.util.List;
+import dev.turnout.core.TurnoutException;
 import dev.turnout.core.view.RowEncoder;
-import dev.turnout.storage.cassandra.ViewReader;
-
-import java.util.Arrays;
 import dev.turnout.engine.Connector;
-import org.apache.spark.sql.Dataset;
-import dev.turnout.core.Formats;
-import dev.turnout.storage.control.Generation;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.turnout.storage.kafka.Offsets;
-import java.util.Optional;
-import org.apache.spark.sql.streaming.OutputMode;
-import dev.turnout.storage.control.Progress;
-import java.util.concurrent.locks.ReentrantLock;
 import dev.turnout.engine.Snapshot;
-import org.apache.spark.sql.SparkSession;
 import dev.turnout.engine.Sparks;
+import dev.turnout.storage.cassandra.ViewReader;
+import dev.turnout.storage.control.Generation;
+import dev.turnout.storage.control.Progress;
+import dev.turnout.storage.kafka.Offsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.ReentrantLock;
+import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.streaming.OffsetSeqLog;
+import org.apache.spark.sql.streaming.OutputMode;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryProgress;
-import java.util.concurrent.TimeoutException;
-import dev.turnout.core.TurnoutException;
-import org.apache.spark.api.java.function.VoidFunction2;
-
-import org.apache.spark.sql.execution.streaming.OffsetSeqLog;
+import org.jspecify.annotations.Nullable;
 
 /** One run of one generation's streaming query. */
 final class GenerationQuery {
@@ -35,7 +32,7 @@ final class GenerationQuery {
     private final Generation generation;
     private final Connector connector;
     private final List<RowEncoder> outputs;
-private final OffsetSeqLog offsetLog;
+    private final OffsetSeqLog offsetLog;
     private final StreamingQuery query;
 
     /** Held for a whole micro-batch, so that publishing starts between two. */
@@ -52,22 +49,30 @@ private final OffsetSeqLog offsetLog;
         this.publishing = publishing;
         connector = new Connector(context.settings().cassandra());
         SparkSession spark = context.spark().newSession();
-        spark.conf().set("spark.sql.shuffle.partitions", context.settings().speed().partitions());
+        spark.conf()
+                .set("spark.sql.shuffle.partitions", context.settings().speed().partitions());
         spark.conf().set("spark.sql.adaptive.enabled", false);
         Snapshot snapshot = new Snapshot(spark, context.settings(), generation.number());
-        Snapshot.Manifest manifest = snapshot.manifest().orElseThrow(() -> new BrokenGenerationException("its checkpoint folder is gone"));
+        Snapshot.Manifest manifest =
+                snapshot.manifest().orElseThrow(() -> new BrokenGenerationException("its checkpoint folder is gone"));
         if (!manifest.isCurrent()) {
             throw new BrokenGenerationException("another version of Turnout built it");
         }
         outputs = manifest.definitions().encoders(context.settings());
         context.topics().createCompacted(outputs.stream().map(RowEncoder::topic).toList());
-        begun = Progress.read(context.cassandra(), generation, Progress.Stage.BEGUN).orElse(null);
-        offsetLog = new OffsetSeqLog(spark, snapshot.checkpoint().resolve("offsets").uri());
+        begun = Progress.read(context.cassandra(), generation, Progress.Stage.BEGUN)
+                .orElse(null);
+        offsetLog =
+                new OffsetSeqLog(spark, snapshot.checkpoint().resolve("offsets").uri());
         requireSameTopics();
-        Offsets start = generation.cut().offsets().forPartitionsOf(context.topics().ends(generation.cut().topics().keySet()));
+        Offsets start = generation
+                .cut()
+                .offsets()
+                .forPartitionsOf(context.topics().ends(generation.cut().topics().keySet()));
         spark.sparkContext().setLocalProperty("spark.scheduler.pool", Sparks.SPEED_POOL);
         try {
-            query = StreamingViews.of(spark, context.settings(), generation, snapshot, manifest, start).writeStream()
+            query = StreamingViews.of(spark, context.settings(), generation, snapshot, manifest, start)
+                    .writeStream()
                     .queryName("generation-" + generation.number())
                     .option("checkpointLocation", snapshot.checkpoint().uri())
                     .outputMode(OutputMode.Append())
@@ -81,7 +86,8 @@ private final OffsetSeqLog offsetLog;
     private void write(Dataset<byte[]> updates, long microBatch) throws InterruptedException {
         microBatchLock.lockInterruptibly();
         try {
-            Offsets end = Offsets.ofSparkJson(offsetLog.get(microBatch).get().offsets().head().get().json());
+            Offsets end = Offsets.ofSparkJson(
+                    offsetLog.get(microBatch).get().offsets().head().get().json());
             // The offsets were logged before this check. If it passes, any successor repeats this very micro-batch.
             context.lease().read();
             requireSameTopics();
@@ -92,7 +98,8 @@ private final OffsetSeqLog offsetLog;
             if (publishing && publishingFrom == NEVER) {
                 publishingFrom = microBatch;
             }
-            updates.foreachPartition(new MicroBatchWriter(connector, generation, context.settings().kafka(), outputs, microBatch, publishingFrom));
+            updates.foreachPartition(new MicroBatchWriter(
+                    connector, generation, context.settings().kafka(), outputs, microBatch, publishingFrom));
             progress = new Progress(generation.number(), microBatch, end, System.currentTimeMillis());
             progress.write(context.cassandra(), generation, Progress.Stage.DONE);
             done = progress;
@@ -103,7 +110,11 @@ private final OffsetSeqLog offsetLog;
 
     /** A checkpoint that lost its tail would cut the log differently, and serve older values as newer. */
     private void requireContinuation(long microBatch, Offsets end) {
-        boolean continues = begun == null ? microBatch == 0 : microBatch == begun.microBatch() ? end.equals(begun.offsets()) : microBatch == begun.microBatch() + 1 && end.covers(begun.offsets());
+        boolean continues = begun == null
+                ? microBatch == 0
+                : microBatch == begun.microBatch()
+                        ? end.equals(begun.offsets())
+                        : microBatch == begun.microBatch() + 1 && end.covers(begun.offsets());
         if (!continues) {
             throw new BrokenGenerationException("its checkpoint does not match what was written to Cassandra");
         }
@@ -121,8 +132,11 @@ private final OffsetSeqLog offsetLog;
     /** From the next micro-batch on, changes go to the public tables too. Returns when none is under way without. */
     void startPublishing() {
         microBatchLock.lock();
-        publishing = true;
-        microBatchLock.unlock();
+        try {
+            publishing = true;
+        } finally {
+            microBatchLock.unlock();
+        }
     }
 
     /** Kafka has no write timestamps to settle a race by, so micro-batches wait meanwhile. */
@@ -143,7 +157,12 @@ private final OffsetSeqLog offsetLog;
     }
 
     Optional<Throwable> failure() {
-        return query.isActive() ? Optional.empty() : Optional.of(query.exception().isDefined() ? query.exception().get() : new TurnoutException("the query stopped"));
+        return query.isActive()
+                ? Optional.empty()
+                : Optional.of(
+                        query.exception().isDefined()
+                                ? query.exception().get()
+                                : new TurnoutException("the query stopped"));
     }
 
     Map<String, Double> figures() {
@@ -151,7 +170,10 @@ private final OffsetSeqLog offsetLog;
         if (last == null) {
             return Map.of();
         }
-        double stateBytes = Arrays.stream(last.stateOperators()).mapToDouble(state -> state.memoryUsedBytes() + state.customMetrics().getOrDefault("rocksdbSstFileSize", 0L)).sum();
+        double stateBytes = Arrays.stream(last.stateOperators())
+                .mapToDouble(
+                        state -> state.memoryUsedBytes() + state.customMetrics().getOrDefault("rocksdbSstFileSize", 0L))
+                .sum();
         return Map.of("state_bytes", stateBytes, "micro_batch_seconds", last.batchDuration() / 1000.0);
     }
 

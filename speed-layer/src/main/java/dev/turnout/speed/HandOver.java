@@ -1,20 +1,20 @@
 package dev.turnout.speed;
 
+import dev.turnout.core.TurnoutException;
 import dev.turnout.storage.control.BatchRequests;
 import dev.turnout.storage.control.Control;
-import java.time.Duration;
 import dev.turnout.storage.control.Generation;
-import java.time.Instant;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.turnout.storage.kafka.Offsets;
-import java.util.Optional;
 import dev.turnout.storage.control.Progress;
 import dev.turnout.storage.control.Report;
+import dev.turnout.storage.kafka.Offsets;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import dev.turnout.core.TurnoutException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves the running queries, one step at a time, toward what the control document says. It keeps nothing that a
@@ -46,7 +46,10 @@ final class HandOver {
             next = null;
             serving.running().ifPresent(GenerationQuery::startPublishing);
         }
-        if (next == null || ready == null || ready.number() != next.generation().number() || next.running().isEmpty()) {
+        if (next == null
+                || ready == null
+                || ready.number() != next.generation().number()
+                || next.running().isEmpty()) {
             barrier = null;
         }
         serving = queryFor(control.serving, serving);
@@ -99,7 +102,9 @@ final class HandOver {
         if (barrier == null) {
             // The old query goes on serving until the new one is at most a short micro-batch behind the log.
             Offsets ends = context.topics().ends(topics);
-            if (!reached.covers(ends) && (done.get().microBatch() < 1 || reached.behind(ends) > context.settings().speed().maxRecords() / 10)) {
+            if (!reached.covers(ends)
+                    && (done.get().microBatch() < 1
+                            || reached.behind(ends) > context.settings().speed().maxRecords() / 10)) {
                 return true;
             }
             stop(serving);
@@ -139,9 +144,21 @@ final class HandOver {
     }
 
     Report report() {
-        String problem = Stream.of(serving, next).filter(Objects::nonNull).flatMap(query -> query.problem().stream()).findFirst().orElse(null);
-        String state = next != null ? (barrier == null ? "catching up" : "handing over") : serving != null ? "streaming" : "waiting for the first batch run";
-        return new Report(state, problem, Optional.ofNullable(serving).flatMap(SupervisedQuery::running).map(GenerationQuery::figures).orElse(Map.of()));
+        String problem = Stream.of(serving, next)
+                .filter(Objects::nonNull)
+                .flatMap(query -> query.problem().stream())
+                .findFirst()
+                .orElse(null);
+        String state = next != null
+                ? (barrier == null ? "catching up" : "handing over")
+                : serving != null ? "streaming" : "waiting for the first batch run";
+        return new Report(
+                state,
+                problem,
+                Optional.ofNullable(serving)
+                        .flatMap(SupervisedQuery::running)
+                        .map(GenerationQuery::figures)
+                        .orElse(Map.of()));
     }
 
     void stop() {

@@ -2,20 +2,19 @@ package dev.turnout.speed;
 
 import dev.turnout.core.settings.KafkaSettings;
 import dev.turnout.core.view.RowEncoder;
-
-import dev.turnout.storage.cassandra.Cassandra;
-import java.util.stream.Collectors;
+import dev.turnout.core.view.ViewRow;
+import dev.turnout.core.view.ViewShape;
 import dev.turnout.engine.Connector;
-import org.apache.spark.api.java.function.ForeachPartitionFunction;
+import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.cassandra.RankTable;
+import dev.turnout.storage.cassandra.ViewWriter;
+import dev.turnout.storage.cassandra.Writes;
 import dev.turnout.storage.control.Generation;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import dev.turnout.storage.cassandra.RankTable;
-import dev.turnout.core.view.ViewRow;
-import dev.turnout.core.view.ViewShape;
-import dev.turnout.storage.cassandra.ViewWriter;
-import dev.turnout.storage.cassandra.Writes;
+import java.util.stream.Collectors;
+import org.apache.spark.api.java.function.ForeachPartitionFunction;
 
 /**
  * Writes one partition of a micro-batch, on an executor.
@@ -23,17 +22,27 @@ import dev.turnout.storage.cassandra.Writes;
  * @param publishingFrom the first micro-batch that this process wrote to the public tables; beyond the present
  *     one while the generation is not being served
  */
-record MicroBatchWriter(Connector connector, Generation generation, KafkaSettings kafka, List<RowEncoder> outputs, long microBatch, long publishingFrom) implements ForeachPartitionFunction<byte[]> {
+record MicroBatchWriter(
+        Connector connector,
+        Generation generation,
+        KafkaSettings kafka,
+        List<RowEncoder> outputs,
+        long microBatch,
+        long publishingFrom)
+        implements ForeachPartitionFunction<byte[]> {
     @Override
     public void call(Iterator<byte[]> updates) {
-        Map<String, ViewShape> publicViews = generation.publicViews().stream().collect(Collectors.toMap(ViewShape::name, shape -> shape));
-        try (Cassandra cassandra = connector.open(); Writes writes = new Writes(cassandra); OutputWriter topics = new OutputWriter(kafka, microBatch >= publishingFrom ? outputs : List.of())) {
+        Map<String, ViewShape> publicViews =
+                generation.publicViews().stream().collect(Collectors.toMap(ViewShape::name, shape -> shape));
+        try (Cassandra cassandra = connector.open();
+                Writes writes = new Writes(cassandra);
+                OutputWriter topics = new OutputWriter(kafka, microBatch >= publishingFrom ? outputs : List.of())) {
             ViewWriter writer = ViewWriter.realtime(cassandra, writes, generation, microBatch);
             while (updates.hasNext()) {
                 ScopeUpdate update = ScopeUpdate.of(updates.next());
                 writer.rows(update.view(), update.scope(), update.rows());
                 topics.send(update);
-List<ViewRow> top = update.after();
+                List<ViewRow> top = update.after();
                 if (top == null) {
                     continue;
                 }
@@ -42,7 +51,8 @@ List<ViewRow> top = update.after();
                 if (view != null && microBatch >= publishingFrom) {
                     // Only a list that we published ourselves is known to be in the table.
                     List<ViewRow> known = update.since() >= publishingFrom ? update.before() : null;
-                    new RankTable(cassandra, view.topTable()).write(writes, update.scope(), known, top, generation.timestampOf(microBatch));
+                    new RankTable(cassandra, view.topTable())
+                            .write(writes, update.scope(), known, top, generation.timestampOf(microBatch));
                 }
             }
         }

@@ -1,20 +1,20 @@
 package dev.turnout.speed;
 
-import java.nio.ByteBuffer;
-import java.util.concurrent.ConcurrentHashMap;
 import dev.turnout.core.Digest;
-import java.util.HashMap;
-import dev.turnout.storage.kafka.KafkaClients;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.flow.Rows;
 import dev.turnout.core.settings.KafkaSettings;
+import dev.turnout.core.view.RowEncoder;
+import dev.turnout.core.view.Scope;
+import dev.turnout.storage.kafka.KafkaClients;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import dev.turnout.core.view.RowEncoder;
-import dev.turnout.core.flow.Rows;
-import dev.turnout.core.view.Scope;
-import dev.turnout.core.TurnoutException;
+import org.jspecify.annotations.Nullable;
 
 /** Writes rows to their output topics. {@link #close} waits for Kafka, and fails if it refused any. */
 final class OutputWriter implements AutoCloseable {
@@ -34,7 +34,11 @@ final class OutputWriter implements AutoCloseable {
     void send(ScopeUpdate update) {
         for (RowEncoder output : outputs) {
             if (output.view().equals(update.view()) && update.scope().equals(Scope.WORLD)) {
-                update.rows().forEach(change -> send(output, output.key(change.key()), change.row() == null ? null : output.value(change.row())));
+                update.rows()
+                        .forEach(change -> send(
+                                output,
+                                output.key(change.key()),
+                                change.row() == null ? null : output.value(change.row())));
             }
         }
     }
@@ -45,7 +49,9 @@ final class OutputWriter implements AutoCloseable {
             Map<ByteBuffer, String> published = new HashMap<>();
             KafkaClients.readAll(kafka, output.topic(), record -> {
                 if (record.key() != null) {
-                    published.compute(ByteBuffer.wrap(record.key()), (key, before) -> record.value() == null ? null : Digest.hex(record.value()));
+                    published.compute(
+                            ByteBuffer.wrap(record.key()),
+                            (key, before) -> record.value() == null ? null : Digest.hex(record.value()));
                 }
             });
             rows.scan(output.view(), Scope.WORLD, row -> {
@@ -55,7 +61,9 @@ final class OutputWriter implements AutoCloseable {
                     send(output, key, value);
                 }
             });
-            published.keySet().forEach(key -> send(output, com.datastax.oss.protocol.internal.util.Bytes.getArray(key), null));
+            published
+                    .keySet()
+                    .forEach(key -> send(output, com.datastax.oss.protocol.internal.util.Bytes.getArray(key), null));
         }
     }
 
@@ -63,7 +71,8 @@ final class OutputWriter implements AutoCloseable {
         if (failure != null) {
             return;
         }
-        Producer<byte[], byte[]> shared = producer == null ? PRODUCERS.computeIfAbsent(kafka, KafkaClients::producer) : producer;
+        Producer<byte[], byte[]> shared =
+                producer == null ? PRODUCERS.computeIfAbsent(kafka, KafkaClients::producer) : producer;
         producer = shared;
         var unused = shared.send(new ProducerRecord<>(output.topic(), key, value), (written, error) -> {
             if (error != null) {
@@ -79,7 +88,8 @@ final class OutputWriter implements AutoCloseable {
         }
         Exception error = failure;
         if (error != null) {
-            throw new TurnoutException("Kafka did not take a row of an output topic: " + TurnoutException.describe(error), error);
+            throw new TurnoutException(
+                    "Kafka did not take a row of an output topic: " + TurnoutException.describe(error), error);
         }
     }
 }

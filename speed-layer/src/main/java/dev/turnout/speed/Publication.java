@@ -1,17 +1,17 @@
 package dev.turnout.speed;
 
-import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.core.flow.Cell;
-import java.util.stream.Collectors;
+import dev.turnout.core.view.ViewShape;
+import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.cassandra.RankTable;
+import dev.turnout.storage.cassandra.ViewReader;
+import dev.turnout.storage.cassandra.Writes;
 import dev.turnout.storage.control.Generation;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import dev.turnout.storage.cassandra.RankTable;
 import java.util.Set;
-import dev.turnout.storage.cassandra.ViewReader;
-import dev.turnout.core.view.ViewShape;
-import dev.turnout.storage.cassandra.Writes;
+import java.util.stream.Collectors;
 
 /** Brings the public tables over to a generation that has just begun to serve. */
 final class Publication {
@@ -23,7 +23,8 @@ final class Publication {
      */
     static void publishAll(Cassandra cassandra, Generation generation) {
         ViewReader reader = new ViewReader(cassandra, generation);
-        Map<String, RankTable> tables = generation.publicViews().stream().collect(Collectors.toMap(ViewShape::name, view -> new RankTable(cassandra, view.topTable())));
+        Map<String, RankTable> tables = generation.publicViews().stream()
+                .collect(Collectors.toMap(ViewShape::name, view -> new RankTable(cassandra, view.topTable())));
         Set<Cell> published = new HashSet<>();
         try (Writes writes = new Writes(cassandra)) {
             reader.eachTopList(list -> {

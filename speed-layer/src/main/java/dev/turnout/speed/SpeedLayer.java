@@ -1,25 +1,25 @@
 package dev.turnout.speed;
 
 import akka.actor.typed.Behavior;
+import akka.actor.typed.PostStop;
+import akka.actor.typed.PreRestart;
 import akka.actor.typed.javadsl.Behaviors;
+import akka.actor.typed.javadsl.TimerScheduler;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.engine.StartProcessing;
 import dev.turnout.storage.cassandra.Cassandra;
-import java.time.Duration;
 import dev.turnout.storage.control.Layer;
 import dev.turnout.storage.control.Lease;
 import dev.turnout.storage.control.LeaseLostException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import dev.turnout.storage.control.Report;
+import dev.turnout.storage.kafka.Topics;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
-import akka.actor.typed.PostStop;
-import akka.actor.typed.PreRestart;
-import dev.turnout.storage.control.Report;
-import dev.turnout.core.settings.Settings;
 import org.apache.spark.sql.SparkSession;
-import dev.turnout.engine.StartProcessing;
-import akka.actor.typed.javadsl.TimerScheduler;
-import dev.turnout.storage.kafka.Topics;
-import dev.turnout.core.TurnoutException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The realtime actor. It runs the serving generation's query, and on {@link StartProcessing} starts the next one's
@@ -58,7 +58,10 @@ public final class SpeedLayer {
             timers.startSingleTimer(new Tick(), Duration.ZERO);
             return Behaviors.receive(Message.class)
                     .onMessage(Start.class, start -> {
-                        LOG.info("Starting generation {} at {}", start.order().generation(), start.order().cut().toSparkJson());
+                        LOG.info(
+                                "Starting generation {} at {}",
+                                start.order().generation(),
+                                start.order().cut().toSparkJson());
                         return layer.step();
                     })
                     .onMessage(Tick.class, tick -> layer.step())

@@ -1,35 +1,34 @@
 package dev.turnout.speed;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.turnout.core.flow.Cell;
-import java.util.Collections;
-import dev.turnout.engine.Connector;
-import dev.turnout.core.flow.Flow;
-import dev.turnout.engine.Frames;
-import dev.turnout.storage.control.Generation;
-import org.apache.spark.sql.streaming.GroupState;
-import dev.turnout.core.entity.Horizon;
 import com.esotericsoftware.kryo.io.Input;
-import java.util.Iterator;
+import dev.turnout.core.Wire;
+import dev.turnout.core.entity.Horizon;
+import dev.turnout.core.flow.Cell;
+import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.Leaders;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.turnout.engine.RankedScope;
 import dev.turnout.core.flow.Revision;
 import dev.turnout.core.flow.RowChange;
-import java.io.Serializable;
 import dev.turnout.core.flow.Sum;
 import dev.turnout.core.view.Tally;
-import org.apache.spark.TaskContext;
-import scala.Tuple2;
 import dev.turnout.core.view.View;
-import dev.turnout.storage.cassandra.ViewReader;
 import dev.turnout.core.view.ViewRow;
-import dev.turnout.core.Wire;
-
+import dev.turnout.engine.Connector;
+import dev.turnout.engine.Frames;
+import dev.turnout.engine.RankedScope;
+import dev.turnout.storage.cassandra.ViewReader;
+import dev.turnout.storage.control.Generation;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.execution.streaming.MicroBatchExecution;
+import org.apache.spark.sql.streaming.GroupState;
+import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
 
 /**
  * The three stateful steps of the query. Spark calls each once for every key of its initial state, with no values.
@@ -90,7 +89,8 @@ final class Steps implements Serializable {
                 return Collections.emptyIterator();
             }
         }
-        return List.of(new Tuple2<>(cell.scopeId(), Wire.bytes(new RowChange(cell.key(), row)::write))).iterator();
+        return List.of(new Tuple2<>(cell.scopeId(), Wire.bytes(new RowChange(cell.key(), row)::write)))
+                .iterator();
     }
 
     /** Per scope: keeps its leaders, and gives {@link ScopeUpdate}s. */
@@ -100,7 +100,13 @@ final class Steps implements Serializable {
         Cell scope = Cell.of(id);
         List<ScopeUpdate> updates = new ArrayList<>();
         for (int from = 0; from < changes.size(); from += ROWS_PER_UPDATE) {
-            updates.add(new ScopeUpdate(scope.view(), scope.scope(), changes.subList(from, Math.min(changes.size(), from + ROWS_PER_UPDATE)), List.of(), null, 0));
+            updates.add(new ScopeUpdate(
+                    scope.view(),
+                    scope.scope(),
+                    changes.subList(from, Math.min(changes.size(), from + ROWS_PER_UPDATE)),
+                    List.of(),
+                    null,
+                    0));
         }
         int depth = flow.view(scope.view()).shape().depth(generation.topDepth());
         if (depth > 0 && !changes.isEmpty()) {
@@ -120,7 +126,9 @@ final class Steps implements Serializable {
         if (!Arrays.equals(stored, updated)) {
             state.update(updated);
         }
-        return changed ? Optional.of(new ScopeUpdate(scope.view(), scope.scope(), List.of(), before, after, ranked.since())) : Optional.empty();
+        return changed
+                ? Optional.of(new ScopeUpdate(scope.view(), scope.scope(), List.of(), before, after, ranked.since()))
+                : Optional.empty();
     }
 
     private static long microBatch() {

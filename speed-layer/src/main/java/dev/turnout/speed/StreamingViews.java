@@ -1,23 +1,23 @@
 package dev.turnout.speed;
 
+import dev.turnout.core.flow.Flow;
+import dev.turnout.core.settings.Settings;
 import dev.turnout.engine.Connector;
+import dev.turnout.engine.Frames;
+import dev.turnout.engine.Snapshot;
+import dev.turnout.storage.control.Generation;
+import dev.turnout.storage.kafka.Offsets;
+import java.util.function.Function;
+import org.apache.spark.api.java.function.FlatMapGroupsWithStateFunction;
+import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoder;
 import org.apache.spark.sql.Encoders;
-import org.apache.spark.api.java.function.FlatMapGroupsWithStateFunction;
-import dev.turnout.core.flow.Flow;
-import dev.turnout.engine.Frames;
-import java.util.function.Function;
-import dev.turnout.storage.control.Generation;
-import org.apache.spark.sql.streaming.GroupStateTimeout;
 import org.apache.spark.sql.KeyValueGroupedDataset;
-import org.apache.spark.api.java.function.MapFunction;
-import dev.turnout.storage.kafka.Offsets;
-import org.apache.spark.sql.streaming.OutputMode;
 import org.apache.spark.sql.Row;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.engine.Snapshot;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.GroupStateTimeout;
+import org.apache.spark.sql.streaming.OutputMode;
 import scala.Tuple2;
 
 /** The streaming plan: Kafka from the cut, through the three stateful {@link Steps}, to {@link ScopeUpdate}s. */
@@ -26,25 +26,58 @@ final class StreamingViews {
 
     private interface Step<R> extends FlatMapGroupsWithStateFunction<String, Tuple2<String, byte[]>, byte[], R> {}
 
-    static Dataset<byte[]> of(SparkSession spark, Settings settings, Generation generation, Snapshot snapshot, Snapshot.Manifest manifest, Offsets start) {
+    static Dataset<byte[]> of(
+            SparkSession spark,
+            Settings settings,
+            Generation generation,
+            Snapshot snapshot,
+            Snapshot.Manifest manifest,
+            Offsets start) {
         Flow flow = manifest.definitions().flow(spark, settings, snapshot);
         Steps steps = new Steps(flow, manifest.horizon(), generation, new Connector(settings.cassandra()));
-        Function<Snapshot.Content, Dataset<Tuple2<String, byte[]>>> initial = content -> manifest.empty() ? Frames.empty(spark) : snapshot.read(content);
+        Function<Snapshot.Content, Dataset<Tuple2<String, byte[]>>> initial =
+                content -> manifest.empty() ? Frames.empty(spark) : snapshot.read(content);
 
-        Dataset<Row> kafka = spark.readStream().format("kafka").options(Frames.kafkaOptions(settings.kafka()))
+        Dataset<Row> kafka = spark.readStream()
+                .format("kafka")
+                .options(Frames.kafkaOptions(settings.kafka()))
                 .option("subscribe", String.join(",", generation.cut().topics().keySet()))
                 .option("startingOffsets", start.toSparkJson())
                 .option("maxOffsetsPerTrigger", settings.speed().maxRecords())
                 .load();
         var parts = Frames.parts(Frames.records(kafka, generation.cut()), flow);
-        var revisions = stateful(parts, initial.apply(Snapshot.Content.ENTITIES), Frames.REVISIONS, (key, values, state) -> steps.entity(Frames.values(values), state));
-        var rows = stateful(Frames.sums(revisions, flow), initial.apply(Snapshot.Content.SUMS), Frames.KEYED, (key, values, state) -> steps.row(key, Frames.values(values), state));
-        return stateful(rows, initial.apply(Snapshot.Content.LEADERS), Encoders.BINARY(), (key, values, state) -> steps.scope(key, Frames.values(values), state));
+        var revisions = stateful(
+                parts,
+                initial.apply(Snapshot.Content.ENTITIES),
+                Frames.REVISIONS,
+                (key, values, state) -> steps.entity(Frames.values(values), state));
+        var rows = stateful(
+                Frames.sums(revisions, flow),
+                initial.apply(Snapshot.Content.SUMS),
+                Frames.KEYED,
+                (key, values, state) -> steps.row(key, Frames.values(values), state));
+        return stateful(
+                rows,
+                initial.apply(Snapshot.Content.LEADERS),
+                Encoders.BINARY(),
+                (key, values, state) -> steps.scope(key, Frames.values(values), state));
     }
 
     /** Spark allows several of these in a row only in Append mode. */
-    private static <R> Dataset<R> stateful(Dataset<Tuple2<String, byte[]>> input, Dataset<Tuple2<String, byte[]>> initial, Encoder<R> output, Step<R> step) {
-        KeyValueGroupedDataset<String, byte[]> initialState = Frames.byKey(initial).mapValues((MapFunction<Tuple2<String, byte[]>, byte[]>) keyed -> keyed._2(), Encoders.BINARY());
-        return Frames.byKey(input).flatMapGroupsWithState(step, OutputMode.Append(), Encoders.BINARY(), output, GroupStateTimeout.NoTimeout(), initialState);
+    private static <R> Dataset<R> stateful(
+            Dataset<Tuple2<String, byte[]>> input,
+            Dataset<Tuple2<String, byte[]>> initial,
+            Encoder<R> output,
+            Step<R> step) {
+        KeyValueGroupedDataset<String, byte[]> initialState = Frames.byKey(initial)
+                .mapValues((MapFunction<Tuple2<String, byte[]>, byte[]>) keyed -> keyed._2(), Encoders.BINARY());
+        return Frames.byKey(input)
+                .flatMapGroupsWithState(
+                        step,
+                        OutputMode.Append(),
+                        Encoders.BINARY(),
+                        output,
+                        GroupStateTimeout.NoTimeout(),
+                        initialState);
     }
 }

@@ -1,14 +1,14 @@
 package dev.turnout.speed;
 
-import java.time.Duration;
+import dev.turnout.core.TurnoutException;
 import dev.turnout.storage.control.Generation;
+import dev.turnout.storage.control.Progress;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.turnout.storage.control.Progress;
-import dev.turnout.core.TurnoutException;
 
 /** Keeps one generation's query running: restarts it with back-off, and gives it up when restarting cannot help. */
 final class SupervisedQuery {
@@ -41,7 +41,9 @@ final class SupervisedQuery {
     }
 
     Optional<String> problem() {
-        return Optional.ofNullable(problem).map(cause -> "generation " + generation.number() + (broken ? " needs a batch run: " : " is restarting: ") + cause);
+        return Optional.ofNullable(problem)
+                .map(cause -> "generation " + generation.number()
+                        + (broken ? " needs a batch run: " : " is restarting: ") + cause);
     }
 
     boolean isBroken() {
@@ -81,7 +83,9 @@ final class SupervisedQuery {
     }
 
     private boolean isCaughtUp() {
-        return Instant.now().isAfter(notBefore.plusSeconds(5)) && Progress.reached(context.cassandra(), generation).covers(context.topics().ends(generation.cut().topics().keySet()));
+        return Instant.now().isAfter(notBefore.plusSeconds(5))
+                && Progress.reached(context.cassandra(), generation)
+                        .covers(context.topics().ends(generation.cut().topics().keySet()));
     }
 
     private void failed(Throwable failure) {

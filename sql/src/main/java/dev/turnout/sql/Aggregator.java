@@ -1,24 +1,24 @@
 package dev.turnout.sql;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.Decimal;
-import org.apache.spark.sql.types.DecimalType;
-import java.util.List;
-import org.apache.spark.sql.types.LongType;
-import org.jspecify.annotations.Nullable;
-import java.math.RoundingMode;
-import java.io.Serializable;
-import java.util.stream.Stream;
-import dev.turnout.core.view.Tally;
-import dev.turnout.core.view.ViewShape;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.turnout.core.view.Tally;
+import dev.turnout.core.view.ViewShape;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.LongType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One aggregate, as an exact part of its group's tally: whole counts, a decimal that holds a double's every digit,
@@ -29,7 +29,12 @@ record Aggregator(int index, Kind kind, List<Expression> arguments, DataType typ
     static final int COUNTS = 4;
 
     enum Kind {
-        COUNT, DISTINCT, SUM, AVG, MIN, MAX
+        COUNT,
+        DISTINCT,
+        SUM,
+        AVG,
+        MIN,
+        MAX
     }
 
     void contribute(InternalRow row, long[] counts, BigDecimal[] sums, Tally tally) {
@@ -64,7 +69,8 @@ record Aggregator(int index, Kind kind, List<Expression> arguments, DataType typ
         }
     }
 
-    @Nullable Object result(Tally tally) {
+    @Nullable
+    Object result(Tally tally) {
         long count = tally.sum(index * COUNTS);
         return switch (kind) {
             case COUNT -> count;
@@ -79,12 +85,15 @@ record Aggregator(int index, Kind kind, List<Expression> arguments, DataType typ
     private @Nullable Object quotient(Tally tally, long divisor) {
         BigDecimal sum = tally.decimal(index);
         if (type instanceof DecimalType decimal) {
-            return Values.decimal(sum.divide(BigDecimal.valueOf(divisor), decimal.scale(), RoundingMode.HALF_UP), decimal);
+            return Values.decimal(
+                    sum.divide(BigDecimal.valueOf(divisor), decimal.scale(), RoundingMode.HALF_UP), decimal);
         }
         if (type instanceof LongType) {
             return sum.longValue();
         }
-        double unbounded = (tally.sum(index * COUNTS + 1) > 0 ? Double.NaN : 0) + (tally.sum(index * COUNTS + 2) > 0 ? Double.POSITIVE_INFINITY : 0) + (tally.sum(index * COUNTS + 3) > 0 ? Double.NEGATIVE_INFINITY : 0);
+        double unbounded = (tally.sum(index * COUNTS + 1) > 0 ? Double.NaN : 0)
+                + (tally.sum(index * COUNTS + 2) > 0 ? Double.POSITIVE_INFINITY : 0)
+                + (tally.sum(index * COUNTS + 3) > 0 ? Double.NEGATIVE_INFINITY : 0);
         return Double.isFinite(unbounded) ? Double.parseDouble(sum.toString()) / divisor : unbounded;
     }
 
@@ -94,7 +103,9 @@ record Aggregator(int index, Kind kind, List<Expression> arguments, DataType typ
 
     private Stream<String> elements(Tally tally) {
         String prefix = prefix();
-        return tally.elements().stream().filter(element -> element.startsWith(prefix)).map(element -> element.substring(prefix.length()));
+        return tally.elements().stream()
+                .filter(element -> element.startsWith(prefix))
+                .map(element -> element.substring(prefix.length()));
     }
 
     private String prefix() {

@@ -1,22 +1,16 @@
 package dev.turnout.sql;
 
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import java.io.IOException;
-import dev.turnout.core.Json;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Locale;
-import org.apache.spark.sql.types.LongType;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.core.Json;
 import dev.turnout.core.record.RecordParser;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StructType;
-import java.io.UncheckedIOException;
 import dev.turnout.core.record.UnreadableException;
-
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.Locale;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
@@ -25,6 +19,11 @@ import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.EncoderFactory;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.LongType;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** Avro for one side of a topic: in Confluent's wire format with a registry, else bare, in the declared schema. */
 final class Avro {
@@ -32,7 +31,9 @@ final class Avro {
 
     static {
         // Avro allocates whatever length a record claims, so one poison record could exhaust the heap.
-        Stream.of("bytes", "string", "collectionItems").forEach(kind -> System.getProperties().putIfAbsent("org.apache.avro.limits." + kind + ".maxLength", Integer.toString(RecordParser.MAX_BYTES)));
+        Stream.of("bytes", "string", "collectionItems").forEach(kind -> System.getProperties()
+                .putIfAbsent(
+                        "org.apache.avro.limits." + kind + ".maxLength", Integer.toString(RecordParser.MAX_BYTES)));
     }
 
     private final Schema schema;
@@ -48,10 +49,23 @@ final class Avro {
 
     private static Schema schemaOf(DataType type, String name) {
         if (type instanceof StructType struct) {
-            return Schema.createRecord(name, null, "turnout", false, Stream.of(struct.fields())
-                    .map(field -> new Schema.Field(field.name(), nullable(schemaOf(field.dataType(), name + "_" + field.name())), null, Schema.Field.NULL_DEFAULT_VALUE)).toList());
+            return Schema.createRecord(
+                    name,
+                    null,
+                    "turnout",
+                    false,
+                    Stream.of(struct.fields())
+                            .map(field -> new Schema.Field(
+                                    field.name(),
+                                    nullable(schemaOf(field.dataType(), name + "_" + field.name())),
+                                    null,
+                                    Schema.Field.NULL_DEFAULT_VALUE))
+                            .toList());
         }
-        return Schema.create(type instanceof LongType ? Schema.Type.LONG : Schema.Type.valueOf(type.simpleString().toUpperCase(Locale.ROOT)));
+        return Schema.create(
+                type instanceof LongType
+                        ? Schema.Type.LONG
+                        : Schema.Type.valueOf(type.simpleString().toUpperCase(Locale.ROOT)));
     }
 
     private static Schema nullable(Schema schema) {
@@ -61,10 +75,14 @@ final class Avro {
     byte[] encode(JsonNode value) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         if (registry != null) {
-            out.writeBytes(ByteBuffer.allocate(HEADER).put((byte) 0).putInt(registry.register(subject, schema)).array());
+            out.writeBytes(ByteBuffer.allocate(HEADER)
+                    .put((byte) 0)
+                    .putInt(registry.register(subject, schema))
+                    .array());
         }
         try {
-            new GenericDatumWriter<>(schema).write(datum(value, schema), EncoderFactory.get().directBinaryEncoder(out, null));
+            new GenericDatumWriter<>(schema)
+                    .write(datum(value, schema), EncoderFactory.get().directBinaryEncoder(out, null));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -73,10 +91,14 @@ final class Avro {
 
     private static @Nullable Object datum(JsonNode value, Schema schema) {
         return switch (schema.getType()) {
-            case UNION -> value.isNull() || value.isMissingNode() ? null : datum(value, schema.getTypes().get(1));
+            case UNION ->
+                value.isNull() || value.isMissingNode()
+                        ? null
+                        : datum(value, schema.getTypes().get(1));
             case RECORD -> {
                 GenericRecord record = new GenericData.Record(schema);
-                schema.getFields().forEach(field -> record.put(field.pos(), datum(value.path(field.name()), field.schema())));
+                schema.getFields()
+                        .forEach(field -> record.put(field.pos(), datum(value.path(field.name()), field.schema())));
                 yield record;
             }
             case INT -> value.asInt();
@@ -93,7 +115,9 @@ final class Avro {
         if (registry != null && (bytes.length < HEADER || bytes[0] != 0)) {
             throw new UnreadableException("not in the schema registry's wire format");
         }
-        Schema written = registry == null ? schema : registry.schema(ByteBuffer.wrap(bytes).getInt(1));
+        Schema written = registry == null
+                ? schema
+                : registry.schema(ByteBuffer.wrap(bytes).getInt(1));
         int skipped = registry == null ? 0 : HEADER;
         try {
             BinaryDecoder decoder = DecoderFactory.get().binaryDecoder(bytes, skipped, bytes.length - skipped, null);

@@ -1,26 +1,28 @@
 package dev.turnout.sql;
 
 import dev.turnout.core.entity.Fact;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.turnout.core.record.Source;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StructType;
+import java.util.Map;
 import java.util.TreeMap;
-
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
 
 /** {@code rsvps} and {@code posts}: the current RSVPs and the current posts, as tables. */
 final class BuiltInTables {
-    static final Map<String, Relation<?>> BY_NAME = new TreeMap<>(Map.of(Source.RSVPS.label(), new Rsvps(), Source.POSTS.label(), new Posts()));
+    static final Map<String, Relation<?>> BY_NAME =
+            new TreeMap<>(Map.of(Source.RSVPS.label(), new Rsvps(), Source.POSTS.label(), new Posts()));
 
     private BuiltInTables() {}
 
     private static InternalRow rowOf(@Nullable Object... values) {
-        return new GenericInternalRow(Stream.of(values).map(value -> value instanceof String text ? UTF8String.fromString(text) : value).toArray());
+        return new GenericInternalRow(Stream.of(values)
+                .map(value -> value instanceof String text ? UTF8String.fromString(text) : value)
+                .toArray());
     }
 
     private record Rsvps() implements Relation<Fact.Response> {
@@ -31,7 +33,8 @@ final class BuiltInTables {
 
         @Override
         public StructType schema() {
-            return StructType.fromDDL("event_id STRING, member_id STRING, response STRING, guests INT, mtime BIGINT, country STRING");
+            return StructType.fromDDL(
+                    "event_id STRING, member_id STRING, response STRING, guests INT, mtime BIGINT, country STRING");
         }
 
         @Override
@@ -48,12 +51,19 @@ final class BuiltInTables {
 
         @Override
         public StructType schema() {
-            return StructType.fromDDL("network STRING, id STRING, lang STRING, created_at TIMESTAMP, hashtags ARRAY<STRING>");
+            return StructType.fromDDL(
+                    "network STRING, id STRING, lang STRING, created_at TIMESTAMP, hashtags ARRAY<STRING>");
         }
 
         @Override
         public InternalRow row(Fact.CurrentPost post) {
-            return rowOf(post.network(), post.id(), post.language(), post.time() == 0 ? null : (Long) (post.time() * 1000), new GenericArrayData(post.hashtags().stream().map(UTF8String::fromString).toArray()));
+            return rowOf(
+                    post.network(),
+                    post.id(),
+                    post.language(),
+                    post.time() == 0 ? null : (Long) (post.time() * 1000),
+                    new GenericArrayData(
+                            post.hashtags().stream().map(UTF8String::fromString).toArray()));
         }
     }
 }

@@ -1,29 +1,34 @@
 package dev.turnout.sql;
 
-import java.nio.ByteBuffer;
-import org.apache.spark.sql.types.DataType;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import java.io.IOException;
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.core.record.RecordParser;
-import dev.turnout.core.settings.Secret;
-import java.io.Serializable;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import org.apache.spark.sql.types.StructType;
-import com.fasterxml.jackson.databind.node.TextNode;
-import dev.turnout.core.record.UnreadableException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.turnout.core.record.RecordParser;
+import dev.turnout.core.record.UnreadableException;
+import dev.turnout.core.settings.Secret;
+import java.io.IOException;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** One side of a topic, key or value, in its format: json, string or avro. */
 final class Codec implements Serializable {
     private static final long serialVersionUID = 1;
-    private static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder().streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(RecordParser.MAX_DEPTH).build()).build()).enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+    private static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(RecordParser.MAX_DEPTH)
+                            .build())
+                    .build())
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
     private final String format;
     private final DataType type;
@@ -54,11 +59,15 @@ final class Codec implements Serializable {
             throw new UnreadableException("larger than the limit of 1 MiB");
         }
         try {
-            JsonNode read = switch (format) {
-                case "avro" -> avro().decode(bytes);
-                case "string" -> TextNode.valueOf(UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
-                default -> JSON.readTree(bytes);
-            };
+            JsonNode read =
+                    switch (format) {
+                        case "avro" -> avro().decode(bytes);
+                        case "string" ->
+                            TextNode.valueOf(UTF_8.newDecoder()
+                                    .decode(ByteBuffer.wrap(bytes))
+                                    .toString());
+                        default -> JSON.readTree(bytes);
+                    };
             return typed(read, path);
         } catch (IOException e) {
             throw new UnreadableException((path.isEmpty() ? "the value" : "the key") + " is not valid " + format);
@@ -76,7 +85,9 @@ final class Codec implements Serializable {
         }
         ObjectNode object = JSON.createObjectNode();
         for (int i = 0; i < struct.size(); i++) {
-            object.set(struct.apply(i).name(), json(row.get(i, struct.apply(i).dataType()), struct.apply(i).dataType()));
+            object.set(
+                    struct.apply(i).name(),
+                    json(row.get(i, struct.apply(i).dataType()), struct.apply(i).dataType()));
         }
         return object;
     }

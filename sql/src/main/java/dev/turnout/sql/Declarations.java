@@ -1,19 +1,19 @@
 package dev.turnout.sql;
 
-import java.util.ArrayList;
-import dev.turnout.storage.control.Catalogue;
-import org.apache.spark.sql.types.DataType;
-import dev.turnout.sql.dialect.Fragment;
-import java.util.function.Function;
 import dev.turnout.core.settings.KafkaSettings;
-import java.util.List;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import dev.turnout.core.settings.Settings;
-import dev.turnout.sql.dialect.SqlStatement;
-import java.util.stream.Stream;
 import dev.turnout.core.view.View;
 import dev.turnout.core.view.Views;
+import dev.turnout.sql.dialect.Fragment;
+import dev.turnout.sql.dialect.SqlStatement;
+import dev.turnout.storage.control.Catalogue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
 
 /** The statements that change the catalogue. Each tells whether it did: repeating one changes nothing. */
 record Declarations(Settings settings) {
@@ -29,10 +29,12 @@ record Declarations(Settings settings) {
             fields.add(0, new Catalogue.Field(UserTable.KEY, "string"));
         }
         String keyFormat = format(statement.keyFormat(), "json", "avro", "string");
-        if (keyFormat.equals("string") && fields.stream().anyMatch(field -> field.path().startsWith(UserTable.KEY + "."))) {
+        if (keyFormat.equals("string")
+                && fields.stream().anyMatch(field -> field.path().startsWith(UserTable.KEY + "."))) {
             throw statement.keyFormat().error("a string key has no fields: declare _key string, or use json");
         }
-        Catalogue.Table table = new Catalogue.Table(statement.name().text(), fields, keyFormat, format(statement.valueFormat(), "json", "avro"));
+        Catalogue.Table table = new Catalogue.Table(
+                statement.name().text(), fields, keyFormat, format(statement.valueFormat(), "json", "avro"));
         if (table.equals(catalogue.tables.get(table.name()))) {
             return false;
         }
@@ -42,23 +44,36 @@ record Declarations(Settings settings) {
     }
 
     private static Catalogue.Field field(SqlStatement.Column column, List<Catalogue.Field> earlier) {
-        String path = column.path().text().replaceFirst("(?i)^_value\\.", "").replaceFirst("(?i)^_key(?=\\.|$)", UserTable.KEY);
+        String path = column.path()
+                .text()
+                .replaceFirst("(?i)^_value\\.", "")
+                .replaceFirst("(?i)^_key(?=\\.|$)", UserTable.KEY);
         DataType type = Values.TYPES.get(column.type().text().toLowerCase(Locale.ROOT));
         if (type == null) {
-            throw column.type().error("the type " + column.type().text() + " is not supported; there are int, long, float, double, string and boolean");
+            throw column.type()
+                    .error("the type " + column.type().text()
+                            + " is not supported; there are int, long, float, double, string and boolean");
         }
         if (earlier.size() == MOST_FIELDS || !path.matches("[A-Za-z_]\\w*(\\.[A-Za-z_]\\w*){0,9}")) {
-            throw column.path().error("a table has up to " + MOST_FIELDS + " fields, each of up to ten plain names joined by dots");
+            throw column.path()
+                    .error("a table has up to " + MOST_FIELDS
+                            + " fields, each of up to ten plain names joined by dots");
         }
         String prefix = path.toLowerCase(Locale.ROOT) + ".";
-        if (earlier.stream().map(field -> field.path().toLowerCase(Locale.ROOT) + ".").anyMatch(other -> other.startsWith(prefix) || prefix.startsWith(other))) {
+        if (earlier.stream()
+                .map(field -> field.path().toLowerCase(Locale.ROOT) + ".")
+                .anyMatch(other -> other.startsWith(prefix) || prefix.startsWith(other))) {
             throw column.path().error(path + " is declared twice");
         }
         return new Catalogue.Field(path, type.simpleString());
     }
 
     private static String format(Fragment format, String... allowed) {
-        return Stream.of(allowed).filter(format.text()::equalsIgnoreCase).findFirst().orElseThrow(() -> format.error("the format " + format.text() + " is not supported here; there are " + String.join(", ", allowed)));
+        return Stream.of(allowed)
+                .filter(format.text()::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(() -> format.error("the format " + format.text() + " is not supported here; there are "
+                        + String.join(", ", allowed)));
     }
 
     boolean defineView(Catalogue catalogue, SqlStatement.DefineView statement) {
@@ -72,17 +87,31 @@ record Declarations(Settings settings) {
         if (topTable.length() > LONGEST_CQL_NAME || statement.name().text().startsWith("_")) {
             throw statement.name().error("a view's name has at most 44 characters, and does not start with _");
         }
-        Stream.concat(Views.PUBLIC.stream().map(View::shape), catalogue.views.values().stream().map(view -> tables.compile(view).shape())).filter(other -> other.topTable().equals(topTable)).forEach(other -> {
-            throw statement.name().error("the view " + other.name() + " already has the table " + topTable + ": choose another name");
-        });
+        Stream.concat(
+                        Views.PUBLIC.stream().map(View::shape),
+                        catalogue.views.values().stream()
+                                .map(view -> tables.compile(view).shape()))
+                .filter(other -> other.topTable().equals(topTable))
+                .forEach(other -> {
+                    throw statement
+                            .name()
+                            .error("the view " + other.name() + " already has the table " + topTable
+                                    + ": choose another name");
+                });
         catalogue.views.put(statement.name().text(), statement.stored());
         return true;
     }
 
     /** The same for two definitions that differ only in layout and in the case of keywords. */
     private static List<Object> spelling(Catalogue.UserView view) {
-        Function<Stream<@Nullable String>, List<String>> parsed = texts -> texts.map(text -> text == null ? "" : Expressions.parse(Fragment.of(text)).sql()).toList();
-        return List.of(view.from(), parsed.apply(view.select().stream()), parsed.apply(view.groupBy().stream()), parsed.apply(Stream.of(view.where(), view.having())));
+        Function<Stream<@Nullable String>, List<String>> parsed = texts -> texts.map(text ->
+                        text == null ? "" : Expressions.parse(Fragment.of(text)).sql())
+                .toList();
+        return List.of(
+                view.from(),
+                parsed.apply(view.select().stream()),
+                parsed.apply(view.groupBy().stream()),
+                parsed.apply(Stream.of(view.where(), view.having())));
     }
 
     boolean dropView(Catalogue catalogue, SqlStatement.DropView statement) {
@@ -104,7 +133,10 @@ record Declarations(Settings settings) {
         if (catalogue.tables.containsKey(text)) {
             throw name.error("the table " + text + " is already declared, with another definition");
         }
-        if (BuiltInTables.BY_NAME.containsKey(text) || settings.kafka().topics().containsValue(text) || settings.kafka().topologyTopic().equals(text) || settings.outputs().containsValue(text)) {
+        if (BuiltInTables.BY_NAME.containsKey(text)
+                || settings.kafka().topics().containsValue(text)
+                || settings.kafka().topologyTopic().equals(text)
+                || settings.outputs().containsValue(text)) {
             throw name.error(text + " is one of Turnout's own tables or topics");
         }
     }

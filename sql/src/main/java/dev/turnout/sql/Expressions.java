@@ -1,23 +1,19 @@
 package dev.turnout.sql;
 
-import org.apache.spark.sql.AnalysisException;
-import java.util.ArrayList;
-import org.apache.spark.sql.types.DataTypes;
+import dev.turnout.core.TurnoutException;
 import dev.turnout.sql.dialect.Fragment;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
-import org.apache.spark.SparkConf;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StructType;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import dev.turnout.core.TurnoutException;
-
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.SparkConf;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
@@ -46,6 +42,9 @@ import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 import scala.collection.JavaConverters;
 import scala.collection.Seq;
 
@@ -54,22 +53,30 @@ final class Expressions {
     static final Set<String> AGGREGATES = Set.of("count", "sum", "avg", "min", "max");
 
     /** They reach the JVM or files, depend on when and where they run, or make much memory from little input. */
-    private static final Pattern FORBIDDEN = Pattern.compile("(try_)?reflect|java_method|xpath.*|input_file.*|current_.*|curdate|now|localtimestamp|user|version|repeat|array_repeat|sequence|space|grouping.*|(session_)?window.*|raise_error|assert_true");
+    private static final Pattern FORBIDDEN = Pattern.compile(
+            "(try_)?reflect|java_method|xpath.*|input_file.*|current_.*|curdate|now|localtimestamp|user|version|repeat|array_repeat|sequence|space|grouping.*|(session_)?window.*|raise_error|assert_true");
 
     private static final FunctionRegistry FUNCTIONS = functions();
-    private static final Analyzer ANALYZER = new Analyzer(new SessionCatalog(new InMemoryCatalog(new SparkConf(false), new org.apache.hadoop.conf.Configuration(false)), FUNCTIONS));
+    private static final Analyzer ANALYZER = new Analyzer(new SessionCatalog(
+            new InMemoryCatalog(new SparkConf(false), new org.apache.hadoop.conf.Configuration(false)), FUNCTIONS));
 
     private final StructType schema;
     private final LocalRelation table;
 
     Expressions(StructType schema) {
         this.schema = schema;
-        table = new LocalRelation(seq(List.<Attribute>copyOf(list(org.apache.spark.sql.catalyst.types.DataTypeUtils.toAttributes(schema)))), seq(List.of()), false);
+        table = new LocalRelation(
+                seq(List.<Attribute>copyOf(
+                        list(org.apache.spark.sql.catalyst.types.DataTypeUtils.toAttributes(schema)))),
+                seq(List.of()),
+                false);
     }
 
     private static FunctionRegistry functions() {
         FunctionRegistry functions = FunctionRegistry$.MODULE$.builtin().clone();
-        list(functions.listFunction()).stream().filter(function -> FORBIDDEN.matcher(function.funcName()).matches()).forEach(functions::dropFunction);
+        list(functions.listFunction()).stream()
+                .filter(function -> FORBIDDEN.matcher(function.funcName()).matches())
+                .forEach(functions::dropFunction);
         return functions;
     }
 
@@ -86,8 +93,18 @@ final class Expressions {
         } catch (StackOverflowError e) {
             throw fragment.error("the expression is too long");
         } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-            Fragment place = e instanceof AnalysisException failure && failure.line().isDefined() && failure.startPosition().isDefined() ? fragment.from((int) failure.line().get(), (int) failure.startPosition().get()) : fragment;
-            throw place.error(String.valueOf(e.getMessage()).strip().lines().findFirst().orElse("").replaceAll("^\\[[A-Z_.]+] |[;(] ?line \\d+,? pos \\d+[;)]?|;$", ""));
+            Fragment place = e instanceof AnalysisException failure
+                            && failure.line().isDefined()
+                            && failure.startPosition().isDefined()
+                    ? fragment.from((int) failure.line().get(), (int)
+                            failure.startPosition().get())
+                    : fragment;
+            throw place.error(String.valueOf(e.getMessage())
+                    .strip()
+                    .lines()
+                    .findFirst()
+                    .orElse("")
+                    .replaceAll("^\\[[A-Z_.]+] |[;(] ?line \\d+,? pos \\d+[;)]?|;$", ""));
         }
     }
 
@@ -106,17 +123,26 @@ final class Expressions {
         if (node instanceof SubqueryExpression) {
             throw fragment.error("a subquery is not supported");
         }
+        if (node instanceof org.apache.spark.sql.catalyst.analysis.ExpressionWithUnresolvedIdentifier) {
+            throw fragment.error("IDENTIFIER is not supported");
+        }
         if (node instanceof WindowExpression || node instanceof UnresolvedWindowExpression) {
             throw fragment.error("OVER is not supported");
         }
         if (node instanceof UnresolvedFunction function) {
             String name = function.nameParts().mkString(".").toLowerCase(Locale.ROOT);
             if (!FUNCTIONS.functionExists(new FunctionIdentifier(name))) {
-                throw fragment.error("the function " + name + " is " + (FORBIDDEN.matcher(name).matches() ? "not allowed" : "unknown"));
+                throw fragment.error("the function " + name + " is "
+                        + (FORBIDDEN.matcher(name).matches() ? "not allowed" : "unknown"));
             }
-            String group = FUNCTIONS.lookupFunction(new FunctionIdentifier(name)).get().getGroup();
-            if ((group.matches("(agg|window|generator)_funcs") && !AGGREGATES.contains(name)) || function.filter().isDefined() || (function.isDistinct() && !name.equals("count"))) {
-                throw fragment.error(name.toUpperCase(Locale.ROOT) + (function.filter().isDefined() ? " with FILTER" : function.isDistinct() ? "(DISTINCT)" : "") + " is not supported; the aggregates are COUNT, SUM, AVG, MIN, MAX and COUNT(DISTINCT)");
+            String group =
+                    FUNCTIONS.lookupFunction(new FunctionIdentifier(name)).get().getGroup();
+            if ((group.matches("(agg|window|generator)_funcs") && !AGGREGATES.contains(name))
+                    || function.filter().isDefined()
+                    || (function.isDistinct() && !name.equals("count"))) {
+                throw fragment.error(name.toUpperCase(Locale.ROOT)
+                        + (function.filter().isDefined() ? " with FILTER" : function.isDistinct() ? "(DISTINCT)" : "")
+                        + " is not supported; the aggregates are COUNT, SUM, AVG, MIN, MAX and COUNT(DISTINCT)");
             }
         }
     }
@@ -130,7 +156,13 @@ final class Expressions {
         if (each(parsed).anyMatch(Expressions::isAggregate)) {
             throw fragment.error("an aggregate is not allowed here");
         }
-        return about(fragment, () -> bound(checked(fragment, ((Project) analyzed(new Project(named(List.of(parsed)), table))).projectList().head())));
+        return about(
+                fragment,
+                () -> bound(checked(
+                        fragment,
+                        ((Project) analyzed(new Project(named(List.of(parsed)), table)))
+                                .projectList()
+                                .head())));
     }
 
     Expression condition(Fragment fragment) {
@@ -139,22 +171,34 @@ final class Expressions {
 
     static Expression requireBoolean(Fragment fragment, Expression expression) {
         if (!expression.dataType().equals(DataTypes.BooleanType)) {
-            throw fragment.error("expected a condition, found a value of type " + expression.dataType().simpleString());
+            throw fragment.error("expected a condition, found a value of type "
+                    + expression.dataType().simpleString());
         }
         return expression;
     }
 
     /** A value of each group, typed, with its aggregates still in it and its fields not yet bound. */
     Expression ofGroup(Fragment fragment, List<Expression> groups, Expression parsed) {
-        return about(fragment, () -> bound(checked(fragment, ((Aggregate) analyzed(new Aggregate(seq(groups), named(List.of(parsed)), table))).aggregateExpressions().head())));
+        return about(
+                fragment,
+                () -> bound(checked(
+                        fragment,
+                        ((Aggregate) analyzed(new Aggregate(seq(groups), named(List.of(parsed)), table)))
+                                .aggregateExpressions()
+                                .head())));
     }
 
     static boolean isAggregate(Expression parsed) {
-        return parsed instanceof UnresolvedFunction function && AGGREGATES.contains(function.nameParts().last().toLowerCase(Locale.ROOT));
+        return parsed instanceof UnresolvedFunction function
+                && AGGREGATES.contains(function.nameParts().last().toLowerCase(Locale.ROOT));
     }
 
     static Optional<String> nameOf(Expression parsed) {
-        return parsed instanceof Alias alias ? Optional.of(alias.name()) : parsed instanceof UnresolvedAttribute field ? Optional.of(field.nameParts().last()) : Optional.empty();
+        return parsed instanceof Alias alias
+                ? Optional.of(alias.name())
+                : parsed instanceof UnresolvedAttribute field
+                        ? Optional.of(field.nameParts().last())
+                        : Optional.empty();
     }
 
     static Expression unaliased(Expression expression) {
@@ -162,7 +206,9 @@ final class Expressions {
     }
 
     private static Seq<NamedExpression> named(List<Expression> parsed) {
-        return seq(parsed.stream().<NamedExpression>map(expression -> new UnresolvedAlias(expression, scala.Option.empty())).toList());
+        return seq(parsed.stream()
+                .<NamedExpression>map(expression -> new UnresolvedAlias(expression, scala.Option.empty()))
+                .toList());
     }
 
     private static LogicalPlan analyzed(LogicalPlan plan) {
@@ -172,8 +218,10 @@ final class Expressions {
     private static Expression checked(Fragment fragment, NamedExpression named) {
         Expression expression = unaliased((Expression) named);
         for (Expression node : each(expression).toList()) {
-            if ((!node.deterministic() && list(node.children()).stream().allMatch(Expression::deterministic)) || node.getClass().getSimpleName().matches("Current.*|Now|LocalTimestamp")) {
-                throw fragment.error(node.prettyName() + " is not allowed: a view must give the same result whenever it is computed");
+            if ((!node.deterministic() && list(node.children()).stream().allMatch(Expression::deterministic))
+                    || node.getClass().getSimpleName().matches("Current.*|Now|LocalTimestamp")) {
+                throw fragment.error(node.prettyName()
+                        + " is not allowed: a view must give the same result whenever it is computed");
             }
         }
         return expression;
@@ -182,13 +230,20 @@ final class Expressions {
     /** Fields become positions in the row, which also makes equal expressions from two analyses equal. */
     private Expression bound(Expression expression) {
         List<Attribute> fields = list(table.output());
-        return rewrite(expression, node -> node instanceof AttributeReference field
-                ? IntStream.range(0, fields.size()).filter(i -> fields.get(i).exprId().equals(field.exprId())).<Expression>mapToObj(i -> new BoundReference(i, field.dataType(), true)).findFirst() : Optional.empty());
+        return rewrite(
+                expression,
+                node -> node instanceof AttributeReference field
+                        ? IntStream.range(0, fields.size())
+                                .filter(i -> fields.get(i).exprId().equals(field.exprId()))
+                                .<Expression>mapToObj(i -> new BoundReference(i, field.dataType(), true))
+                                .findFirst()
+                        : Optional.empty());
     }
 
     /** Replaces the outermost nodes that have a replacement. */
     static Expression rewrite(Expression expression, Function<Expression, Optional<Expression>> replacement) {
-        return replacement.apply(expression).orElseGet(() -> (Expression) expression.mapChildren(child -> rewrite(child, replacement)));
+        return replacement.apply(expression).orElseGet(() ->
+                (Expression) expression.mapChildren(child -> rewrite(child, replacement)));
     }
 
     /** An expression that fails on a row gives NULL for it, since no record may stop a query. */

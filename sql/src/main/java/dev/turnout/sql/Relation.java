@@ -1,11 +1,10 @@
 package dev.turnout.sql;
 
 import dev.turnout.core.entity.Fact;
-import org.jspecify.annotations.Nullable;
 import java.io.Serializable;
-import org.apache.spark.sql.types.StructType;
-
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** What can stand in {@code FROM}. */
 interface Relation<T extends Fact> extends Serializable {
@@ -14,5 +13,6 @@ interface Relation<T extends Fact> extends Serializable {
     StructType schema();
 
     /** Null if the fact belongs to another table. */
-    @Nullable InternalRow row(T fact);
+    @Nullable
+    InternalRow row(T fact);
 }

@@ -1,23 +1,23 @@
 package dev.turnout.sql;
 
-import java.util.Base64;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.core.Json;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.record.Labels;
+import dev.turnout.core.record.UnreadableException;
+import dev.turnout.core.settings.Secret;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import dev.turnout.core.Json;
-import dev.turnout.core.record.Labels;
+import java.time.Duration;
+import java.util.Base64;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.core.settings.Secret;
-import dev.turnout.core.TurnoutException;
-import java.net.URI;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
-import dev.turnout.core.record.UnreadableException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import org.apache.avro.Schema;
 
 /** The two calls of Confluent's schema registry that its wire format needs. Answers never change, so they are kept. */
@@ -25,7 +25,10 @@ final class SchemaRegistry {
     private static final Map<Secret, SchemaRegistry> OPEN = new ConcurrentHashMap<>();
 
     private final URI url;
-    private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(Duration.ofSeconds(10)).build();
+    private final HttpClient http = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(Duration.ofSeconds(10))
+            .build();
     private final Map<Integer, Schema> schemas = new ConcurrentHashMap<>();
     private final Map<String, Integer> ids = new ConcurrentHashMap<>();
 
@@ -53,19 +56,32 @@ final class SchemaRegistry {
     }
 
     int register(String subject, Schema schema) {
-        return ids.computeIfAbsent(subject + " " + schema, key -> body(call("/subjects/" + subject + "/versions",
-                request -> request.header("Content-Type", "application/vnd.schemaregistry.v1+json").POST(HttpRequest.BodyPublishers.ofString(Json.write(Map.of("schema", schema.toString())))))).path("id").asInt());
+        return ids.computeIfAbsent(subject + " " + schema, key -> body(call(
+                        "/subjects/" + subject + "/versions",
+                        request -> request.header("Content-Type", "application/vnd.schemaregistry.v1+json")
+                                .POST(HttpRequest.BodyPublishers.ofString(
+                                        Json.write(Map.of("schema", schema.toString()))))))
+                .path("id")
+                .asInt());
     }
 
     private HttpResponse<String> call(String path, UnaryOperator<HttpRequest.Builder> method) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url.getScheme() + "://" + address() + url.getRawPath().replaceFirst("/$", "") + path)).timeout(Duration.ofSeconds(20));
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(
+                        url.getScheme() + "://" + address() + url.getRawPath().replaceFirst("/$", "") + path))
+                .timeout(Duration.ofSeconds(20));
         if (url.getUserInfo() != null) {
-            request.header("Authorization", "Basic " + Base64.getEncoder().encodeToString(url.getUserInfo().getBytes(UTF_8)));
+            request.header(
+                    "Authorization",
+                    "Basic "
+                            + Base64.getEncoder()
+                                    .encodeToString(url.getUserInfo().getBytes(UTF_8)));
         }
         try {
-            return http.sendAsync(method.apply(request).build(), HttpResponse.BodyHandlers.ofString()).join();
+            return http.sendAsync(method.apply(request).build(), HttpResponse.BodyHandlers.ofString())
+                    .join();
         } catch (CompletionException e) {
-            throw new TurnoutException("cannot use the schema registry at " + address() + ": " + TurnoutException.describe(e), e);
+            throw new TurnoutException(
+                    "cannot use the schema registry at " + address() + ": " + TurnoutException.describe(e), e);
         }
     }
 
@@ -75,7 +91,8 @@ final class SchemaRegistry {
 
     private ObjectNode body(HttpResponse<String> answer) {
         if (answer.statusCode() != 200) {
-            throw new TurnoutException("the schema registry at " + address() + " answered " + answer.statusCode() + ": " + Labels.shortened(answer.body(), 200));
+            throw new TurnoutException("the schema registry at " + address() + " answered " + answer.statusCode() + ": "
+                    + Labels.shortened(answer.body(), 200));
         }
         return Json.object(answer.body());
     }

@@ -1,27 +1,28 @@
 package dev.turnout.sql;
 
-import java.util.function.BiConsumer;
-import dev.turnout.storage.control.Catalogue;
-import org.apache.spark.sql.types.DataTypes;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.core.entity.Entity;
+import dev.turnout.core.entity.TableEntity;
+import dev.turnout.core.flow.TableReader;
 import dev.turnout.core.record.Envelope;
+import dev.turnout.core.settings.Secret;
+import dev.turnout.core.view.RowEncoder;
+import dev.turnout.core.view.ViewRow;
 import dev.turnout.sql.dialect.Fragment;
-import java.util.function.Function;
+import dev.turnout.sql.dialect.SqlStatement;
+import dev.turnout.storage.control.Catalogue;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.core.view.RowEncoder;
-import dev.turnout.core.settings.Secret;
 import java.util.Set;
-import dev.turnout.sql.dialect.SqlStatement;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import dev.turnout.core.entity.TableEntity;
-import dev.turnout.core.flow.TableReader;
-import dev.turnout.core.view.ViewRow;
-import static java.util.Objects.requireNonNull;
 
 /** A catalogue at work: reads its tables' records, and gives its views and their encoders. */
 public final class SqlTables implements TableReader {
@@ -45,8 +46,17 @@ public final class SqlTables implements TableReader {
     public void read(Envelope envelope, BiConsumer<String, Entity> out) {
         UserTable table = tables.get(envelope.topic());
         if (table != null && read.contains(envelope.topic())) {
-            String key = table.record(envelope.key(), envelope.value()).path(UserTable.KEY).toString();
-            out.accept("t" + envelope.topic() + " " + key, new TableEntity(envelope.topic(), requireNonNull(envelope.key()), envelope.value(), (long) envelope.epoch() << OFFSET_BITS | envelope.offset(), envelope.arrival()));
+            String key = table.record(envelope.key(), envelope.value())
+                    .path(UserTable.KEY)
+                    .toString();
+            out.accept(
+                    "t" + envelope.topic() + " " + key,
+                    new TableEntity(
+                            envelope.topic(),
+                            requireNonNull(envelope.key()),
+                            envelope.value(),
+                            (long) envelope.epoch() << OFFSET_BITS | envelope.offset(),
+                            envelope.arrival()));
         }
     }
 
@@ -58,7 +68,9 @@ public final class SqlTables implements TableReader {
         String name = view.from().text();
         Relation<?> from = tables.containsKey(name) ? tables.get(name) : BuiltInTables.BY_NAME.get(name);
         if (from == null) {
-            throw view.from().error("there is no table " + name + "; CREATE TABLE declares one, and rsvps and posts are built in");
+            throw view.from()
+                    .error("there is no table " + name
+                            + "; CREATE TABLE declares one, and rsvps and posts are built in");
         }
         return ViewCompiler.compile(view, from);
     }
@@ -66,7 +78,10 @@ public final class SqlTables implements TableReader {
     UserTable table(Fragment name) {
         UserTable table = tables.get(name.text());
         if (table == null) {
-            throw name.error(BuiltInTables.BY_NAME.containsKey(name.text()) ? name.text() + " is built in, and can only stand in the FROM of a view" : "there is no table " + name.text());
+            throw name.error(
+                    BuiltInTables.BY_NAME.containsKey(name.text())
+                            ? name.text() + " is built in, and can only stand in the FROM of a view"
+                            : "there is no table " + name.text());
         }
         return table;
     }
@@ -74,13 +89,31 @@ public final class SqlTables implements TableReader {
     /** Results take the formats of their table. One grouping column is the key itself, and several are a record. */
     public RowEncoder encoder(Catalogue.UserView definition) {
         SqlView<?> view = compile(definition);
-        Catalogue.Table from = tables.containsKey(definition.from()) ? tables.get(definition.from()).definition() : new Catalogue.Table("", List.of(), "json", "json");
+        Catalogue.Table from = tables.containsKey(definition.from())
+                ? tables.get(definition.from()).definition()
+                : new Catalogue.Table("", List.of(), "json", "json");
         Map<String, String> types = view.types();
-        Function<List<String>, StructType> struct = columns -> new StructType(columns.stream().map(column -> DataTypes.createStructField(column,
-                Values.TYPES.getOrDefault(types.get(column), "decimal".equals(types.get(column)) ? DataTypes.DoubleType : DataTypes.StringType), true)).toArray(StructField[]::new));
+        Function<List<String>, StructType> struct = columns -> new StructType(columns.stream()
+                .map(column -> DataTypes.createStructField(
+                        column,
+                        Values.TYPES.getOrDefault(
+                                types.get(column),
+                                "decimal".equals(types.get(column)) ? DataTypes.DoubleType : DataTypes.StringType),
+                        true))
+                .toArray(StructField[]::new));
         StructType key = struct.apply(view.shape().keys());
-        return new Results(view, new Codec(from.keyFormat(), key.size() == 1 ? key.fields()[0].dataType() : key, definition.name() + "-key", registry),
-                new Codec(from.valueFormat(), struct.apply(view.shape().columns()), definition.name() + "-value", registry));
+        return new Results(
+                view,
+                new Codec(
+                        from.keyFormat(),
+                        key.size() == 1 ? key.fields()[0].dataType() : key,
+                        definition.name() + "-key",
+                        registry),
+                new Codec(
+                        from.valueFormat(),
+                        struct.apply(view.shape().columns()),
+                        definition.name() + "-value",
+                        registry));
     }
 
     private record Results(SqlView<?> of, Codec keys, Codec values) implements RowEncoder {

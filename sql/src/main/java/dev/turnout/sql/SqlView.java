@@ -1,33 +1,33 @@
 package dev.turnout.sql;
 
-import java.util.Arrays;
-import java.math.BigDecimal;
-import dev.turnout.core.view.Contributions;
-import dev.turnout.core.Digest;
-import dev.turnout.core.entity.Fact;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import dev.turnout.core.Json;
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnout.core.record.Labels;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
+import dev.turnout.core.Digest;
+import dev.turnout.core.Json;
+import dev.turnout.core.entity.Fact;
+import dev.turnout.core.record.Labels;
+import dev.turnout.core.view.Contributions;
 import dev.turnout.core.view.Scope;
-import java.util.stream.Stream;
 import dev.turnout.core.view.Tally;
 import dev.turnout.core.view.View;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
-import static java.util.stream.Collectors.joining;
-
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A {@code SELECT TABLE} as a view like any other. Spark's expressions are not thread-safe, and need not be: each
@@ -37,7 +37,16 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
  * @param outputs evaluated on a group's keys followed by its aggregates, as {@code having} is
  * @param ranking which output is the ranking measure; -1 for none
  */
-public record SqlView<T extends Fact>(ViewShape shape, Relation<T> from, @Nullable Expression where, List<Expression> groups, List<Aggregator> aggregators, List<Expression> outputs, @Nullable Expression having, int ranking) implements View<T> {
+public record SqlView<T extends Fact>(
+        ViewShape shape,
+        Relation<T> from,
+        @Nullable Expression where,
+        List<Expression> groups,
+        List<Aggregator> aggregators,
+        List<Expression> outputs,
+        @Nullable Expression having,
+        int ranking)
+        implements View<T> {
     private static final int LONGEST_KEY_PART = 1000;
 
     @Override
@@ -56,7 +65,12 @@ public record SqlView<T extends Fact>(ViewShape shape, Relation<T> from, @Nullab
         Arrays.fill(sums, BigDecimal.ZERO);
         Tally tally = Tally.of(counts).withDecimals(sums);
         aggregators.forEach(aggregator -> aggregator.contribute(row, counts, sums, tally));
-        out.add(Scope.WORLD, shape.keyOf(groups.stream().map(group -> bounded(Values.toText(Expressions.evaluate(group, row)))).toList()), tally);
+        out.add(
+                Scope.WORLD,
+                shape.keyOf(groups.stream()
+                        .map(group -> bounded(Values.toText(Expressions.evaluate(group, row))))
+                        .toList()),
+                tally);
     }
 
     /** Cassandra's keys are limited in size. The digest keeps long ones apart. */
@@ -73,15 +87,22 @@ public record SqlView<T extends Fact>(ViewShape shape, Relation<T> from, @Nullab
         if (tally.count() == 0) {
             return Optional.empty();
         }
-        InternalRow group = new GenericInternalRow(Stream.concat(keyValues(key).stream(), aggregators.stream().map(aggregator -> aggregator.result(tally))).toArray());
+        InternalRow group = new GenericInternalRow(
+                Stream.concat(keyValues(key).stream(), aggregators.stream().map(aggregator -> aggregator.result(tally)))
+                        .toArray());
         if (!passes(having, group)) {
             return Optional.empty();
         }
         ObjectNode columns = keyColumns(key);
         for (int i = 0; i < outputs.size(); i++) {
-            columns.set(shape.columns().get(i), Values.toJson(Expressions.evaluate(outputs.get(i), group), outputs.get(i).dataType()));
+            columns.set(
+                    shape.columns().get(i),
+                    Values.toJson(
+                            Expressions.evaluate(outputs.get(i), group),
+                            outputs.get(i).dataType()));
         }
-        return Optional.of(new ViewRow(key, ranking < 0 ? 0 : sortable(columns.path(shape.columns().get(ranking))), columns.toString()));
+        return Optional.of(new ViewRow(
+                key, ranking < 0 ? 0 : sortable(columns.path(shape.columns().get(ranking))), columns.toString()));
     }
 
     /** Orders as the number does, with null last. */
@@ -95,14 +116,18 @@ public record SqlView<T extends Fact>(ViewShape shape, Relation<T> from, @Nullab
 
     private List<@Nullable Object> keyValues(String key) {
         String[] parts = key.split(ViewShape.SEPARATOR, -1);
-        return IntStream.range(0, parts.length).mapToObj(i -> Values.fromText(parts[i], groups.get(i).dataType())).toList();
+        return IntStream.range(0, parts.length)
+                .mapToObj(i -> Values.fromText(parts[i], groups.get(i).dataType()))
+                .toList();
     }
 
     ObjectNode keyColumns(String key) {
         ObjectNode columns = Json.MAPPER.createObjectNode();
         List<@Nullable Object> values = keyValues(key);
         for (int i = 0; i < groups.size(); i++) {
-            columns.set(shape.keys().get(i), Values.toJson(values.get(i), groups.get(i).dataType()));
+            columns.set(
+                    shape.keys().get(i),
+                    Values.toJson(values.get(i), groups.get(i).dataType()));
         }
         return columns;
     }
@@ -111,11 +136,15 @@ public record SqlView<T extends Fact>(ViewShape shape, Relation<T> from, @Nullab
     public Map<String, String> types() {
         Map<String, String> types = new LinkedHashMap<>();
         Iterator<String> names = shape.allColumns().iterator();
-        Stream.concat(groups.stream(), outputs.stream()).forEach(column -> types.put(names.next(), Values.cqlType(column.dataType()).orElseThrow()));
+        Stream.concat(groups.stream(), outputs.stream())
+                .forEach(column -> types.put(
+                        names.next(), Values.cqlType(column.dataType()).orElseThrow()));
         return types;
     }
 
     public String cqlColumns() {
-        return types().entrySet().stream().map(column -> '"' + column.getKey().toLowerCase(Locale.ROOT) + "\" " + column.getValue()).collect(joining(", "));
+        return types().entrySet().stream()
+                .map(column -> '"' + column.getKey().toLowerCase(Locale.ROOT) + "\" " + column.getValue())
+                .collect(joining(", "));
     }
 }

@@ -1,36 +1,36 @@
 package dev.turnout.sql;
 
-import dev.turnout.storage.control.Catalogue;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.util.concurrent.ExecutionException;
-import dev.turnout.sql.dialect.Fragment;
-import java.util.concurrent.Future;
-import dev.turnout.core.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonPointer;
-import dev.turnout.storage.kafka.KafkaClients;
-import dev.turnout.core.settings.KafkaSettings;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.ValueNode;
+import dev.turnout.core.Json;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.record.UnreadableException;
+import dev.turnout.core.settings.KafkaSettings;
+import dev.turnout.sql.dialect.Fragment;
+import dev.turnout.sql.dialect.SqlStatement;
+import dev.turnout.storage.control.Catalogue;
+import dev.turnout.storage.kafka.KafkaClients;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import java.util.Set;
-import dev.turnout.sql.dialect.SqlStatement;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StructType;
-import java.util.TreeMap;
-import dev.turnout.core.TurnoutException;
-import dev.turnout.core.record.UnreadableException;
-import com.fasterxml.jackson.databind.node.ValueNode;
-import static java.util.Objects.requireNonNull;
-
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.types.StructType;
+import org.slf4j.LoggerFactory;
 
 /** The statements that read and write a table's own topic. */
 record TableRecords(UserTable table, KafkaSettings kafka) {
@@ -38,30 +38,52 @@ record TableRecords(UserTable table, KafkaSettings kafka) {
 
     /** Checks every value, and gives each row's key and value in their declared types. */
     List<Map.Entry<JsonNode, JsonNode>> rows(SqlStatement.InsertValues statement) {
-        List<String> paths = statement.columns().isEmpty() ? paths() : statement.columns().stream().map(column -> paths().stream().filter(column.text().replaceFirst("(?i)^_value\\.", "")::equalsIgnoreCase).findFirst()
-                .orElseThrow(() -> column.error(name() + " has no field " + column.text()))).toList();
-        if (paths.stream().noneMatch(path -> path.startsWith(UserTable.KEY)) || Set.copyOf(paths).size() < paths.size()) {
+        List<String> paths = statement.columns().isEmpty()
+                ? paths()
+                : statement.columns().stream()
+                        .map(column -> paths().stream()
+                                .filter(column.text().replaceFirst("(?i)^_value\\.", "")::equalsIgnoreCase)
+                                .findFirst()
+                                .orElseThrow(() -> column.error(name() + " has no field " + column.text())))
+                        .toList();
+        if (paths.stream().noneMatch(path -> path.startsWith(UserTable.KEY))
+                || Set.copyOf(paths).size() < paths.size()) {
             throw statement.table().error("an INSERT needs the key, and names each field once");
         }
-        return statement.rows().stream().map(values -> {
-            if (values.size() != paths.size()) {
-                throw values.get(0).error(values.size() + " values for " + paths.size() + " fields");
-            }
-            ObjectNode record = Json.MAPPER.createObjectNode();
-            for (int i = 0; i < paths.size(); i++) {
-                JsonPointer pointer = pointer(paths.get(i));
-                record.withObject(pointer.head()).set(pointer.last().getMatchingProperty(), constant(values.get(i), paths.get(i)));
-            }
-            return Map.entry(table.keys().typed(record.path(UserTable.KEY), UserTable.KEY), table.values().typed(record, ""));
-        }).toList();
+        return statement.rows().stream()
+                .map(values -> {
+                    if (values.size() != paths.size()) {
+                        throw values.get(0).error(values.size() + " values for " + paths.size() + " fields");
+                    }
+                    ObjectNode record = Json.MAPPER.createObjectNode();
+                    for (int i = 0; i < paths.size(); i++) {
+                        JsonPointer pointer = pointer(paths.get(i));
+                        record.withObject(pointer.head())
+                                .set(pointer.last().getMatchingProperty(), constant(values.get(i), paths.get(i)));
+                    }
+                    return Map.entry(
+                            table.keys().typed(record.path(UserTable.KEY), UserTable.KEY),
+                            table.values().typed(record, ""));
+                })
+                .toList();
     }
 
     private JsonNode constant(Fragment fragment, String path) {
         Expression parsed = Expressions.parse(fragment);
-        Expression value = parsed instanceof Literal ? parsed : new Expressions(new StructType()).scalar(fragment, parsed);
-        JsonNode json = Values.toJson(Expressions.about(fragment, () -> Optional.ofNullable(value.eval(InternalRow.empty()))).orElse(null), value.dataType());
+        Expression value =
+                parsed instanceof Literal ? parsed : new Expressions(new StructType()).scalar(fragment, parsed);
+        JsonNode json = Values.toJson(
+                Expressions.about(fragment, () -> Optional.ofNullable(value.eval(InternalRow.empty())))
+                        .orElse(null),
+                value.dataType());
         try {
-            Values.fromJson(json, requireNonNull(Values.TYPES.get(table.definition().fields().get(paths().indexOf(path)).type())), path);
+            Values.fromJson(
+                    json,
+                    requireNonNull(Values.TYPES.get(table.definition()
+                            .fields()
+                            .get(paths().indexOf(path))
+                            .type())),
+                    path);
         } catch (UnreadableException e) {
             throw fragment.error(e.reason());
         }
@@ -69,7 +91,11 @@ record TableRecords(UserTable table, KafkaSettings kafka) {
     }
 
     void insert(List<Map.Entry<JsonNode, JsonNode>> rows) {
-        send(rows.stream().map(row -> new ProducerRecord<>(name(), table.keys().encode(row.getKey()), table.values().encode(row.getValue()))));
+        send(rows.stream()
+                .map(row -> new ProducerRecord<>(
+                        name(),
+                        table.keys().encode(row.getKey()),
+                        table.values().encode(row.getValue()))));
     }
 
     Expression condition(SqlStatement.Delete statement) {
@@ -78,17 +104,27 @@ record TableRecords(UserTable table, KafkaSettings kafka) {
 
     /** Each null value goes to its key's partition, where offsets order it after the value that it deletes. */
     int delete(Expression condition) {
-        List<Current> doomed = current().stream().filter(row -> Boolean.TRUE.equals(Expressions.evaluate(condition, table.row(row.fields())))).toList();
-        send(doomed.stream().map(row -> new ProducerRecord<byte[], byte[]>(name(), row.record().partition(), row.record().key(), null)));
+        List<Current> doomed = current().stream()
+                .filter(row -> Boolean.TRUE.equals(Expressions.evaluate(condition, table.row(row.fields()))))
+                .toList();
+        send(doomed.stream()
+                .map(row -> new ProducerRecord<byte[], byte[]>(
+                        name(), row.record().partition(), row.record().key(), null)));
         return doomed.size();
     }
 
     List<ObjectNode> select() {
-        return current().stream().map(row -> {
-            ObjectNode flat = Json.MAPPER.createObjectNode();
-            paths().forEach(path -> flat.set(path, row.fields().at(pointer(path)) instanceof ValueNode value && !value.isMissingNode() ? value : null));
-            return flat;
-        }).toList();
+        return current().stream()
+                .map(row -> {
+                    ObjectNode flat = Json.MAPPER.createObjectNode();
+                    paths().forEach(path -> flat.set(
+                            path,
+                            row.fields().at(pointer(path)) instanceof ValueNode value && !value.isMissingNode()
+                                    ? value
+                                    : null));
+                    return flat;
+                })
+                .toList();
     }
 
     List<String> paths() {
@@ -100,12 +136,18 @@ record TableRecords(UserTable table, KafkaSettings kafka) {
         KafkaClients.readAll(kafka, name(), record -> {
             try {
                 ObjectNode fields = table.record(record.key(), record.value());
-                latest.merge(fields.path(UserTable.KEY).toString(), new Current(record, fields), (one, other) -> other.record().offset() >= one.record().offset() ? other : one);
+                latest.merge(
+                        fields.path(UserTable.KEY).toString(),
+                        new Current(record, fields),
+                        (one, other) -> other.record().offset() >= one.record().offset() ? other : one);
             } catch (UnreadableException e) {
-                LoggerFactory.getLogger(TableRecords.class).info("Offset {} of {} is a reject: {}", record.offset(), name(), e.reason());
+                LoggerFactory.getLogger(TableRecords.class)
+                        .info("Offset {} of {} is a reject: {}", record.offset(), name(), e.reason());
             }
         });
-        return latest.values().stream().filter(row -> row.record().value() != null).toList();
+        return latest.values().stream()
+                .filter(row -> row.record().value() != null)
+                .toList();
     }
 
     private void send(Stream<ProducerRecord<byte[], byte[]>> records) {
@@ -114,7 +156,8 @@ record TableRecords(UserTable table, KafkaSettings kafka) {
                 sent.get();
             }
         } catch (InterruptedException | ExecutionException e) {
-            throw new TurnoutException("Kafka did not take a row of " + name() + ": " + TurnoutException.describe(e), e);
+            throw new TurnoutException(
+                    "Kafka did not take a row of " + name() + ": " + TurnoutException.describe(e), e);
         }
     }
 

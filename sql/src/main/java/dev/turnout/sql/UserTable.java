@@ -1,23 +1,23 @@
 package dev.turnout.sql;
 
-import java.util.ArrayList;
-import dev.turnout.storage.control.Catalogue;
-import org.apache.spark.sql.types.DataTypes;
-import dev.turnout.core.entity.Fact;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.core.Json;
+import dev.turnout.core.entity.Fact;
+import dev.turnout.core.record.UnreadableException;
+import dev.turnout.core.settings.Secret;
+import dev.turnout.storage.control.Catalogue;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.core.settings.Secret;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import dev.turnout.core.record.UnreadableException;
-import static java.util.Objects.requireNonNull;
-
-import org.apache.spark.sql.catalyst.InternalRow;
+import org.jspecify.annotations.Nullable;
 
 /** A keyed topic read as a table: {@code _key}, and the fields of the value. */
 final class UserTable implements Relation<Fact.TableRow> {
@@ -33,7 +33,13 @@ final class UserTable implements Relation<Fact.TableRow> {
         this.table = table;
         schema = struct(table.fields());
         keys = new Codec(table.keyFormat(), schema.apply(KEY).dataType(), table.name() + "-key", registry);
-        values = new Codec(table.valueFormat(), new StructType(Stream.of(schema.fields()).filter(field -> !field.name().equals(KEY)).toArray(StructField[]::new)), table.name() + "-value", registry);
+        values = new Codec(
+                table.valueFormat(),
+                new StructType(Stream.of(schema.fields())
+                        .filter(field -> !field.name().equals(KEY))
+                        .toArray(StructField[]::new)),
+                table.name() + "-value",
+                registry);
     }
 
     /** Dotted paths become nested structs. */
@@ -41,10 +47,17 @@ final class UserTable implements Relation<Fact.TableRow> {
         Map<String, List<Catalogue.Field>> byHead = new LinkedHashMap<>();
         for (Catalogue.Field field : fields) {
             String[] path = field.path().split("\\.", 2);
-            byHead.computeIfAbsent(path[0], head -> new ArrayList<>()).add(new Catalogue.Field(path.length == 1 ? "" : path[1], field.type()));
+            byHead.computeIfAbsent(path[0], head -> new ArrayList<>())
+                    .add(new Catalogue.Field(path.length == 1 ? "" : path[1], field.type()));
         }
-        return new StructType(byHead.entrySet().stream().map(head -> DataTypes.createStructField(head.getKey(),
-                head.getValue().get(0).path().isEmpty() ? Values.TYPES.get(head.getValue().get(0).type()) : struct(head.getValue()), true)).toArray(StructField[]::new));
+        return new StructType(byHead.entrySet().stream()
+                .map(head -> DataTypes.createStructField(
+                        head.getKey(),
+                        head.getValue().get(0).path().isEmpty()
+                                ? Values.TYPES.get(head.getValue().get(0).type())
+                                : struct(head.getValue()),
+                        true))
+                .toArray(StructField[]::new));
     }
 
     Catalogue.Table definition() {

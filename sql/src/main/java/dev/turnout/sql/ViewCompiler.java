@@ -1,26 +1,25 @@
 package dev.turnout.sql;
 
-import java.util.ArrayList;
 import dev.turnout.core.entity.Fact;
+import dev.turnout.core.view.ViewShape;
 import dev.turnout.sql.dialect.Fragment;
-import java.util.stream.IntStream;
+import dev.turnout.sql.dialect.SqlStatement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.apache.spark.sql.types.NumericType;
 import java.util.Optional;
 import java.util.Set;
-import dev.turnout.sql.dialect.SqlStatement;
-import org.apache.spark.sql.types.StructType;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import dev.turnout.core.view.ViewShape;
-
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StructType;
 
 /** Splits a {@code SELECT TABLE} into what is evaluated for each row, what is summed, and what for each group. */
 final class ViewCompiler {
@@ -47,8 +46,12 @@ final class ViewCompiler {
     }
 
     private <T extends Fact> SqlView<T> compile(Relation<T> from) {
-        List<Expression> selected = view.select().stream().map(Expressions::parse).toList();
-        selected.stream().filter(Alias.class::isInstance).map(Alias.class::cast).forEach(alias -> aliases.put(alias.name(), alias.child()));
+        List<Expression> selected =
+                view.select().stream().map(Expressions::parse).toList();
+        selected.stream()
+                .filter(Alias.class::isInstance)
+                .map(Alias.class::cast)
+                .forEach(alias -> aliases.put(alias.name(), alias.child()));
         List<String> keys = view.groupBy().stream().map(this::addGroup).toList();
         List<String> columns = new ArrayList<>();
         List<Expression> outputs = new ArrayList<>();
@@ -57,16 +60,35 @@ final class ViewCompiler {
             Fragment fragment = view.select().get(i);
             int known = aggregators.size();
             Expression output = column(fragment, perGroup(fragment, Expressions.unaliased(selected.get(i))));
-            String name = Expressions.nameOf(selected.get(i)).orElse(fragment.text().toLowerCase(Locale.ROOT).replaceAll("\\W+", "_").replaceAll("^[\\d_]+|_$", ""));
-            if (!(output instanceof BoundReference key && key.ordinal() < keys.size() && keys.get(key.ordinal()).equalsIgnoreCase(name))) {
-                ranking = ranking < 0 && aggregators.size() > known && output.dataType() instanceof NumericType ? outputs.size() : ranking;
+            String name = Expressions.nameOf(selected.get(i))
+                    .orElse(fragment.text()
+                            .toLowerCase(Locale.ROOT)
+                            .replaceAll("\\W+", "_")
+                            .replaceAll("^[\\d_]+|_$", ""));
+            if (!(output instanceof BoundReference key
+                    && key.ordinal() < keys.size()
+                    && keys.get(key.ordinal()).equalsIgnoreCase(name))) {
+                ranking = ranking < 0 && aggregators.size() > known && output.dataType() instanceof NumericType
+                        ? outputs.size()
+                        : ranking;
                 columns.add(claim(fragment, name));
                 outputs.add(output);
             }
         }
         Fragment condition = view.having();
-        Expression having = condition == null ? null : Expressions.requireBoolean(condition, perGroup(condition, withAliases(Expressions.parse(condition), true)));
-        return new SqlView<>(new ViewShape(view.name().text(), ViewShape.Exposure.PUBLIC, List.of(), keys, columns), from, view.where() == null ? null : expressions.condition(view.where()), groups, aggregators, outputs, having, ranking);
+        Expression having = condition == null
+                ? null
+                : Expressions.requireBoolean(
+                        condition, perGroup(condition, withAliases(Expressions.parse(condition), true)));
+        return new SqlView<>(
+                new ViewShape(view.name().text(), ViewShape.Exposure.PUBLIC, List.of(), keys, columns),
+                from,
+                view.where() == null ? null : expressions.condition(view.where()),
+                groups,
+                aggregators,
+                outputs,
+                having,
+                ranking);
     }
 
     /** Returns the name of its column: a field's last part, else the alias that SELECT gives the same expression. */
@@ -79,13 +101,25 @@ final class ViewCompiler {
         }
         parsedGroups.add(parsed);
         groups.add(group);
-        return claim(fragment, Expressions.nameOf(written).or(() -> aliases.keySet().stream().filter(alias -> parsed.equals(aliases.get(alias))).findFirst()).orElse("group_" + groups.size()));
+        return claim(
+                fragment,
+                Expressions.nameOf(written)
+                        .or(() -> aliases.keySet().stream()
+                                .filter(alias -> parsed.equals(aliases.get(alias)))
+                                .findFirst())
+                        .orElse("group_" + groups.size()));
     }
 
     /** Inside an aggregate a name is always a field. In HAVING, an alias hides a field of the same name. */
     private Expression withAliases(Expression parsed, boolean aliasesFirst) {
-        return Expressions.rewrite(parsed, node -> Expressions.isAggregate(node) ? Optional.of(node)
-                : node instanceof UnresolvedAttribute name && (aliasesFirst || !expressions.hasField(name.name())) ? Optional.ofNullable(aliases.get(name.name())) : Optional.empty());
+        return Expressions.rewrite(
+                parsed,
+                node -> Expressions.isAggregate(node)
+                        ? Optional.of(node)
+                        : node instanceof UnresolvedAttribute name
+                                        && (aliasesFirst || !expressions.hasField(name.name()))
+                                ? Optional.ofNullable(aliases.get(name.name()))
+                                : Optional.empty());
     }
 
     private Expression perGroup(Fragment fragment, Expression parsed) {
@@ -94,7 +128,10 @@ final class ViewCompiler {
                 aggregators.add(aggregator(fragment, aggregate));
                 return Optional.of(new BoundReference(groups.size() + aggregators.size() - 1, node.dataType(), true));
             }
-            return IntStream.range(0, groups.size()).filter(i -> groups.get(i).semanticEquals(node)).<Expression>mapToObj(i -> new BoundReference(i, node.dataType(), true)).findFirst();
+            return IntStream.range(0, groups.size())
+                    .filter(i -> groups.get(i).semanticEquals(node))
+                    .<Expression>mapToObj(i -> new BoundReference(i, node.dataType(), true))
+                    .findFirst();
         });
     }
 
@@ -103,8 +140,11 @@ final class ViewCompiler {
         if (!Expressions.AGGREGATES.contains(name)) {
             throw fragment.error(name.toUpperCase(Locale.ROOT) + " is not supported");
         }
-        Aggregator.Kind kind = aggregate.isDistinct() ? Aggregator.Kind.DISTINCT : Aggregator.Kind.valueOf(name.toUpperCase(Locale.ROOT));
-        List<Expression> arguments = new ArrayList<>(Expressions.list(aggregate.aggregateFunction().children()));
+        Aggregator.Kind kind = aggregate.isDistinct()
+                ? Aggregator.Kind.DISTINCT
+                : Aggregator.Kind.valueOf(name.toUpperCase(Locale.ROOT));
+        List<Expression> arguments =
+                new ArrayList<>(Expressions.list(aggregate.aggregateFunction().children()));
         if (kind != Aggregator.Kind.COUNT) {
             arguments.forEach(argument -> column(fragment, argument));
         }
@@ -113,14 +153,17 @@ final class ViewCompiler {
 
     private static Expression column(Fragment fragment, Expression expression) {
         if (Values.cqlType(expression.dataType()).isEmpty()) {
-            throw fragment.error("a value of type " + expression.dataType().simpleString() + " cannot be grouped by, aggregated or selected");
+            throw fragment.error("a value of type " + expression.dataType().simpleString()
+                    + " cannot be grouped by, aggregated or selected");
         }
         return expression;
     }
 
     private String claim(Fragment fragment, String name) {
         if (!name.matches("[A-Za-z_]\\w{0,99}") || name.matches("(?i)scope|rank") || !names.add(name)) {
-            throw fragment.error("\"" + name + "\" cannot name a column: it must be a plain name, used once, and neither scope nor rank. Give it another with AS");
+            throw fragment.error(
+                    "\"" + name
+                            + "\" cannot name a column: it must be a plain name, used once, and neither scope nor rank. Give it another with AS");
         }
         return name;
     }

@@ -1,11 +1,13 @@
 package dev.turnout.topology;
 
-import java.util.LinkedHashSet;
-import java.util.List;
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.LinkedHashSet;
+import java.util.List;
+
 /** One step of an application. A topic node bears its topic's name; an input has no parents. */
-public record Node(String name, NodeType type, String description, Representation representation, List<String> parents) {
+public record Node(
+        String name, NodeType type, String description, Representation representation, List<String> parents) {
     public Node {
         if (name == null || name.isBlank() || type == null) {
             throw new IllegalArgumentException("a node needs a name and a type");

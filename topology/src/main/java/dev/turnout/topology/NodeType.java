@@ -2,5 +2,15 @@ package dev.turnout.topology;
 
 /** What a node does. */
 public enum NodeType {
-    TOPIC, SOURCE, STREAM, SPLIT, SELECT, FILTER, GROUP_BY, COUNT, AGGREGATE, JOIN, TABLE
+    TOPIC,
+    SOURCE,
+    STREAM,
+    SPLIT,
+    SELECT,
+    FILTER,
+    GROUP_BY,
+    COUNT,
+    AGGREGATE,
+    JOIN,
+    TABLE
 }

@@ -1,25 +1,28 @@
 package dev.turnout.topology;
 
-import java.util.ArrayList;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import com.fasterxml.jackson.databind.MapperFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** An application's graph. It is always valid: names are unique, parents exist, and there is no cycle. */
 public record Topology(int version, AppType type, String name, List<Node> nodes) {
     public static final int VERSION = 1;
     public static final int MAX_NODES = 1000;
 
-    private static final ObjectMapper JSON = JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES).enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS).build();
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
+            .build();
 
     /**
      * @throws IllegalArgumentException naming the node that is at fault
@@ -49,7 +52,8 @@ public record Topology(int version, AppType type, String name, List<Node> nodes)
             return;
         }
         if (path.contains(node.name())) {
-            throw new IllegalArgumentException("cycle: " + String.join(" <- ", path.subList(path.indexOf(node.name()), path.size())) + " <- " + node.name());
+            throw new IllegalArgumentException("cycle: "
+                    + String.join(" <- ", path.subList(path.indexOf(node.name()), path.size())) + " <- " + node.name());
         }
         path.add(node.name());
         for (String name : node.parents()) {
@@ -67,7 +71,8 @@ public record Topology(int version, AppType type, String name, List<Node> nodes)
         try {
             return requireNonNull(JSON.readValue(json, Topology.class));
         } catch (IOException | NullPointerException e) {
-            throw new IllegalArgumentException("not a topology: " + (e.getCause() == null ? e : e.getCause()).getMessage(), e);
+            throw new IllegalArgumentException(
+                    "not a topology: " + (e.getCause() == null ? e : e.getCause()).getMessage(), e);
         }
     }
 

@@ -28,6 +28,8 @@ public final class TopologyBuilder {
     }
 
     /**
+     * Checks the graph and returns it.
+     *
      * @throws IllegalArgumentException naming a duplicate name, an unknown parent or a cycle
      */
     public Topology build() {

@@ -1,14 +1,15 @@
 package dev.turnout.app.local;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.turnout.core.TurnoutException;
 import java.io.IOException;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
-import dev.turnout.core.TurnoutException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A JVM to start, whose output is appended to {@code log}. */
 public record Jvm(String classPath, List<String> arguments, Path log) {
@@ -17,10 +18,15 @@ public record Jvm(String classPath, List<String> arguments, Path log) {
     /** It gets a session of its own where it can, so that Ctrl-C reaches us alone and we stop things in order. */
     public Process start() {
         List<String> command = new ArrayList<>();
-        Stream.of("/usr/bin/setsid", "/bin/setsid").filter(tool -> Files.isExecutable(Path.of(tool))).findFirst().ifPresent(command::add);
+        Stream.of("/usr/bin/setsid", "/bin/setsid")
+                .filter(tool -> Files.isExecutable(Path.of(tool)))
+                .findFirst()
+                .ifPresent(command::add);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(arguments);
-        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
         builder.environment().put("CLASSPATH", classPath);
         try {
             Files.createDirectories(log.getParent());
@@ -37,7 +43,8 @@ public record Jvm(String classPath, List<String> arguments, Path log) {
 
     /** Another command of Turnout's. */
     public static Jvm turnout(List<String> options, List<String> command, Path log) {
-        List<String> arguments = new ArrayList<>(List.of("@" + Home.required().resolve("conf/jvm.options"), "-Dturnout.home=" + Home.required()));
+        List<String> arguments = new ArrayList<>(
+                List.of("@" + Home.required().resolve("conf/jvm.options"), "-Dturnout.home=" + Home.required()));
         arguments.addAll(options);
         arguments.add("dev.turnout.app.Main");
         arguments.addAll(command);
@@ -47,8 +54,11 @@ public record Jvm(String classPath, List<String> arguments, Path log) {
     /** The line in which it said why it stopped, or where to look. */
     public String lastWords() {
         try {
-            List<String> lines = new String(Files.readAllBytes(log), UTF_8).lines().toList();
-            return lines.isEmpty() || !lines.get(lines.size() - 1).startsWith("turnout: ") ? "see " + log : lines.get(lines.size() - 1).substring("turnout: ".length());
+            List<String> lines =
+                    new String(Files.readAllBytes(log), UTF_8).lines().toList();
+            return lines.isEmpty() || !lines.get(lines.size() - 1).startsWith("turnout: ")
+                    ? "see " + log
+                    : lines.get(lines.size() - 1).substring("turnout: ".length());
         } catch (IOException e) {
             return "see " + log;
         }

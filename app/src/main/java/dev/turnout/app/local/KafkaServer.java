@@ -1,17 +1,18 @@
 package dev.turnout.app.local;
 
-import java.nio.file.Files;
+import static java.util.stream.Collectors.joining;
+
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.settings.Settings;
 import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.Properties;
-import dev.turnout.core.settings.Settings;
-import java.io.StringWriter;
-import dev.turnout.core.TurnoutException;
-import java.io.UncheckedIOException;
 import org.apache.kafka.common.Uuid;
-import static java.util.stream.Collectors.joining;
 
 /** A single Kafka node, broker and controller in one, on loopback. */
 public final class KafkaServer {
@@ -24,13 +25,40 @@ public final class KafkaServer {
      */
     public static Jvm prepare(Path directory, Settings.Local local, Map<String, String> overrides, Path log) {
         Properties properties = new Properties();
-        properties.putAll(Map.of("process.roles", "broker,controller", "node.id", "1", "controller.listener.names", "CONTROLLER",
-                "controller.quorum.voters", "1@127.0.0.1:" + local.kafkaControllerPort(),
-                "listeners", "PLAINTEXT://127.0.0.1:" + local.kafkaPort() + ",CONTROLLER://127.0.0.1:" + local.kafkaControllerPort(),
-                "log.dirs", directory.resolve("data").toString(), "auto.create.topics.enable", "false", "log.cleaner.dedupe.buffer.size", "16777216",
-                "broker.session.timeout.ms", "4000", "broker.heartbeat.interval.ms", "1000"));
-        properties.putAll(Map.of("offsets.topic.replication.factor", "1", "offsets.topic.num.partitions", "1", "transaction.state.log.replication.factor", "1",
-                "transaction.state.log.min.isr", "1", "transaction.state.log.num.partitions", "1", "group.initial.rebalance.delay.ms", "0"));
+        properties.putAll(Map.of(
+                "process.roles",
+                "broker,controller",
+                "node.id",
+                "1",
+                "controller.listener.names",
+                "CONTROLLER",
+                "controller.quorum.voters",
+                "1@127.0.0.1:" + local.kafkaControllerPort(),
+                "listeners",
+                "PLAINTEXT://127.0.0.1:" + local.kafkaPort() + ",CONTROLLER://127.0.0.1:" + local.kafkaControllerPort(),
+                "log.dirs",
+                directory.resolve("data").toString(),
+                "auto.create.topics.enable",
+                "false",
+                "log.cleaner.dedupe.buffer.size",
+                "16777216",
+                "broker.session.timeout.ms",
+                "4000",
+                "broker.heartbeat.interval.ms",
+                "1000"));
+        properties.putAll(Map.of(
+                "offsets.topic.replication.factor",
+                "1",
+                "offsets.topic.num.partitions",
+                "1",
+                "transaction.state.log.replication.factor",
+                "1",
+                "transaction.state.log.min.isr",
+                "1",
+                "transaction.state.log.num.partitions",
+                "1",
+                "group.initial.rebalance.delay.ms",
+                "0"));
         properties.putAll(overrides);
         StringWriter text = new StringWriter();
         try {
@@ -39,15 +67,38 @@ public final class KafkaServer {
             throw new UncheckedIOException(e);
         }
         // Kafka reads this file as ISO 8859-1.
-        String escaped = text.toString().chars().mapToObj(unit -> unit < 128 ? Character.toString(unit) : "\\u%04x".formatted(unit)).collect(joining());
+        String escaped = text.toString()
+                .chars()
+                .mapToObj(unit -> unit < 128 ? Character.toString(unit) : "\\u%04x".formatted(unit))
+                .collect(joining());
         String file = Jvm.write(directory.resolve("server.properties"), escaped).toString();
         String classPath = Home.classPathOf("kafka");
         if (!Files.exists(directory.resolve("data/meta.properties"))) {
-            Jvm format = new Jvm(classPath, List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "kafka.tools.StorageTool", "format", "--cluster-id=" + Uuid.randomUuid(), "-c", file), log);
+            Jvm format = new Jvm(
+                    classPath,
+                    List.of(
+                            "-XX:TieredStopAtLevel=1",
+                            "-XX:+UseSerialGC",
+                            "kafka.tools.StorageTool",
+                            "format",
+                            "--cluster-id=" + Uuid.randomUuid(),
+                            "-c",
+                            file),
+                    log);
             if (format.start().onExit().join().exitValue() != 0) {
                 throw new TurnoutException("Kafka could not format its storage: " + format.lastWords());
             }
         }
-        return new Jvm(classPath, List.of("-Xmx" + local.kafkaHeap(), "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-Dorg.slf4j.simpleLogger.showDateTime=true", "kafka.Kafka", file), log);
+        return new Jvm(
+                classPath,
+                List.of(
+                        "-Xmx" + local.kafkaHeap(),
+                        "-XX:+UseSerialGC",
+                        "-XX:TieredStopAtLevel=1",
+                        "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+                        "-Dorg.slf4j.simpleLogger.showDateTime=true",
+                        "kafka.Kafka",
+                        file),
+                log);
     }
 }

@@ -1,20 +1,25 @@
 package dev.turnout.app.local;
 
-import java.util.stream.Collectors;
 import com.typesafe.config.Config;
+import dev.turnout.core.TurnoutException;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
-import dev.turnout.core.TurnoutException;
+import java.util.stream.Collectors;
 
 /** The local stack's ports. */
 public final class Ports {
-    private static final List<String> KEYS = List.of("local.kafka-port", "local.kafka-controller-port", "local.cassandra-port", "local.cassandra-storage-port", "http.port");
+    private static final List<String> KEYS = List.of(
+            "local.kafka-port",
+            "local.kafka-controller-port",
+            "local.cassandra-port",
+            "local.cassandra-storage-port",
+            "http.port");
 
     private Ports() {}
 
@@ -24,7 +29,8 @@ public final class Ports {
         for (String key : KEYS) {
             int port = config.getInt(key);
             if (!isFree(port) || ports.containsValue(port)) {
-                throw new TurnoutException("port " + port + " (" + key + ") is in use: stop what holds it, change the setting, or pass --free-ports");
+                throw new TurnoutException("port " + port + " (" + key
+                        + ") is in use: stop what holds it, change the setting, or pass --free-ports");
             }
             ports.put(key, port);
         }
@@ -37,7 +43,11 @@ public final class Ports {
 
     /** Below the range that outgoing connections draw from, so that none is taken while a server restarts. */
     public static Map<String, Integer> unused() {
-        Iterator<Integer> free = ThreadLocalRandom.current().ints(10_000, 30_000).distinct().filter(Ports::isFree).iterator();
+        Iterator<Integer> free = ThreadLocalRandom.current()
+                .ints(10_000, 30_000)
+                .distinct()
+                .filter(Ports::isFree)
+                .iterator();
         return KEYS.stream().collect(Collectors.toMap(key -> key, key -> free.next()));
     }
 

@@ -1,31 +1,32 @@
 package dev.turnout.app.local;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.typesafe.config.Config;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.util.HashMap;
+import dev.turnout.core.Json;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.Waiting;
+import dev.turnout.core.settings.Settings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.io.IOException;
-import dev.turnout.core.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.turnout.core.settings.Settings;
-import java.nio.file.StandardOpenOption;
-import dev.turnout.core.TurnoutException;
-import java.net.URI;
-import java.io.UncheckedIOException;
-import dev.turnout.core.Waiting;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
 
 /** Starts the three processes of a local stack, restarts any that dies, and stops them all when it is stopped. */
 public final class Supervisor {
@@ -37,7 +38,10 @@ public final class Supervisor {
     private final Consumer<String> say;
     private final Map<String, Jvm> parts = new LinkedHashMap<>();
     private final Map<String, Process> running = new LinkedHashMap<>();
-    private final HttpClient http = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient http = HttpClient.newBuilder()
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .version(HttpClient.Version.HTTP_1_1)
+            .build();
     private StackDirectory.Phase phase = StackDirectory.Phase.STARTING;
     private long startedAt;
     private boolean stopping;
@@ -53,7 +57,8 @@ public final class Supervisor {
     public static FileChannel claim(StackDirectory directory, Config config, boolean freePorts) {
         try {
             Files.createDirectories(directory.path());
-            FileChannel lock = FileChannel.open(directory.path().resolve("stack.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            FileChannel lock = FileChannel.open(
+                    directory.path().resolve("stack.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
             if (lock.tryLock() == null) {
                 lock.close();
                 throw alreadyRunning(directory);
@@ -63,7 +68,8 @@ public final class Supervisor {
             directory.writeSettings(config, freePorts ? Ports.unused() : Ports.configured(config));
             return lock;
         } catch (IOException e) {
-            throw new TurnoutException("cannot use the data directory " + directory.path() + ": " + TurnoutException.describe(e), e);
+            throw new TurnoutException(
+                    "cannot use the data directory " + directory.path() + ": " + TurnoutException.describe(e), e);
         }
     }
 
@@ -78,16 +84,27 @@ public final class Supervisor {
      */
     public void start(List<String> pipelineOptions, List<String> run) {
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop));
-        List<String> options = new ArrayList<>(List.of("-Xmx" + settings.local().pipelineHeap(), "-XX:+UseParallelGC", "-XX:+ExitOnOutOfMemoryError", "-XX:ReservedCodeCacheSize=200m"));
+        List<String> options = new ArrayList<>(List.of(
+                "-Xmx" + settings.local().pipelineHeap(),
+                "-XX:+UseParallelGC",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-XX:ReservedCodeCacheSize=200m"));
         options.addAll(pipelineOptions);
         // Spark and RocksDB leave large temporary files behind when they are killed.
         options.add("-Djava.io.tmpdir=" + temporary());
-        launch("cassandra", CassandraServer.prepare(directory.path().resolve("cassandra"), settings.local(), Map.of(), directory.log("cassandra")));
-        launch("kafka", KafkaServer.prepare(directory.path().resolve("kafka"), settings.local(), Map.of(), directory.log("kafka")));
+        launch(
+                "cassandra",
+                CassandraServer.prepare(
+                        directory.path().resolve("cassandra"), settings.local(), Map.of(), directory.log("cassandra")));
+        launch(
+                "kafka",
+                KafkaServer.prepare(
+                        directory.path().resolve("kafka"), settings.local(), Map.of(), directory.log("kafka")));
         launch("pipeline", Jvm.turnout(options, run, directory.log("pipeline-output")));
         boolean ready = Waiting.until(START_PATIENCE, () -> {
             dead().ifPresent(name -> {
-                throw new TurnoutException(name + " did not start: " + requireNonNull(parts.get(name)).lastWords());
+                throw new TurnoutException(name + " did not start: "
+                        + requireNonNull(parts.get(name)).lastWords());
             });
             Waiting.sleep(Duration.ofMillis(400));
             return isReady();
@@ -120,7 +137,10 @@ public final class Supervisor {
     }
 
     private synchronized Optional<String> dead() {
-        return running.entrySet().stream().filter(part -> !stopping && !part.getValue().isAlive()).map(Map.Entry::getKey).findFirst();
+        return running.entrySet().stream()
+                .filter(part -> !stopping && !part.getValue().isAlive())
+                .map(Map.Entry::getKey)
+                .findFirst();
     }
 
     private synchronized void launch(String name, Jvm part) {
@@ -129,7 +149,9 @@ public final class Supervisor {
         }
         if (name.equals("pipeline")) {
             org.apache.commons.io.FileUtils.deleteQuietly(temporary().toFile());
-            Jvm.write(temporary().resolve("README"), "The pipeline's temporary files. They are deleted whenever it starts.\n");
+            Jvm.write(
+                    temporary().resolve("README"),
+                    "The pipeline's temporary files. They are deleted whenever it starts.\n");
         }
         parts.put(name, part);
         running.put(name, part.start());
@@ -139,7 +161,8 @@ public final class Supervisor {
 
     private synchronized void enter(StackDirectory.Phase next) {
         phase = next;
-        Map<String, StackDirectory.Started> processes = new HashMap<>(Map.of(NAME, StackDirectory.Started.of(ProcessHandle.current())));
+        Map<String, StackDirectory.Started> processes =
+                new HashMap<>(Map.of(NAME, StackDirectory.Started.of(ProcessHandle.current())));
         running.forEach((name, process) -> processes.put(name, StackDirectory.Started.of(process.toHandle())));
         directory.record(new StackDirectory.State(phase, processes));
     }
@@ -147,13 +170,23 @@ public final class Supervisor {
     /** A batch layer that waits for the operator must not keep the operator from starting the stack. */
     private boolean isReady() {
         try {
-            HttpRequest request = HttpRequest.newBuilder(URI.create(settings.http().url().replace("0.0.0.0", "127.0.0.1") + "/api/status")).header("Authorization", "Bearer " + settings.http().token().reveal()).timeout(Duration.ofSeconds(20)).build();
-            ObjectNode status = Json.object(http.send(request, HttpResponse.BodyHandlers.ofString()).body());
+            HttpRequest request = HttpRequest.newBuilder(
+                            URI.create(settings.http().url().replace("0.0.0.0", "127.0.0.1") + "/api/status"))
+                    .header("Authorization", "Bearer " + settings.http().token().reveal())
+                    .timeout(Duration.ofSeconds(20))
+                    .build();
+            ObjectNode status = Json.object(
+                    http.send(request, HttpResponse.BodyHandlers.ofString()).body());
             problem = status.path("problems").toString();
             JsonNode speed = status.at("/layers/speed");
-            boolean streaming = speed.path("state").asText().equals("streaming") && speed.path("problem").isNull() && speed.has("micro_batch_seconds");
+            boolean streaming = speed.path("state").asText().equals("streaming")
+                    && speed.path("problem").isNull()
+                    && speed.has("micro_batch_seconds");
             boolean batchStuck = status.at("/layers/batch/problem").asText().contains("--accept-loss");
-            return status.path("kafka_up").asBoolean() && status.path("published").asBoolean() && speed.path("reported").asLong() > startedAt && (streaming || batchStuck);
+            return status.path("kafka_up").asBoolean()
+                    && status.path("published").asBoolean()
+                    && speed.path("reported").asLong() > startedAt
+                    && (streaming || batchStuck);
         } catch (IOException | UncheckedIOException e) {
             return false;
         } catch (InterruptedException e) {

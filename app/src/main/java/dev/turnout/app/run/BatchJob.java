@@ -1,24 +1,24 @@
 package dev.turnout.app.run;
 
-import dev.turnout.batch.BatchLayer;
-import dev.turnout.storage.control.BatchRequests;
-import dev.turnout.storage.cassandra.Cassandra;
 import com.datastax.oss.driver.api.core.DriverException;
-import java.time.Duration;
-import java.util.concurrent.Executors;
-import java.time.Instant;
-import dev.turnout.storage.control.Layer;
-import dev.turnout.storage.control.Lease;
-import org.slf4j.LoggerFactory;
-import java.util.OptionalLong;
-import java.util.concurrent.ScheduledExecutorService;
-import dev.turnout.storage.cassandra.Schema;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.engine.Sparks;
-import java.util.concurrent.TimeUnit;
-import dev.turnout.storage.kafka.Topics;
+import dev.turnout.batch.BatchLayer;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.engine.Sparks;
+import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.cassandra.Schema;
+import dev.turnout.storage.control.BatchRequests;
+import dev.turnout.storage.control.Layer;
+import dev.turnout.storage.control.Lease;
+import dev.turnout.storage.kafka.Topics;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.OptionalLong;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.LoggerFactory;
 
 /** A batch run on demand: by the batch layer that is running, or, if there is none, in this process. */
 public record BatchJob(Settings settings, Cassandra cassandra, boolean mayRunHere) {
@@ -48,10 +48,12 @@ public record BatchJob(Settings settings, Cassandra cassandra, boolean mayRunHer
                     continue;
                 }
             } catch (DriverException e) {
-                LoggerFactory.getLogger(BatchJob.class).warn("Cassandra does not answer: {}", TurnoutException.describe(e));
+                LoggerFactory.getLogger(BatchJob.class)
+                        .warn("Cassandra does not answer: {}", TurnoutException.describe(e));
             }
             if (Instant.now().isAfter(lastSign.plus(PATIENCE))) {
-                throw new TurnoutException("no batch layer has answered for " + PATIENCE.toMinutes() + " minutes: see turnout status");
+                throw new TurnoutException(
+                        "no batch layer has answered for " + PATIENCE.toMinutes() + " minutes: see turnout status");
             }
             Waiting.sleep(Duration.ofMillis(200));
         }
@@ -63,7 +65,8 @@ public record BatchJob(Settings settings, Cassandra cassandra, boolean mayRunHer
         var unused = renewals.scheduleWithFixedDelay(() -> attempt(lease::hold), pause, pause, TimeUnit.MILLISECONDS);
         try (Topics topics = new Topics(settings.kafka())) {
             // The speed layer finds the new generation in the control document.
-            BatchLayer layer = new BatchLayer(new BatchLayer.Context(settings, Sparks.session(settings), cassandra, topics, lease), order -> {});
+            BatchLayer layer = new BatchLayer(
+                    new BatchLayer.Context(settings, Sparks.session(settings), cassandra, topics, lease), order -> {});
             layer.runOnce();
             attempt(layer::cleanUp);
         } finally {

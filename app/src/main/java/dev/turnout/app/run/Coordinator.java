@@ -1,42 +1,44 @@
 package dev.turnout.app.run;
 
-import akka.actor.typed.javadsl.ActorContext;
+import static java.util.Objects.requireNonNull;
+
 import akka.actor.typed.ActorRef;
 import akka.actor.typed.ActorSystem;
-import dev.turnout.ingest.Actors;
-import dev.turnout.serving.http.Api;
-import dev.turnout.batch.BatchLayer;
 import akka.actor.typed.Behavior;
-import akka.actor.typed.javadsl.Behaviors;
-import dev.turnout.storage.cassandra.Cassandra;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import akka.actor.typed.DispatcherSelector;
-import java.time.Duration;
+import akka.actor.typed.javadsl.ActorContext;
+import akka.actor.typed.javadsl.Behaviors;
+import dev.turnout.batch.BatchLayer;
 import dev.turnout.core.Formats;
-import java.util.function.Function;
-import java.io.IOException;
-import java.time.Instant;
-import dev.turnout.storage.control.Layer;
-import dev.turnout.storage.control.Lease;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.turnout.storage.cassandra.Schema;
-import java.util.Set;
-import dev.turnout.core.settings.Settings;
-import org.apache.spark.sql.SparkSession;
-import dev.turnout.engine.Sparks;
-import dev.turnout.speed.SpeedLayer;
-import dev.turnout.engine.StartProcessing;
-import java.util.stream.Stream;
-import dev.turnout.storage.kafka.Topics;
-import dev.turnout.serving.TrendingTables;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
-import static java.util.Objects.requireNonNull;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.engine.Sparks;
+import dev.turnout.engine.StartProcessing;
+import dev.turnout.ingest.Actors;
+import dev.turnout.ingest.IngestLayer;
+import dev.turnout.serving.TrendingTables;
+import dev.turnout.serving.http.Api;
+import dev.turnout.speed.SpeedLayer;
+import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.cassandra.Schema;
+import dev.turnout.storage.control.Layer;
+import dev.turnout.storage.control.Lease;
+import dev.turnout.storage.kafka.Topics;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Hosts some layers in this process, each under its lease, and passes {@link StartProcessing} from batch to speed. */
 public final class Coordinator implements AutoCloseable {
@@ -67,28 +69,41 @@ public final class Coordinator implements AutoCloseable {
 
     private Behavior<StartProcessing> guardian(ActorContext<StartProcessing> context, Set<Layer> layers) {
         if (layers.contains(Layer.INGEST)) {
-            keep(context, Layer.INGEST, lease -> Behaviors.<Void>empty());
+            keep(context, Layer.INGEST, lease -> IngestLayer.create(settings, cassandra));
         }
         if (layers.contains(Layer.SERVING)) {
             keep(context, Layer.SERVING, this::trends);
         }
         if (layers.contains(Layer.BATCH)) {
-            keep(context, Layer.BATCH, lease -> BatchLayer.create(new BatchLayer.Context(settings, requireNonNull(spark), cassandra, topics, lease), context.getSelf()));
+            keep(
+                    context,
+                    Layer.BATCH,
+                    lease -> BatchLayer.create(
+                            new BatchLayer.Context(settings, requireNonNull(spark), cassandra, topics, lease),
+                            context.getSelf()));
         }
         if (!layers.contains(Layer.SPEED)) {
             return Behaviors.ignore();
         }
-        var speed = keep(context, Layer.SPEED, lease -> SpeedLayer.create(new SpeedLayer.Context(settings, requireNonNull(spark), cassandra, topics, lease)));
+        var speed = keep(
+                context,
+                Layer.SPEED,
+                lease -> SpeedLayer.create(
+                        new SpeedLayer.Context(settings, requireNonNull(spark), cassandra, topics, lease)));
         return Behaviors.receiveMessage(order -> {
             speed.tell(new LeaseKeeper.Forward<>(new SpeedLayer.Start(order)));
             return Behaviors.same();
         });
     }
 
-    private <T> ActorRef<LeaseKeeper.Message<T>> keep(ActorContext<?> context, Layer layer, Function<Lease, Behavior<T>> behavior) {
+    private <T> ActorRef<LeaseKeeper.Message<T>> keep(
+            ActorContext<?> context, Layer layer, Function<Lease, Behavior<T>> behavior) {
         Lease lease = new Lease(cassandra, layer, settings.lease());
         leases.add(lease);
-        return context.spawn(LeaseKeeper.create(lease, this::prepare, behavior.apply(lease)), layer.label(), DispatcherSelector.blocking());
+        return context.spawn(
+                LeaseKeeper.create(lease, this::prepare, behavior.apply(lease)),
+                layer.label(),
+                DispatcherSelector.blocking());
     }
 
     private synchronized void prepare() {
@@ -105,8 +120,10 @@ public final class Coordinator implements AutoCloseable {
     }
 
     private static boolean isRefusedLogin(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).flatMap(cause -> Stream.concat(Stream.of(cause), Stream.of(cause.getSuppressed())))
-                .anyMatch(cause -> cause instanceof org.apache.kafka.common.errors.AuthenticationException || cause instanceof com.datastax.oss.driver.api.core.auth.AuthenticationException);
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .flatMap(cause -> Stream.concat(Stream.of(cause), Stream.of(cause.getSuppressed())))
+                .anyMatch(cause -> cause instanceof org.apache.kafka.common.errors.AuthenticationException
+                        || cause instanceof com.datastax.oss.driver.api.core.auth.AuthenticationException);
     }
 
     /** A refresh takes at most a fifth of the time, however many keys there are. */
@@ -118,7 +135,9 @@ public final class Coordinator implements AutoCloseable {
             return Behaviors.receiveMessage(pause -> {
                 Instant started = Instant.now();
                 tables.refresh(lease.read());
-                timers.startSingleTimer(pause, pause.plus(Duration.between(started, Instant.now()).multipliedBy(4)));
+                timers.startSingleTimer(
+                        pause,
+                        pause.plus(Duration.between(started, Instant.now()).multipliedBy(4)));
                 return Behaviors.same();
             });
         });
@@ -142,8 +161,10 @@ public final class Coordinator implements AutoCloseable {
                 warned = true;
             }
             Waiting.sleep(Duration.ofMillis(500));
-            if (system.getWhenTerminated().toCompletableFuture().isDone() || (spark != null && spark.sparkContext().isStopped())) {
-                stopped.completeExceptionally(new TurnoutException("Spark or the actor system has stopped; the log says why"));
+            if (system.getWhenTerminated().toCompletableFuture().isDone()
+                    || (spark != null && spark.sparkContext().isStopped())) {
+                stopped.completeExceptionally(
+                        new TurnoutException("Spark or the actor system has stopped; the log says why"));
             }
         }
         stopped.join();
@@ -157,7 +178,9 @@ public final class Coordinator implements AutoCloseable {
             api.close();
         }
         system.terminate();
-        Waiting.until(Duration.ofSeconds(5), () -> system.getWhenTerminated().toCompletableFuture().isDone());
+        Waiting.until(
+                Duration.ofSeconds(5),
+                () -> system.getWhenTerminated().toCompletableFuture().isDone());
         try {
             leases.forEach(Lease::release);
         } catch (RuntimeException e) {

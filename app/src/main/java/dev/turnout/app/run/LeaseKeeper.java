@@ -1,18 +1,18 @@
 package dev.turnout.app.run;
 
-import akka.actor.typed.javadsl.ActorContext;
 import akka.actor.typed.ActorRef;
 import akka.actor.typed.Behavior;
-import akka.actor.typed.javadsl.Behaviors;
 import akka.actor.typed.DispatcherSelector;
-import java.time.Duration;
-import dev.turnout.storage.control.Lease;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
 import akka.actor.typed.SupervisorStrategy;
 import akka.actor.typed.Terminated;
+import akka.actor.typed.javadsl.ActorContext;
+import akka.actor.typed.javadsl.Behaviors;
 import dev.turnout.core.TurnoutException;
+import dev.turnout.storage.control.Lease;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The actor that runs a layer's actor, supervised, for as long as this copy holds the layer's lease. */
 final class LeaseKeeper<T> {
@@ -38,7 +38,10 @@ final class LeaseKeeper<T> {
         this.context = context;
         this.lease = lease;
         this.prepare = prepare;
-        this.layer = Behaviors.supervise(layer).onFailure(Exception.class, SupervisorStrategy.restartWithBackoff(Duration.ofMillis(500), Duration.ofSeconds(10), 0.2));
+        this.layer = Behaviors.supervise(layer)
+                .onFailure(
+                        Exception.class,
+                        SupervisorStrategy.restartWithBackoff(Duration.ofMillis(500), Duration.ofSeconds(10), 0.2));
     }
 
     /**
@@ -48,19 +51,22 @@ final class LeaseKeeper<T> {
         return Behaviors.setup(context -> Behaviors.withTimers(timers -> {
             LeaseKeeper<T> keeper = new LeaseKeeper<>(context, lease, prepare, layer);
             context.getSelf().tell(new Renew<>());
-            return Behaviors.receive((ignored, message) -> {
-                if (!(message instanceof Forward<T> forward)) {
-                    timers.startSingleTimer(new Renew<>(), keeper.renew() ? lease.term().dividedBy(3) : POLL);
-                } else if (keeper.child != null) {
-                    keeper.child.tell(forward.message());
-                }
-                return Behaviors.same();
-            }, (ignored, signal) -> {
-                if (signal instanceof Terminated) {
-                    keeper.child = null;
-                }
-                return Behaviors.same();
-            });
+            return Behaviors.receive(
+                    (ignored, message) -> {
+                        if (!(message instanceof Forward<T> forward)) {
+                            timers.startSingleTimer(
+                                    new Renew<>(), keeper.renew() ? lease.term().dividedBy(3) : POLL);
+                        } else if (keeper.child != null) {
+                            keeper.child.tell(forward.message());
+                        }
+                        return Behaviors.same();
+                    },
+                    (ignored, signal) -> {
+                        if (signal instanceof Terminated) {
+                            keeper.child = null;
+                        }
+                        return Behaviors.same();
+                    });
         }));
     }
 

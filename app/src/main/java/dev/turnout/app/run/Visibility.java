@@ -1,21 +1,21 @@
 package dev.turnout.app.run;
 
-import dev.turnout.storage.cassandra.Cassandra;
-import dev.turnout.storage.control.Control;
-import java.time.Duration;
-import dev.turnout.core.entity.Fact;
-import dev.turnout.storage.control.Generation;
-import java.time.Instant;
-import dev.turnout.storage.control.Layer;
-import dev.turnout.storage.control.Lease;
-import dev.turnout.storage.kafka.Offsets;
-import dev.turnout.storage.control.Progress;
-import dev.turnout.storage.control.Report;
-import dev.turnout.serving.ServingLayer;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.storage.kafka.Topics;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
+import dev.turnout.core.entity.Fact;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.serving.ServingLayer;
+import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.control.Control;
+import dev.turnout.storage.control.Generation;
+import dev.turnout.storage.control.Layer;
+import dev.turnout.storage.control.Lease;
+import dev.turnout.storage.control.Progress;
+import dev.turnout.storage.control.Report;
+import dev.turnout.storage.kafka.Offsets;
+import dev.turnout.storage.kafka.Topics;
+import java.time.Duration;
+import java.time.Instant;
 
 /** Waits until records show in the views. */
 public record Visibility(Settings settings, Cassandra cassandra) {
@@ -40,7 +40,11 @@ public record Visibility(Settings settings, Cassandra cassandra) {
             last = reached;
             speedLayerSeen = Lease.isHeld(cassandra, Layer.SPEED) ? Instant.now() : speedLayerSeen;
             if (Instant.now().isAfter(moved.plus(PATIENCE)) || Instant.now().isAfter(speedLayerSeen.plus(ABSENCE))) {
-                throw new TurnoutException("the records are in Kafka, but the speed layer is not reading them: " + Report.ofLayers(cassandra).get(Layer.SPEED.label()).map(Report::problem).orElse("see turnout status"));
+                throw new TurnoutException("the records are in Kafka, but the speed layer is not reading them: "
+                        + Report.ofLayers(cassandra)
+                                .get(Layer.SPEED.label())
+                                .map(Report::problem)
+                                .orElse("see turnout status"));
             }
             Waiting.sleep(Duration.ofMillis(100));
         }
@@ -48,7 +52,8 @@ public record Visibility(Settings settings, Cassandra cassandra) {
 
     /** Whether records up to the point may be waiting for a batch run. */
     public boolean hasLateRecords(Generation streamed, Offsets point) {
-        return !streamed.cut().offsets().covers(point) && new ServingLayer(cassandra).totals().value().containsKey(Fact.Counted.LATE);
+        return !streamed.cut().offsets().covers(point)
+                && new ServingLayer(cassandra).totals().value().containsKey(Fact.Counted.LATE);
     }
 
     /** Offsets into a topic that has since been created anew say nothing about ours. */

@@ -2,41 +2,40 @@ package dev.turnout.bench.faults;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
 import dev.turnout.bench.Child;
+import dev.turnout.bench.Deployment;
+import dev.turnout.bench.Servers;
+import dev.turnout.storage.control.Control;
+import dev.turnout.storage.control.Layer;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.stream.Collectors;
-import picocli.CommandLine.Command;
 import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentSkipListSet;
-import java.util.function.Consumer;
-import dev.turnout.storage.control.Control;
-import dev.turnout.bench.Deployment;
-import java.time.Duration;
-import java.util.concurrent.Executors;
-import java.io.File;
-import java.nio.file.Files;
-import java.util.function.Function;
 import java.util.HashMap;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import dev.turnout.storage.control.Layer;
 import java.util.List;
 import java.util.Map;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
 import java.util.Random;
-import java.util.concurrent.ScheduledExecutorService;
-import dev.turnout.bench.Servers;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** Runs a pipeline under {@link Traffic}, does faults to it, and compares its views with a recount. */
 @Command(name = "faults", description = "The long fault run: every kind of fault, in a seeded order.")
@@ -52,7 +51,11 @@ public final class FaultHarness implements Callable<Integer> {
     @Option(names = "--hand-overs", description = "How many the last pipeline process must go through (default: 50).")
     int handOvers = 50;
 
-    @Option(names = "--only", split = ",", paramLabel = "FAULT", description = "These faults, in this order: ${COMPLETION-CANDIDATES}.")
+    @Option(
+            names = "--only",
+            split = ",",
+            paramLabel = "FAULT",
+            description = "These faults, in this order: ${COMPLETION-CANDIDATES}.")
     List<Fault> only = new ArrayList<>();
 
     /** {@code wrong} lists the wrong reads and the final differences. */
@@ -60,10 +63,15 @@ public final class FaultHarness implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        List<Fault> hundred = Stream.of(Fault.values()).flatMap(fault -> Collections.nCopies(fault.share(), fault).stream()).collect(Collectors.toCollection(ArrayList::new));
+        List<Fault> hundred = Stream.of(Fault.values())
+                .flatMap(fault -> Collections.nCopies(fault.share(), fault).stream())
+                .collect(Collectors.toCollection(ArrayList::new));
         Collections.shuffle(hundred, new Random(seed));
         // Those that replace the process come first, so that one process lives long enough to show what piles up.
-        List<Fault> plan = IntStream.range(0, faults).mapToObj(i -> hundred.get(i % hundred.size())).sorted(Comparator.comparing(fault -> !fault.replacesPipeline())).toList();
+        List<Fault> plan = IntStream.range(0, faults)
+                .mapToObj(i -> hundred.get(i % hundred.size()))
+                .sorted(Comparator.comparing(fault -> !fault.replacesPipeline()))
+                .toList();
         Path directory = Files.createTempDirectory("turnout-faults");
         System.out.println("Logs are in " + directory);
         Outcome outcome = run(directory, seed, only.isEmpty() ? plan : only, handOvers, System.out::println);
@@ -74,11 +82,20 @@ public final class FaultHarness implements Callable<Integer> {
         return outcome.wrong().isEmpty() ? 0 : 1;
     }
 
-    public static Outcome run(Path directory, long seed, List<Fault> plan, int handOvers, Consumer<String> log) throws IOException {
+    public static Outcome run(Path directory, long seed, List<Fault> plan, int handOvers, Consumer<String> log)
+            throws IOException {
         Deployment.write(directory.resolve(WORD_LIST), "");
         try (Servers servers = new Servers(directory)) {
             Map<String, Object> settings = new HashMap<>(servers.addresses());
-            settings.putAll(Map.of("keywords.boilerplate", WORD_LIST, "top-depth", 30, "batch.grace", "2s", "batch.archive-interval", "1m"));
+            settings.putAll(Map.of(
+                    "keywords.boilerplate",
+                    WORD_LIST,
+                    "top-depth",
+                    30,
+                    "batch.grace",
+                    "2s",
+                    "batch.archive-interval",
+                    "1m"));
             try (Deployment deployment = new Deployment(directory, "faults", settings)) {
                 Child pipeline = deployment.run(Rig.JVM);
                 deployment.awaitServed();
@@ -97,7 +114,12 @@ public final class FaultHarness implements Callable<Integer> {
     private static Outcome run(Rig rig, List<Fault> plan, int handOvers, Consumer<String> log) throws IOException {
         Set<Long> served = new ConcurrentSkipListSet<>();
         ScheduledExecutorService counter = Executors.newSingleThreadScheduledExecutor();
-        var unused = counter.scheduleWithFixedDelay(() -> CompletableFuture.runAsync(() -> served.add(rig.serving().number()), Runnable::run).isDone(), 0, 500, TimeUnit.MILLISECONDS);
+        var unused = counter.scheduleWithFixedDelay(
+                () -> CompletableFuture.runAsync(() -> served.add(rig.serving().number()), Runnable::run)
+                        .isDone(),
+                0,
+                500,
+                TimeUnit.MILLISECONDS);
         try (KafkaFaults kafka = new KafkaFaults(rig)) {
             int beforeLastProcess = 1;
             for (int i = 0; i < plan.size(); i++) {
@@ -105,9 +127,16 @@ public final class FaultHarness implements Callable<Integer> {
                 inject(plan.get(i), rig, kafka);
                 rig.awaitRecovery();
                 beforeLastProcess = plan.get(i).replacesPipeline() ? served.size() : beforeLastProcess;
-                log.accept("%3d %-28s %3d s, generation %d, %d wrong reads".formatted(i + 1, plan.get(i), Duration.between(started, Instant.now()).toSeconds(), rig.serving().number(), rig.traffic.wrongReads().size()));
+                log.accept("%3d %-28s %3d s, generation %d, %d wrong reads"
+                        .formatted(
+                                i + 1,
+                                plan.get(i),
+                                Duration.between(started, Instant.now()).toSeconds(),
+                                rig.serving().number(),
+                                rig.traffic.wrongReads().size()));
                 if (i % 20 == 19) {
-                    log.accept(footprint(rig, served.size() - beforeLastProcess) + "; differences: " + rig.traffic.differences().stream().limit(3).toList());
+                    log.accept(footprint(rig, served.size() - beforeLastProcess) + "; differences: "
+                            + rig.traffic.differences().stream().limit(3).toList());
                 }
             }
             List<String> wrong = new ArrayList<>(rig.traffic.differences());
@@ -135,7 +164,8 @@ public final class FaultHarness implements Callable<Integer> {
             case KILL_WHILE_ARCHIVING -> process.killDuringHandOver(() -> process.says(Layer.BATCH, "archiving"));
             case KILL_WHILE_RECOMPUTING -> process.killDuringHandOver(() -> process.says(Layer.BATCH, "recomputing"));
             case KILL_WHILE_CATCHING_UP -> process.killDuringHandOver(() -> process.says(Layer.SPEED, "catching up"));
-            case KILL_WITH_OLD_QUERY_STOPPED -> process.killDuringHandOver(() -> process.says(Layer.SPEED, "handing over"));
+            case KILL_WITH_OLD_QUERY_STOPPED ->
+                process.killDuringHandOver(() -> process.says(Layer.SPEED, "handing over"));
             case KILL_WHILE_PUBLISHING -> process.killDuringHandOver(() -> !rig.control().published);
             case KILL_BEFORE_TRUNCATING -> process.killDuringHandOver(() -> isInGracePeriod(rig.control()));
             case PAUSED_HOLDER -> process.pauseHolder();
@@ -163,9 +193,27 @@ public final class FaultHarness implements Callable<Integer> {
 
     private static String footprint(Rig rig, int handOvers) {
         Path directory = rig.deployment.directory();
-        Function<String, Collection<File>> files = name -> FileUtils.listFiles(directory.resolve(name).toFile(), null, true);
-        return "After %d hand-overs in one process: %d threads, %d MiB of heap, %d open files, %d checkpoint files, %d master dataset files, %d Cassandra snapshot files".formatted(handOvers,
-                rig.pipeline.ask("Thread.print").lines().filter(line -> line.startsWith("\"")).count(), rig.pipeline.heap(), requireNonNullElse(new File("/proc/" + rig.pipeline.process().pid() + "/fd").list(), new String[0]).length, files.apply("checkpoints").size(), files.apply("master").size(),
-                files.apply("cassandra/data").stream().filter(file -> file.getPath().contains("/snapshots/")).count());
+        Function<String, Collection<File>> files =
+                name -> FileUtils.listFiles(directory.resolve(name).toFile(), null, true);
+        return "After %d hand-overs in one process: %d threads, %d MiB of heap, %d open files, %d checkpoint files, %d master dataset files, %d Cassandra snapshot files"
+                .formatted(
+                        handOvers,
+                        rig.pipeline
+                                .ask("Thread.print")
+                                .lines()
+                                .filter(line -> line.startsWith("\""))
+                                .count(),
+                        rig.pipeline.heap(),
+                        requireNonNullElse(
+                                        new File("/proc/"
+                                                        + rig.pipeline.process().pid() + "/fd")
+                                                .list(),
+                                        new String[0])
+                                .length,
+                        files.apply("checkpoints").size(),
+                        files.apply("master").size(),
+                        files.apply("cassandra/data").stream()
+                                .filter(file -> file.getPath().contains("/snapshots/"))
+                                .count());
     }
 }

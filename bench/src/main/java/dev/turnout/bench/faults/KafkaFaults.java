@@ -1,38 +1,38 @@
 package dev.turnout.bench.faults;
 
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.turnout.app.run.BatchJob;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import java.time.Duration;
-import java.util.HashMap;
-import dev.turnout.storage.kafka.KafkaClients;
-import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import dev.turnout.core.settings.KafkaSettings;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import org.apache.kafka.clients.admin.NewPartitions;
-import org.jspecify.annotations.Nullable;
-import dev.turnout.storage.kafka.Offsets;
-import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import dev.turnout.core.record.RecordParser;
-import org.apache.kafka.clients.admin.RecordsToDelete;
-import dev.turnout.bench.Sender;
-import java.util.Set;
-import dev.turnout.core.record.Source;
-import java.util.stream.Stream;
-import org.apache.kafka.common.TopicPartition;
-import dev.turnout.core.Waiting;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnout.app.run.BatchJob;
+import dev.turnout.bench.Sender;
+import dev.turnout.core.Waiting;
+import dev.turnout.core.record.RecordParser;
+import dev.turnout.core.record.Source;
+import dev.turnout.core.settings.KafkaSettings;
+import dev.turnout.storage.kafka.KafkaClients;
+import dev.turnout.storage.kafka.Offsets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
 
 /** What operators and other producers do to topics. */
 final class KafkaFaults implements AutoCloseable {
@@ -61,7 +61,8 @@ final class KafkaFaults implements AutoCloseable {
 
     private void deleteUpTo(Offsets point) {
         Map<TopicPartition, RecordsToDelete> records = new HashMap<>();
-        point.byPartition().forEach((partition, offset) -> records.put(partition, RecordsToDelete.beforeOffset(offset)));
+        point.byPartition()
+                .forEach((partition, offset) -> records.put(partition, RecordsToDelete.beforeOffset(offset)));
         done(admin.deleteRecords(records).all());
     }
 
@@ -76,7 +77,11 @@ final class KafkaFaults implements AutoCloseable {
             rig.deployment.awaitServed();
             rig.pipeline.signal("STOP");
             long first = rig.deployment.topics().ends(List.of(posts)).at(new TopicPartition(posts, 0));
-            rig.traffic.sender().sendUncounted(somePosts("lost").stream().map(post -> new ProducerRecord<>(posts, 0, post.getBytes(UTF_8), post.getBytes(UTF_8))).toList());
+            rig.traffic
+                    .sender()
+                    .sendUncounted(somePosts("lost").stream()
+                            .map(post -> new ProducerRecord<>(posts, 0, post.getBytes(UTF_8), post.getBytes(UTF_8)))
+                            .toList());
             deleteUpTo(rig.deployment.topics().ends(List.of(posts)));
             rig.pipeline.signal("CONT");
             rig.requireBatchFailure("partition 0, offsets " + first + " to " + (first + 9));
@@ -86,11 +91,20 @@ final class KafkaFaults implements AutoCloseable {
 
     void addPartition() {
         String topic = rig.random.nextBoolean() ? posts : kafka.topic(Source.RSVPS);
-        int partitions = rig.deployment.topics().ends(List.of(topic)).byPartition().size();
-        done(admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions + 1))).all());
-        List<String> lines = topic.equals(posts) ? somePosts("added") : List.of(Sender.rsvp("added", made++, rig.traffic.now(), "yes", 1, "de"));
+        int partitions =
+                rig.deployment.topics().ends(List.of(topic)).byPartition().size();
+        done(admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions + 1)))
+                .all());
+        List<String> lines = topic.equals(posts)
+                ? somePosts("added")
+                : List.of(Sender.rsvp("added", made++, rig.traffic.now(), "yes", 1, "de"));
         rig.traffic.paused(() -> {
-            rig.traffic.sender().sendUncounted(lines.stream().map(line -> new ProducerRecord<>(topic, partitions, line.getBytes(UTF_8), line.getBytes(UTF_8))).toList());
+            rig.traffic
+                    .sender()
+                    .sendUncounted(lines.stream()
+                            .map(line ->
+                                    new ProducerRecord<>(topic, partitions, line.getBytes(UTF_8), line.getBytes(UTF_8)))
+                            .toList());
             lines.forEach(rig.traffic.sender().recount()::add);
         });
     }
@@ -110,8 +124,21 @@ final class KafkaFaults implements AutoCloseable {
     /** Writes duplicates into short segments, and waits until the cleaner has left gaps between the offsets. */
     void compact() {
         ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, posts);
-        done(admin.incrementalAlterConfigs(Map.of(topic, Map.of("cleanup.policy", "compact,delete", "segment.ms", "500", "min.cleanable.dirty.ratio", "0").entrySet().stream()
-                .map(entry -> new AlterConfigOp(new ConfigEntry(entry.getKey(), entry.getValue()), AlterConfigOp.OpType.SET)).toList())).all());
+        done(admin.incrementalAlterConfigs(Map.of(
+                        topic,
+                        Map.of(
+                                        "cleanup.policy",
+                                        "compact,delete",
+                                        "segment.ms",
+                                        "500",
+                                        "min.cleanable.dirty.ratio",
+                                        "0")
+                                .entrySet()
+                                .stream()
+                                .map(entry -> new AlterConfigOp(
+                                        new ConfigEntry(entry.getKey(), entry.getValue()), AlterConfigOp.OpType.SET))
+                                .toList()))
+                .all());
         List<String> twice = somePosts("compacted");
         rig.traffic.sender().send(twice);
         rig.traffic.sender().send(twice);
@@ -120,21 +147,35 @@ final class KafkaFaults implements AutoCloseable {
             rig.traffic.sender().send(somePosts("filler"));
             Waiting.sleep(Duration.ofMillis(700));
             AtomicInteger copies = new AtomicInteger();
-            KafkaClients.readAll(kafka, posts, record -> copies.addAndGet(record.value() != null && sought.contains(new String(record.value(), UTF_8)) ? 1 : 0));
+            KafkaClients.readAll(
+                    kafka,
+                    posts,
+                    record -> copies.addAndGet(
+                            record.value() != null && sought.contains(new String(record.value(), UTF_8)) ? 1 : 0));
             return copies.get() < 2 * twice.size();
         });
-        done(admin.incrementalAlterConfigs(Map.of(topic, List.of(new AlterConfigOp(new ConfigEntry("cleanup.policy", "delete"), AlterConfigOp.OpType.SET), new AlterConfigOp(new ConfigEntry("segment.ms", ""), AlterConfigOp.OpType.DELETE)))).all());
+        done(admin.incrementalAlterConfigs(Map.of(
+                        topic,
+                        List.of(
+                                new AlterConfigOp(
+                                        new ConfigEntry("cleanup.policy", "delete"), AlterConfigOp.OpType.SET),
+                                new AlterConfigOp(new ConfigEntry("segment.ms", ""), AlterConfigOp.OpType.DELETE))))
+                .all());
     }
 
     void transact() {
         Map<String, Object> properties = KafkaClients.properties(kafka);
         properties.put("transactional.id", "harness");
-        try (Producer<byte[], byte[]> producer = new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer())) {
+        try (Producer<byte[], byte[]> producer =
+                new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer())) {
             producer.initTransactions();
             for (boolean commit : List.of(false, true, false)) {
                 List<String> lines = somePosts(commit ? "committed" : "aborted");
                 producer.beginTransaction();
-                lines.stream().map(rig.traffic.sender()::record).forEach(producer::send);
+                var unused = lines.stream()
+                        .map(rig.traffic.sender()::record)
+                        .map(producer::send)
+                        .toList();
                 producer.flush();
                 if (commit) {
                     producer.commitTransaction();
@@ -148,23 +189,43 @@ final class KafkaFaults implements AutoCloseable {
 
     void poison() {
         String rsvp = "{\"event_id\":\"crowd\",\"member_id\":-1,\"response\":\"yes\",";
-        List<byte @Nullable []> records = new ArrayList<>(Arrays.asList(null, new byte[] {'{', '"', 'a', '"', ':', '"', (byte) 0xC3, '(', '"', '}'}));
-        Stream.of("not JSON", "null", "[1]", rsvp + "\"mtime\":{}}", rsvp + "\"mtime\":1,\"guests\":\"many\"}", rsvp + "\"mtime\":1,\"guests\":2147483647}", rsvp + "\"mtime\":1,\"guests\":-1}",
-                rsvp + "\"mtime\":9223372036854775807}", rsvp + "\"mtime\":1,\"a\":" + "[".repeat(5000) + "]".repeat(5000) + "}", rsvp + "\"mtime\":1,\"a\":\"" + "x".repeat(RecordParser.MAX_BYTES) + "\"}")
+        List<byte @Nullable []> records = new ArrayList<>(
+                Arrays.asList(null, new byte[] {'{', '"', 'a', '"', ':', '"', (byte) 0xC3, '(', '"', '}'}));
+        Stream.of(
+                        "not JSON",
+                        "null",
+                        "[1]",
+                        rsvp + "\"mtime\":{}}",
+                        rsvp + "\"mtime\":1,\"guests\":\"many\"}",
+                        rsvp + "\"mtime\":1,\"guests\":2147483647}",
+                        rsvp + "\"mtime\":1,\"guests\":-1}",
+                        rsvp + "\"mtime\":9223372036854775807}",
+                        rsvp + "\"mtime\":1,\"a\":" + "[".repeat(5000) + "]".repeat(5000) + "}",
+                        rsvp + "\"mtime\":1,\"a\":\"" + "x".repeat(RecordParser.MAX_BYTES) + "\"}")
                 .forEach(text -> records.add(text.getBytes(UTF_8)));
-        rig.traffic.sender().sendUncounted(records.stream().map(record -> new ProducerRecord<byte[], byte[]>(kafka.topic(Source.RSVPS), record)).toList());
+        rig.traffic
+                .sender()
+                .sendUncounted(records.stream()
+                        .map(record -> new ProducerRecord<byte[], byte[]>(kafka.topic(Source.RSVPS), record))
+                        .toList());
         poisoned += records.size();
     }
 
     void hugeEvent() {
         String event = "huge" + made++;
-        rig.traffic.sender().send(LongStream.range(0, 100_000).mapToObj(member -> Sender.rsvp(event, member, rig.traffic.now(), "yes", member % 2, "fr")).toList());
+        rig.traffic
+                .sender()
+                .send(LongStream.range(0, 100_000)
+                        .mapToObj(member -> Sender.rsvp(event, member, rig.traffic.now(), "yes", member % 2, "fr"))
+                        .toList());
         rig.deployment.awaitServed();
         rig.traffic.sender().send(List.of(Sender.rsvp(event, 1, rig.traffic.now() + 1, "no", 0, "fr")));
     }
 
     private List<String> somePosts(String hashtag) {
-        return Stream.generate(() -> Sender.post("fault" + made++, "en", rig.traffic.now(), hashtag)).limit(10).toList();
+        return Stream.generate(() -> Sender.post("fault" + made++, "en", rig.traffic.now(), hashtag))
+                .limit(10)
+                .toList();
     }
 
     @Override

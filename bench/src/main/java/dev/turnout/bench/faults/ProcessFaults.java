@@ -1,16 +1,16 @@
 package dev.turnout.bench.faults;
 
-import dev.turnout.storage.control.BatchRequests;
-import java.util.function.BooleanSupplier;
-import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.bench.Child;
-import java.time.Duration;
+import dev.turnout.core.Waiting;
+import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.control.BatchRequests;
 import dev.turnout.storage.control.Generation;
 import dev.turnout.storage.control.Layer;
-import java.util.Objects;
 import dev.turnout.storage.control.Progress;
 import dev.turnout.storage.control.Report;
-import dev.turnout.core.Waiting;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
 
 /** Faults of processes: kill -9 at chosen moments, and a pause. */
 record ProcessFaults(Rig rig) {
@@ -19,13 +19,23 @@ record ProcessFaults(Rig rig) {
     void killInMicroBatch() {
         Cassandra cassandra = rig.deployment.cassandra();
         Generation serving = rig.serving();
-        rig.deployment.await("a micro-batch", () -> Progress.read(cassandra, serving, Progress.Stage.BEGUN).orElseThrow().microBatch() > Progress.read(cassandra, serving, Progress.Stage.DONE).orElseThrow().microBatch());
+        rig.deployment.await(
+                "a micro-batch",
+                () -> Progress.read(cassandra, serving, Progress.Stage.BEGUN)
+                                .orElseThrow()
+                                .microBatch()
+                        > Progress.read(cassandra, serving, Progress.Stage.DONE)
+                                .orElseThrow()
+                                .microBatch());
         Waiting.sleep(Duration.ofMillis(rig.random.nextInt(300)));
         rig.pipeline.restart();
     }
 
     boolean says(Layer layer, String state) {
-        return Report.ofLayers(rig.deployment.cassandra()).get(layer.label()).filter(report -> report.state().equals(state)).isPresent();
+        return Report.ofLayers(rig.deployment.cassandra())
+                .get(layer.label())
+                .filter(report -> report.state().equals(state))
+                .isPresent();
     }
 
     /** Some steps are short, so it runs batches until it catches one at the step. */
@@ -53,7 +63,9 @@ record ProcessFaults(Rig rig) {
         String holder = rig.control().holders.get(Layer.SPEED);
         former.signal("STOP");
         rig.pipeline = rig.deployment.run(Rig.JVM);
-        rig.deployment.await("the take-over", () -> !Objects.equals(holder, rig.control().holders.get(Layer.SPEED)));
+        rig.deployment.await(
+                "the take-over",
+                () -> !Objects.equals(holder, rig.control().holders.get(Layer.SPEED)));
         rig.deployment.awaitServed();
         former.signal("CONT");
         Waiting.sleep(Duration.ofSeconds(5));

@@ -1,14 +1,15 @@
 package dev.turnout.bench.faults;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.bench.Child;
-import dev.turnout.storage.control.Control;
 import dev.turnout.bench.Deployment;
+import dev.turnout.bench.Servers;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.storage.control.Control;
 import dev.turnout.storage.control.Generation;
 import java.util.List;
-import dev.turnout.bench.Servers;
 import java.util.SplittableRandom;
-import dev.turnout.core.TurnoutException;
-import static java.util.Objects.requireNonNull;
 
 /** What faults are done to. */
 final class Rig {
@@ -40,7 +41,10 @@ final class Rig {
     void awaitRecovery() {
         deployment.await("the batch layer to settle", () -> {
             Control control = control();
-            return control.serving != null && control.next == null && control.published && control.requested == control.answered;
+            return control.serving != null
+                    && control.next == null
+                    && control.published
+                    && control.requested == control.answered;
         });
         deployment.awaitServed();
     }
@@ -50,7 +54,9 @@ final class Rig {
     }
 
     void awaitProblem(String words) {
-        deployment.await("status to say: " + words, () -> deployment.status().path("problems").toString().contains(words));
+        deployment.await(
+                "status to say: " + words,
+                () -> deployment.status().path("problems").toString().contains(words));
     }
 
     void requireBatchFailure(String words) {

@@ -1,16 +1,15 @@
 package dev.turnout.bench.faults;
 
-import dev.turnout.storage.control.BatchRequests;
-import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.bench.Deployment;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.turnout.storage.control.Layer;
-import java.nio.file.Path;
-import dev.turnout.storage.control.Register;
+import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.cassandra.Slot;
-
+import dev.turnout.storage.control.BatchRequests;
+import dev.turnout.storage.control.Layer;
+import dev.turnout.storage.control.Register;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.apache.commons.io.FileUtils;
 
 /** Faults of what Turnout stores: checkpoints, tables and the files that a batch run needs. */
@@ -39,12 +38,16 @@ record StorageFaults(Rig rig) {
     /** A running query has its state in memory, so it is made to start again by taking its layer's name away. */
     void damageCheckpoint(boolean delete) {
         long before = rig.serving().number();
-        File checkpoint = rig.deployment.directory().resolve("checkpoints/generation-" + before + "/checkpoint").toFile();
+        File checkpoint = rig.deployment
+                .directory()
+                .resolve("checkpoints/generation-" + before + "/checkpoint")
+                .toFile();
         rig.pipeline.signal("STOP");
         if (delete) {
             FileUtils.deleteQuietly(checkpoint);
         } else {
-            FileUtils.listFiles(new File(checkpoint, "offsets"), null, true).forEach(file -> Deployment.write(file.toPath(), "damaged"));
+            FileUtils.listFiles(new File(checkpoint, "offsets"), null, true)
+                    .forEach(file -> Deployment.write(file.toPath(), "damaged"));
         }
         Register.control(rig.deployment.cassandra()).update(control -> control.holders.remove(Layer.SPEED));
         rig.pipeline.signal("CONT");
@@ -56,7 +59,11 @@ record StorageFaults(Rig rig) {
         Cassandra cassandra = rig.deployment.cassandra();
         rig.traffic.tablesEmptied(true);
         rig.pipeline.signal("STOP");
-        cassandra.execute("SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?", cassandra.settings().keyspace()).forEach(table -> cassandra.alter("TRUNCATE turnout." + table.getString(0)));
+        cassandra
+                .execute(
+                        "SELECT table_name FROM system_schema.tables WHERE keyspace_name = ?",
+                        cassandra.settings().keyspace())
+                .forEach(table -> cassandra.alter("TRUNCATE turnout." + table.getString(0)));
         rig.pipeline.signal("CONT");
         rig.awaitNewGeneration(before);
         rig.awaitRecovery();

@@ -1,25 +1,25 @@
 package dev.turnout.bench.faults;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.bench.Deployment;
+import dev.turnout.bench.Sender;
+import dev.turnout.core.Waiting;
+import dev.turnout.core.view.Scope;
+import dev.turnout.serving.Query;
+import dev.turnout.simulator.Simulator;
+import dev.turnout.storage.cassandra.RankTable;
 import java.time.Duration;
-import java.util.HashMap;
 import java.time.Instant;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.serving.Query;
-import dev.turnout.storage.cassandra.RankTable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
-import dev.turnout.core.view.Scope;
-import dev.turnout.bench.Sender;
-import dev.turnout.simulator.Simulator;
 import java.util.function.Supplier;
-import dev.turnout.core.Waiting;
+import java.util.stream.IntStream;
 
 /**
  * A steady simulated feed, and a reader that polls throughout. Each tick of the feed also moves three probes up by
@@ -51,18 +51,23 @@ public final class Traffic implements AutoCloseable {
     }
 
     private CompletableFuture<Void> loop(Runnable step, Duration pause) {
-        return CompletableFuture.runAsync(() -> {
-            while (!stopped) {
-                step.run();
-                Waiting.sleep(pause);
-            }
-        }, task -> new Thread(task).start());
+        return CompletableFuture.runAsync(
+                () -> {
+                    while (!stopped) {
+                        step.run();
+                        Waiting.sleep(pause);
+                    }
+                },
+                task -> new Thread(task).start());
     }
 
     private void feed() {
         paused(() -> {
             long tick = ticks.incrementAndGet();
-            List<String> lines = new ArrayList<>(List.of(Sender.post("probe" + tick, "zz", now(), "probe"), Sender.rsvp("crowd", tick, now(), "yes", 0, "zy"), Sender.rsvp("fickle", 1, now(), "yes", tick, "zx")));
+            List<String> lines = new ArrayList<>(List.of(
+                    Sender.post("probe" + tick, "zz", now(), "probe"),
+                    Sender.rsvp("crowd", tick, now(), "yes", 0, "zy"),
+                    Sender.rsvp("fickle", 1, now(), "yes", tick, "zx")));
             IntStream.range(0, RECORDS_PER_TICK).forEach(i -> lines.add(simulator.next(now() + i)));
             sender.send(lines);
         });
@@ -99,13 +104,21 @@ public final class Traffic implements AutoCloseable {
 
     private void probe(String view, String scope, String key, String column) {
         String keyColumn = view.equals("hashtags") ? "hashtag" : view.equals("events") ? "event_id" : "country";
-        Map<String, Supplier<List<ObjectNode>>> paths = Map.of("key", () -> deployment.query(new Query(view, scope, key, 1, null, false, false)),
-                "top", () -> deployment.query(Query.top(view, scope, 100)), "CQL", () -> new RankTable(deployment.cassandra(), "top_" + view).read(scope));
+        Map<String, Supplier<List<ObjectNode>>> paths = Map.of(
+                "key",
+                () -> deployment.query(new Query(view, scope, key, 1, null, false, false)),
+                "top",
+                () -> deployment.query(Query.top(view, scope, 100)),
+                "CQL",
+                () -> new RankTable(deployment.cassandra(), "top_" + view).read(scope));
         paths.forEach((path, rows) -> {
             boolean excused = tablesEmptied;
             long value;
             try {
-                value = rows.get().stream().filter(row -> row.path(keyColumn).asText().equals(key)).mapToLong(row -> row.path(column).asLong()).sum();
+                value = rows.get().stream()
+                        .filter(row -> row.path(keyColumn).asText().equals(key))
+                        .mapToLong(row -> row.path(column).asLong())
+                        .sum();
             } catch (RuntimeException e) {
                 refusals.incrementAndGet();
                 return;
@@ -113,7 +126,8 @@ public final class Traffic implements AutoCloseable {
             reads.incrementAndGet();
             long before = highest.getOrDefault(view + path, 0L);
             if (value > ticks.get() || (value < before && !(value == 0 && (excused || tablesEmptied)))) {
-                wrongReads.add("%s %s by %s: read %d after %d, with %d sent".formatted(Instant.now(), view, path, value, before, ticks.get()));
+                wrongReads.add("%s %s by %s: read %d after %d, with %d sent"
+                        .formatted(Instant.now(), view, path, value, before, ticks.get()));
             }
             highest.put(view + path, Math.max(before, value));
         });
@@ -137,7 +151,8 @@ public final class Traffic implements AutoCloseable {
         List<String> differences = new ArrayList<>();
         paused(() -> {
             deployment.awaitServed();
-            differences.addAll(deployment.differences(sender.recount().views(), List.of("events", "countries", "cities", "topics", "hashtags")));
+            differences.addAll(deployment.differences(
+                    sender.recount().views(), List.of("events", "countries", "cities", "topics", "hashtags")));
         });
         return differences;
     }

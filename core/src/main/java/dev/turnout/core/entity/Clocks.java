@@ -1,10 +1,10 @@
 package dev.turnout.core.entity;
 
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.PriorityQueue;
-import java.io.Serializable;
 import java.util.TreeMap;
 
 /** Each source's own time: that of its tenth-newest entity, so that a few misdated records move nothing. */

@@ -1,29 +1,29 @@
 package dev.turnout.core.entity;
 
-import dev.turnout.core.record.Arrival;
-import dev.turnout.core.record.Details;
-import dev.turnout.core.Digest;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.HashSet;
-import com.esotericsoftware.kryo.io.Input;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import com.esotericsoftware.kryo.io.Output;
-import dev.turnout.core.record.Parsed;
-import java.util.Set;
-import dev.turnout.core.record.Source;
-import java.util.TreeMap;
-import dev.turnout.core.Wire;
 import static java.util.Objects.requireNonNullElse;
 
+import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.Output;
+import dev.turnout.core.Digest;
+import dev.turnout.core.Wire;
 import dev.turnout.core.entity.EventParts.Answer;
 import dev.turnout.core.entity.EventParts.Current;
 import dev.turnout.core.entity.EventParts.Keywords;
 import dev.turnout.core.entity.EventParts.Newest;
 import dev.turnout.core.entity.EventParts.Start;
+import dev.turnout.core.record.Arrival;
+import dev.turnout.core.record.Details;
+import dev.turnout.core.record.Parsed;
+import dev.turnout.core.record.Source;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** An event and its RSVPs. Being one entity, they need no join, and either may arrive first. */
 public final class EventEntity implements Entity {
@@ -55,7 +55,14 @@ public final class EventEntity implements Entity {
         Version version = new Version(event.updated(), arrival);
         EventEntity entity = new EventEntity(event.id());
         entity.start = new Start(version, event.created(), event.waitlistCount(), event.yesRsvpCount());
-        entity.current = new Current(version, event.created(), event.time(), event.cancelled(), event.details(), Digest.hex(requireNonNullElse(event.details().name(), "") + '\0' + event.description()), event.description());
+        entity.current = new Current(
+                version,
+                event.created(),
+                event.time(),
+                event.cancelled(),
+                event.details(),
+                Digest.hex(requireNonNullElse(event.details().name(), "") + '\0' + event.description()),
+                event.description());
         return entity;
     }
 
@@ -74,7 +81,8 @@ public final class EventEntity implements Entity {
         if (keywords == null) {
             keywords = other.keywords;
         }
-        other.answers.forEach((member, answer) -> answers.merge(member, answer, (mine, theirs) -> theirs.version().isAfter(mine.version()) ? theirs : mine));
+        other.answers.forEach((member, answer) -> answers.merge(
+                member, answer, (mine, theirs) -> theirs.version().isAfter(mine.version()) ? theirs : mine));
     }
 
     /** Extracts the keywords unless they are known for this very text, then lets go of the text. */
@@ -83,7 +91,9 @@ public final class EventEntity implements Entity {
             return;
         }
         if (!current.cancelled() && (keywords == null || !keywords.textDigest().equals(current.textDigest()))) {
-            keywords = new Keywords(current.textDigest(), extractor.keywords(requireNonNullElse(current.details().name(), ""), current.description()));
+            keywords = new Keywords(
+                    current.textDigest(),
+                    extractor.keywords(requireNonNullElse(current.details().name(), ""), current.description()));
         }
         current = current.withoutDescription();
     }
@@ -100,7 +110,8 @@ public final class EventEntity implements Entity {
         if (current != null && current.cancelled()) {
             return;
         }
-        Details details = (current == null ? Details.NONE : current.details()).orElse(newest == null ? Details.NONE : newest.details());
+        Details details = (current == null ? Details.NONE : current.details())
+                .orElse(newest == null ? Details.NONE : newest.details());
         String country = requireNonNullElse(details.country(), "ZZ");
         String state = country.equals("US") || country.equals("CA") ? requireNonNullElse(details.state(), "") : "";
         List<String> topics = newest == null ? List.of() : newest.topics();
@@ -120,16 +131,40 @@ public final class EventEntity implements Entity {
             }
         }
         if (start != null || members > 0) {
-            out.add(new Fact.EventRow(id, country, state, details, topics, start == null ? 0 : start.waitlistCount(), start == null ? 0 : start.yesRsvpCount(), members, guests));
+            out.add(new Fact.EventRow(
+                    id,
+                    country,
+                    state,
+                    details,
+                    topics,
+                    start == null ? 0 : start.waitlistCount(),
+                    start == null ? 0 : start.yesRsvpCount(),
+                    members,
+                    guests));
         }
-        membersByDay.forEach((day, count) -> out.add(new Fact.RsvpDay(country, topics, day * DAY, credibleDays.contains(day), count)));
+        membersByDay.forEach((day, count) ->
+                out.add(new Fact.RsvpDay(country, topics, day * DAY, credibleDays.contains(day), count)));
         if (start != null && current != null && keywords != null) {
             // Meetup's event stream has no creation time. The earliest record's own time is the nearest thing.
-            long created = current.created() > 0 ? current.created() : start.created() > 0 ? start.created() : start.version().time();
-            out.add(new Fact.EventKeywords(id, country, topics, keywords.words(), created, current.version().vouchesFor(created)));
+            long created = current.created() > 0
+                    ? current.created()
+                    : start.created() > 0 ? start.created() : start.version().time();
+            out.add(new Fact.EventKeywords(
+                    id,
+                    country,
+                    topics,
+                    keywords.words(),
+                    created,
+                    current.version().vouchesFor(created)));
         }
         if (out.wants(Fact.Response.class)) {
-            answers.forEach((member, answer) -> out.add(new Fact.Response(id, member, answer.response(), answer.guests(), answer.version().time(), country)));
+            answers.forEach((member, answer) -> out.add(new Fact.Response(
+                    id,
+                    member,
+                    answer.response(),
+                    answer.guests(),
+                    answer.version().time(),
+                    country)));
         }
     }
 
@@ -147,7 +182,8 @@ public final class EventEntity implements Entity {
     public boolean expired(Horizon horizon) {
         long takesPlace = current != null && current.time() > 0 ? current.time() : newest == null ? 0 : newest.time();
         return (newest == null || horizon.isBeyond(RSVPS, newest.version().time()))
-                && (current == null || (Math.max(touched(current), takesPlace) > 0 && horizon.isBeyond(EVENTS, touched(current))))
+                && (current == null
+                        || (Math.max(touched(current), takesPlace) > 0 && horizon.isBeyond(EVENTS, touched(current))))
                 && horizon.isBeyond(newest != null ? RSVPS : EVENTS, takesPlace);
     }
 

@@ -1,11 +1,12 @@
 package dev.turnout.core.entity;
 
-import dev.turnout.core.record.Details;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.esotericsoftware.kryo.io.Input;
-import java.util.List;
 import com.esotericsoftware.kryo.io.Output;
 import dev.turnout.core.Wire;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.turnout.core.record.Details;
+import java.util.List;
 
 /** What an {@link EventEntity} keeps of its records. */
 final class EventParts {
@@ -26,7 +27,14 @@ final class EventParts {
     }
 
     /** From the current event record. The description is kept only until its keywords are known. */
-    record Current(Version version, long created, long time, boolean cancelled, Details details, String textDigest, String description) {
+    record Current(
+            Version version,
+            long created,
+            long time,
+            boolean cancelled,
+            Details details,
+            String textDigest,
+            String description) {
         Current withoutDescription() {
             return new Current(version, created, time, cancelled, details, textDigest, "");
         }
@@ -42,7 +50,14 @@ final class EventParts {
         }
 
         static Current read(Input in) {
-            return new Current(Version.read(in), in.readVarLong(true), in.readVarLong(true), in.readBoolean(), readDetails(in), in.readString(), new String(Wire.readBytes(in), UTF_8));
+            return new Current(
+                    Version.read(in),
+                    in.readVarLong(true),
+                    in.readVarLong(true),
+                    in.readBoolean(),
+                    readDetails(in),
+                    in.readString(),
+                    new String(Wire.readBytes(in), UTF_8));
         }
     }
 
@@ -56,7 +71,8 @@ final class EventParts {
         }
 
         static Newest read(Input in) {
-            return new Newest(Version.read(in), in.readVarLong(true), readDetails(in), Wire.readAll(in, in::readString));
+            return new Newest(
+                    Version.read(in), in.readVarLong(true), readDetails(in), Wire.readAll(in, in::readString));
         }
     }
 
@@ -100,7 +116,18 @@ final class EventParts {
     }
 
     private static Details readDetails(Input in) {
-        return new Details(in.readString(), in.readString(), in.readString(), in.readString(), in.readString(), in.readString(), in.readString(),
-                Wire.readOptional(in, in::readDouble), Wire.readOptional(in, in::readDouble), in.readString(), Wire.readOptional(in, in::readDouble), Wire.readOptional(in, in::readDouble));
+        return new Details(
+                in.readString(),
+                in.readString(),
+                in.readString(),
+                in.readString(),
+                in.readString(),
+                in.readString(),
+                in.readString(),
+                Wire.readOptional(in, in::readDouble),
+                Wire.readOptional(in, in::readDouble),
+                in.readString(),
+                Wire.readOptional(in, in::readDouble),
+                Wire.readOptional(in, in::readDouble));
     }
 }

@@ -1,8 +1,8 @@
 package dev.turnout.core.entity;
 
+import java.io.Serializable;
 import java.util.Collections;
 import java.util.Map;
-import java.io.Serializable;
 
 /** For each source's clock, the time before which the speed layer has forgotten its entities. */
 public record Horizon(Map<String, Long> cutoffs) implements Serializable {

@@ -1,7 +1,7 @@
 package dev.turnout.core.entity;
 
-import java.util.List;
 import java.io.Serializable;
+import java.util.List;
 
 /** Finds an event's keywords. Called on executors, once per changed text; it must be deterministic. */
 public interface KeywordExtractor extends Serializable {

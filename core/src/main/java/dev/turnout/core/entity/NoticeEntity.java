@@ -27,7 +27,7 @@ public final class NoticeEntity implements Entity {
     @Override
     public void write(Output out) {
         out.writeByte(TAG);
-out.writeString(kind);
+        out.writeString(kind);
         out.writeVarLong(notices, true);
     }
 }

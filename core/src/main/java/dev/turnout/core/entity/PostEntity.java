@@ -1,10 +1,10 @@
 package dev.turnout.core.entity;
 
-import dev.turnout.core.record.Arrival;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
-import dev.turnout.core.record.Parsed;
 import dev.turnout.core.Wire;
+import dev.turnout.core.record.Arrival;
+import dev.turnout.core.record.Parsed;
 
 /** A post: its latest arrival, or its delete, which is final. */
 public final class PostEntity implements Entity {
@@ -39,7 +39,13 @@ public final class PostEntity implements Entity {
     @Override
     public void describe(Facts out) {
         if (!post.deleted()) {
-            out.add(new Fact.CurrentPost(post.network(), post.id(), post.language(), post.hashtags(), post.time(), version.vouchesFor(post.time())));
+            out.add(new Fact.CurrentPost(
+                    post.network(),
+                    post.id(),
+                    post.language(),
+                    post.hashtags(),
+                    post.time(),
+                    version.vouchesFor(post.time())));
         }
     }
 
@@ -75,7 +81,14 @@ public final class PostEntity implements Entity {
     }
 
     static PostEntity read(Input in) {
-        Parsed.Post post = new Parsed.Post(in.readString(), in.readString(), null, in.readVarLong(true), in.readBoolean(), in.readString(), Wire.readAll(in, in::readString));
+        Parsed.Post post = new Parsed.Post(
+                in.readString(),
+                in.readString(),
+                null,
+                in.readVarLong(true),
+                in.readBoolean(),
+                in.readString(),
+                Wire.readAll(in, in::readString));
         return new PostEntity(post, Version.read(in), in.readVarLong(true));
     }
 }

@@ -1,16 +1,17 @@
 package dev.turnout.core.entity;
 
-import java.util.Collections;
-import java.util.Comparator;
-import dev.turnout.core.Digest;
-import dev.turnout.core.record.Envelope;
-import com.esotericsoftware.kryo.io.Input;
-import dev.turnout.core.record.Labels;
-import java.util.List;
-import com.esotericsoftware.kryo.io.Output;
-import dev.turnout.core.record.Reject;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+
+import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.Output;
+import dev.turnout.core.Digest;
+import dev.turnout.core.record.Envelope;
+import dev.turnout.core.record.Labels;
+import dev.turnout.core.record.Reject;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
 
 /** A reject. The same bytes from the same origin are one reject, however often they are ingested. */
 public final class RejectEntity implements Entity {
@@ -23,8 +24,13 @@ public final class RejectEntity implements Entity {
 
     public RejectEntity(Reject reject, Envelope envelope) {
         byte[] record = requireNonNullElse(envelope.value(), new byte[0]);
-        rejected = new Fact.Rejected(Digest.hex(reject.origin() + Digest.hex(record)), new Reject(Labels.shortened(reject.origin(), 1024), Labels.shortened(reject.reason(), 1024)),
-                envelope.position(), envelope.timestamp(), record.length, new String(record, 0, Math.min(record.length, LISTED_BYTES), UTF_8));
+        rejected = new Fact.Rejected(
+                Digest.hex(reject.origin() + Digest.hex(record)),
+                new Reject(Labels.shortened(reject.origin(), 1024), Labels.shortened(reject.reason(), 1024)),
+                envelope.position(),
+                envelope.timestamp(),
+                record.length,
+                new String(record, 0, Math.min(record.length, LISTED_BYTES), UTF_8));
     }
 
     private RejectEntity(Fact.Rejected rejected) {
@@ -37,7 +43,9 @@ public final class RejectEntity implements Entity {
 
     @Override
     public void absorb(Entity part) {
-        rejected = Collections.min(List.of(rejected, ((RejectEntity) part).rejected), Comparator.comparingLong(Fact.Rejected::timestamp).thenComparing(Fact.Rejected::position));
+        rejected = Collections.min(
+                List.of(rejected, ((RejectEntity) part).rejected),
+                Comparator.comparingLong(Fact.Rejected::timestamp).thenComparing(Fact.Rejected::position));
     }
 
     @Override
@@ -58,6 +66,12 @@ public final class RejectEntity implements Entity {
     }
 
     static RejectEntity read(Input in) {
-        return new RejectEntity(new Fact.Rejected(in.readString(), new Reject(in.readString(), in.readString()), in.readString(), in.readVarLong(true), in.readVarInt(true), in.readString()));
+        return new RejectEntity(new Fact.Rejected(
+                in.readString(),
+                new Reject(in.readString(), in.readString()),
+                in.readString(),
+                in.readVarLong(true),
+                in.readVarInt(true),
+                in.readString()));
     }
 }

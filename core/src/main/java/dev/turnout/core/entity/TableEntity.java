@@ -1,10 +1,10 @@
 package dev.turnout.core.entity;
 
-import dev.turnout.core.record.Arrival;
 import com.esotericsoftware.kryo.io.Input;
-import org.jspecify.annotations.Nullable;
 import com.esotericsoftware.kryo.io.Output;
 import dev.turnout.core.Wire;
+import dev.turnout.core.record.Arrival;
+import org.jspecify.annotations.Nullable;
 
 /** One key of a user's table: its value at the greatest offset. A null value deletes the key. */
 public final class TableEntity implements Entity {
@@ -52,6 +52,11 @@ public final class TableEntity implements Entity {
 
     static TableEntity read(Input in) {
         Version version = Version.read(in);
-        return new TableEntity(in.readString(), Wire.readBytes(in), Wire.readOptional(in, () -> Wire.readBytes(in)), version.time(), version.arrival());
+        return new TableEntity(
+                in.readString(),
+                Wire.readBytes(in),
+                Wire.readOptional(in, () -> Wire.readBytes(in)),
+                version.time(),
+                version.arrival());
     }
 }

@@ -1,9 +1,9 @@
 package dev.turnout.core.entity;
 
-import dev.turnout.core.record.Arrival;
-import java.time.Duration;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
+import dev.turnout.core.record.Arrival;
+import java.time.Duration;
 
 /** Orders the versions of a record: by their own time, and on a tie by arrival. */
 record Version(long time, Arrival arrival) {
@@ -13,7 +13,8 @@ record Version(long time, Arrival arrival) {
 
     /** False for a time that lay in the future when the record arrived. Such a time moves no clock. */
     boolean vouchesFor(long claimed) {
-        return claimed > 0 && claimed <= arrival.timestamp() + Duration.ofMinutes(10).toMillis();
+        return claimed > 0
+                && claimed <= arrival.timestamp() + Duration.ofMinutes(10).toMillis();
     }
 
     void write(Output out) {
@@ -24,6 +25,7 @@ record Version(long time, Arrival arrival) {
     }
 
     static Version read(Input in) {
-        return new Version(in.readVarLong(true), new Arrival(in.readVarLong(true), in.readVarInt(true), in.readVarLong(true)));
+        return new Version(
+                in.readVarLong(true), new Arrival(in.readVarLong(true), in.readVarInt(true), in.readVarLong(true)));
     }
 }

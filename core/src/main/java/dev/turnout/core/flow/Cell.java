@@ -1,7 +1,7 @@
 package dev.turnout.core.flow;
 
-import java.io.Serializable;
 import dev.turnout.core.view.ViewShape;
+import java.io.Serializable;
 
 /** The address of one row: its view, scope and key. */
 public record Cell(String view, String scope, String key) implements Serializable {
@@ -18,6 +18,8 @@ public record Cell(String view, String scope, String key) implements Serializabl
     public static Cell of(String id) {
         int first = id.indexOf(0);
         int second = id.indexOf(0, first + 1);
-        return second < 0 ? new Cell(id.substring(0, first), id.substring(first + 1), "") : new Cell(id.substring(0, first), id.substring(first + 1, second), id.substring(second + 1));
+        return second < 0
+                ? new Cell(id.substring(0, first), id.substring(first + 1), "")
+                : new Cell(id.substring(0, first), id.substring(first + 1, second), id.substring(second + 1));
     }
 }

@@ -1,11 +1,11 @@
 package dev.turnout.core.flow;
 
-import java.util.function.BiFunction;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.function.BiFunction;
 import java.util.function.ToLongBiFunction;
 
 /** Merges values by key before a shuffle, in bounded memory: when the table is full it is emitted and starts anew. */

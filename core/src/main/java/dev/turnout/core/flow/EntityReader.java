@@ -1,33 +1,33 @@
 package dev.turnout.core.flow;
 
-import java.util.Arrays;
-import dev.turnout.core.entity.Fact;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import dev.turnout.core.record.Arrival;
-import java.util.function.BiConsumer;
-import dev.turnout.core.entity.Entity;
-import dev.turnout.core.record.Envelope;
-import dev.turnout.core.entity.EventEntity;
-import java.io.IOException;
-import dev.turnout.core.Json;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
+import dev.turnout.core.Json;
+import dev.turnout.core.entity.Entity;
+import dev.turnout.core.entity.EventEntity;
+import dev.turnout.core.entity.Fact;
 import dev.turnout.core.entity.NoticeEntity;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import dev.turnout.core.entity.PostEntity;
+import dev.turnout.core.entity.RejectEntity;
+import dev.turnout.core.record.Arrival;
+import dev.turnout.core.record.Envelope;
 import dev.turnout.core.record.Parsed;
 import dev.turnout.core.record.Person;
-import dev.turnout.core.entity.PostEntity;
 import dev.turnout.core.record.RecordParser;
 import dev.turnout.core.record.Reject;
-import dev.turnout.core.entity.RejectEntity;
-import java.io.Serializable;
-import java.util.Set;
 import dev.turnout.core.record.Source;
 import dev.turnout.core.record.UnreadableException;
-import static java.util.Objects.requireNonNullElse;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Turns any record into entities. It never fails: what cannot be read becomes a reject. */
 public record EntityReader(Set<String> forgotten, TableReader tables) implements Serializable {
@@ -35,7 +35,6 @@ public record EntityReader(Set<String> forgotten, TableReader tables) implements
 
     /** How every record of the simulator begins, so that the dashboard can say what it shows. */
     private static final byte[] SIMULATED = "{\"simulated\":true".getBytes(UTF_8);
-
 
     void read(Envelope envelope, BiConsumer<String, Entity> out) {
         Optional<Source> source = Source.labelled(envelope.source());
@@ -86,7 +85,12 @@ public record EntityReader(Set<String> forgotten, TableReader tables) implements
             return false;
         }
         try {
-            return RecordParser.parse(record, builtIn.filter(known -> known != Source.REJECTS).orElse(null)).stream().flatMap(version -> version.person().stream()).anyMatch(this::isForgotten);
+            return RecordParser.parse(
+                            record,
+                            builtIn.filter(known -> known != Source.REJECTS).orElse(null))
+                    .stream()
+                    .flatMap(version -> version.person().stream())
+                    .anyMatch(this::isForgotten);
         } catch (UnreadableException e) {
             return Person.namedIn(record).stream().anyMatch(this::isForgotten);
         }
@@ -106,7 +110,9 @@ public record EntityReader(Set<String> forgotten, TableReader tables) implements
     private static Reject declared(Envelope envelope) {
         try {
             JsonNode key = Json.MAPPER.readTree(requireNonNullElse(envelope.key(), new byte[0]));
-            return new Reject(key.path("origin").asText(envelope.position()), key.path("reason").asText("no reason given"));
+            return new Reject(
+                    key.path("origin").asText(envelope.position()),
+                    key.path("reason").asText("no reason given"));
         } catch (IOException e) {
             throw new UnreadableException("written to the rejects topic without an origin and a reason");
         }

@@ -1,26 +1,27 @@
 package dev.turnout.core.flow;
 
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.core.entity.Entity;
-import dev.turnout.core.record.Envelope;
 import dev.turnout.core.entity.EventEntity;
 import dev.turnout.core.entity.Fact;
 import dev.turnout.core.entity.Facts;
-import java.util.HashSet;
 import dev.turnout.core.entity.Horizon;
-import java.util.Iterator;
 import dev.turnout.core.entity.KeywordExtractor;
+import dev.turnout.core.entity.PostEntity;
+import dev.turnout.core.record.Envelope;
+import dev.turnout.core.view.View;
+import dev.turnout.core.view.ViewShape;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.turnout.core.entity.PostEntity;
-import java.io.Serializable;
 import java.util.Set;
-import dev.turnout.core.view.View;
-import dev.turnout.core.view.ViewShape;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One generation's way from records to tallies: {@link #parts}, then {@link #whole} (batch) or {@link #advance}
@@ -28,7 +29,7 @@ import static java.util.Objects.requireNonNull;
  */
 public final class Flow implements Serializable {
     /** The state of an event that has expired. Without it, a late RSVP would look like a new event. */
-    public static final byte[] FORGOTTEN = {0};
+    private static final byte[] FORGOTTEN = {0};
 
     private static final long serialVersionUID = 1;
     private static final int COMBINER_BYTES = 48 << 20;
@@ -61,12 +62,16 @@ public final class Flow implements Serializable {
 
     /** Parses records into encoded {@link Part}s, by entity. */
     public Iterator<Keyed> parts(Iterator<Envelope> records) {
-        return new Combiner<Envelope, String, Part>(records, COMBINER_BYTES, (envelope, table) -> {
-            int before = table.size();
-            reader.read(envelope, (key, entity) -> table.merge(key, new Part(entity, 1), Part::absorb));
-            int size = envelope.value() == null ? 0 : envelope.value().length;
-            return table.size() == before ? 200 + size / 16 : 400L * (table.size() - before) + size;
-        }, (key, part) -> new Keyed(key, part.toBytes()));
+        return new Combiner<Envelope, String, Part>(
+                records,
+                COMBINER_BYTES,
+                (envelope, table) -> {
+                    int before = table.size();
+                    reader.read(envelope, (key, entity) -> table.merge(key, new Part(entity, 1), Part::absorb));
+                    int size = envelope.value() == null ? 0 : envelope.value().length;
+                    return table.size() == before ? 200 + size / 16 : 400L * (table.size() - before) + size;
+                },
+                (key, part) -> new Keyed(key, part.toBytes()));
     }
 
     /** An entity from all its parts. */
@@ -99,12 +104,17 @@ public final class Flow implements Serializable {
     public Optional<byte[]> initialSum(String id, byte[] encoded, Horizon horizon) {
         Cell cell = Cell.of(id);
         View<?> view = view(cell.view());
-        return view.isCold(cell.scope(), horizon) || (view.rowPerEntity() && Sum.of(encoded).settled()) ? Optional.empty() : Optional.of(encoded);
+        return view.isCold(cell.scope(), horizon)
+                        || (view.rowPerEntity() && Sum.of(encoded).settled())
+                ? Optional.empty()
+                : Optional.of(encoded);
     }
 
     /** The part that spares the next batch run the extraction of an entity's keywords, if it has any. */
     public static Optional<byte[]> keywordsPart(byte[] encoded) {
-        return Entity.of(encoded) instanceof EventEntity event ? event.keywordsOnly().map(part -> new Part(part, 0).toBytes()) : Optional.empty();
+        return Entity.of(encoded) instanceof EventEntity event
+                ? event.keywordsOnly().map(part -> new Part(part, 0).toBytes())
+                : Optional.empty();
     }
 
     /** Applies new parts to an entity's streaming state. */
@@ -132,11 +142,15 @@ public final class Flow implements Serializable {
 
     /** Runs every view over the revisions, giving encoded {@link Sum}s by {@link Cell#id}. */
     public Iterator<Keyed> sums(Iterator<Revision> revisions) {
-        return new Combiner<Revision, Cell, Sum>(revisions, COMBINER_BYTES, (revision, table) -> {
-            int before = table.size();
-            contribute(revision, table);
-            return (long) BYTES_PER_SUM * (table.size() - before);
-        }, (cell, sum) -> new Keyed(cell.id(), sum.toBytes()));
+        return new Combiner<Revision, Cell, Sum>(
+                revisions,
+                COMBINER_BYTES,
+                (revision, table) -> {
+                    int before = table.size();
+                    contribute(revision, table);
+                    return (long) BYTES_PER_SUM * (table.size() - before);
+                },
+                (cell, sum) -> new Keyed(cell.id(), sum.toBytes()));
     }
 
     void contribute(Revision revision, Map<Cell, Sum> table) {
@@ -146,11 +160,14 @@ public final class Flow implements Serializable {
         }
     }
 
-    private static <T extends Fact> void contribute(View<T> view, List<Fact> facts, int sign, boolean settles, Map<Cell, Sum> table) {
+    private static <T extends Fact> void contribute(
+            View<T> view, List<Fact> facts, int sign, boolean settles, Map<Cell, Sum> table) {
         for (Fact fact : facts) {
             if (view.input().isInstance(fact)) {
                 String name = view.shape().name();
-                view.contribute(view.input().cast(fact), (scope, key, tally) -> table.computeIfAbsent(new Cell(name, scope, key), cell -> new Sum()).add(tally, sign, settles));
+                view.contribute(view.input().cast(fact), (scope, key, tally) -> table.computeIfAbsent(
+                                new Cell(name, scope, key), cell -> new Sum())
+                        .add(tally, sign, settles));
             }
         }
     }

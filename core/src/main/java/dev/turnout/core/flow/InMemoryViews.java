@@ -1,14 +1,14 @@
 package dev.turnout.core.flow;
 
-import dev.turnout.core.record.Arrival;
-import java.util.function.Consumer;
 import dev.turnout.core.entity.Entity;
-import java.util.HashMap;
 import dev.turnout.core.entity.Horizon;
-import java.util.Map;
-import java.util.Optional;
+import dev.turnout.core.record.Arrival;
 import dev.turnout.core.record.Parsed;
 import dev.turnout.core.view.ViewRow;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** The flow in one process, for {@code report}. Memory grows with the number of distinct entities. */
 public final class InMemoryViews {
@@ -32,11 +32,13 @@ public final class InMemoryViews {
 
     public Rows rows() {
         Map<Cell, Sum> sums = new HashMap<>();
-        entities.values().forEach(entity -> flow.contribute(flow.contributionOf(flow.completed(entity), Horizon.NONE), sums));
+        entities.values()
+                .forEach(entity -> flow.contribute(flow.contributionOf(flow.completed(entity), Horizon.NONE), sums));
         return new Rows() {
             @Override
             public Optional<ViewRow> get(String view, String scope, String key) {
-                return Optional.ofNullable(sums.get(new Cell(view, scope, key))).flatMap(sum -> flow.view(view).row(key, sum.tally()));
+                return Optional.ofNullable(sums.get(new Cell(view, scope, key)))
+                        .flatMap(sum -> flow.view(view).row(key, sum.tally()));
             }
 
             @Override

@@ -1,17 +1,16 @@
 package dev.turnout.core.flow;
 
-import java.io.Serializable;
-
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.HashSet;
 import com.esotericsoftware.kryo.io.Input;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import com.esotericsoftware.kryo.io.Output;
-import java.util.Set;
-import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.Wire;
+import dev.turnout.core.view.ViewRow;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The exact top of one scope, under decrements too. It holds every row that sorts at or before its floor, up to

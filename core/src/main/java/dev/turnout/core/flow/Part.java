@@ -1,9 +1,9 @@
 package dev.turnout.core.flow;
 
-import dev.turnout.core.entity.Entity;
 import com.esotericsoftware.kryo.io.Input;
-import java.util.Iterator;
 import dev.turnout.core.Wire;
+import dev.turnout.core.entity.Entity;
+import java.util.Iterator;
 
 /** Part of an entity, on its way to the rest, with the number of records merged into it. */
 public final class Part {

@@ -1,10 +1,10 @@
 package dev.turnout.core.flow;
 
-import java.util.ArrayList;
 import dev.turnout.core.entity.Fact;
+import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.io.Serializable;
 import java.util.Set;
 
 /**

@@ -1,9 +1,9 @@
 package dev.turnout.core.flow;
 
 import com.esotericsoftware.kryo.io.Input;
-import org.jspecify.annotations.Nullable;
 import com.esotericsoftware.kryo.io.Output;
 import dev.turnout.core.view.ViewRow;
+import org.jspecify.annotations.Nullable;
 
 /** A row's new value; null when it is withdrawn. */
 public record RowChange(String key, @Nullable ViewRow row) {

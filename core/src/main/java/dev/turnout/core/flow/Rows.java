@@ -1,10 +1,10 @@
 package dev.turnout.core.flow;
 
-import java.util.function.Consumer;
-import java.util.List;
-import java.util.Optional;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** One generation's merged rows, wherever they are kept. */
 public interface Rows {

@@ -1,10 +1,10 @@
 package dev.turnout.core.flow;
 
 import com.esotericsoftware.kryo.io.Input;
+import dev.turnout.core.Wire;
+import dev.turnout.core.view.Tally;
 import java.util.Iterator;
 import java.util.List;
-import dev.turnout.core.view.Tally;
-import dev.turnout.core.Wire;
 
 /** A row's tally, and whether it is settled: final for this generation, and so not needed in streaming state. */
 public final class Sum {

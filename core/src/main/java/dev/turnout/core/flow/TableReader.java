@@ -1,9 +1,9 @@
 package dev.turnout.core.flow;
 
-import java.util.function.BiConsumer;
 import dev.turnout.core.entity.Entity;
 import dev.turnout.core.record.Envelope;
 import java.io.Serializable;
+import java.util.function.BiConsumer;
 
 /** Reads the records of users' tables. */
 public interface TableReader extends Serializable {

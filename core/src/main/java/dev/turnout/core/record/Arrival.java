@@ -7,6 +7,8 @@ public record Arrival(long timestamp, int partition, long offset) implements Com
         if (timestamp != other.timestamp) {
             return Long.compare(timestamp, other.timestamp);
         }
-        return partition != other.partition ? Integer.compare(partition, other.partition) : Long.compare(offset, other.offset);
+        return partition != other.partition
+                ? Integer.compare(partition, other.partition)
+                : Long.compare(offset, other.offset);
     }
 }

@@ -1,20 +1,41 @@
 package dev.turnout.core.record;
 
 import java.io.Serializable;
-
 import org.jspecify.annotations.Nullable;
 
 /** An event's descriptive columns, as far as one record tells them. */
-public record Details(@Nullable String name, @Nullable String groupUrlname, @Nullable String country, @Nullable String state, @Nullable String city,
-        @Nullable String region, @Nullable String localizedLocation, @Nullable Double lat, @Nullable Double lon,
-        @Nullable String venueName, @Nullable Double venueLat, @Nullable Double venueLon) implements Serializable {
-    public static final Details NONE = new Details(null, null, null, null, null, null, null, null, null, null, null, null);
+public record Details(
+        @Nullable String name,
+        @Nullable String groupUrlname,
+        @Nullable String country,
+        @Nullable String state,
+        @Nullable String city,
+        @Nullable String region,
+        @Nullable String localizedLocation,
+        @Nullable Double lat,
+        @Nullable Double lon,
+        @Nullable String venueName,
+        @Nullable Double venueLat,
+        @Nullable Double venueLon)
+        implements Serializable {
+    public static final Details NONE =
+            new Details(null, null, null, null, null, null, null, null, null, null, null, null);
 
     /** Each column from here, or where this lacks it, from {@code other}. */
     public Details orElse(Details other) {
-        return new Details(first(name, other.name), first(groupUrlname, other.groupUrlname), first(country, other.country), first(state, other.state), first(city, other.city),
-                first(region, other.region), first(localizedLocation, other.localizedLocation), first(lat, other.lat), first(lon, other.lon),
-                first(venueName, other.venueName), first(venueLat, other.venueLat), first(venueLon, other.venueLon));
+        return new Details(
+                first(name, other.name),
+                first(groupUrlname, other.groupUrlname),
+                first(country, other.country),
+                first(state, other.state),
+                first(city, other.city),
+                first(region, other.region),
+                first(localizedLocation, other.localizedLocation),
+                first(lat, other.lat),
+                first(lon, other.lon),
+                first(venueName, other.venueName),
+                first(venueLat, other.venueLat),
+                first(venueLon, other.venueLon));
     }
 
     private static <T> @Nullable T first(@Nullable T preferred, @Nullable T fallback) {

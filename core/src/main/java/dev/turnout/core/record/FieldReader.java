@@ -1,27 +1,29 @@
 package dev.turnout.core.record;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.io.IOException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-
-import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.io.JsonEOFException;
 
 /** Turns a record's bytes into {@link Fields} in one pass, skipping whatever no parser asks for. */
 final class FieldReader {
     private static final JsonFactory JSON = JsonFactory.builder()
-            .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(RecordParser.MAX_DEPTH).build()).build();
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(RecordParser.MAX_DEPTH)
+                    .build())
+            .build();
 
     /** Every field that a parser reads, at any level. {@link Fields} asserts that none is missing here. */
     static final Set<String> WANTED = new HashSet<>(List.of("""
@@ -53,11 +55,15 @@ final class FieldReader {
             }
             return Optional.of(fields);
         } catch (StreamConstraintsException e) {
-            throw new UnreadableException(e.getOriginalMessage().contains("nesting") ? "nested deeper than the limit of 64 levels" : e.getOriginalMessage());
+            throw new UnreadableException(
+                    e.getOriginalMessage().contains("nesting")
+                            ? "nested deeper than the limit of 64 levels"
+                            : e.getOriginalMessage());
         } catch (JsonEOFException e) {
             throw new UnreadableException("the JSON is cut short");
         } catch (JsonProcessingException e) {
-            throw new UnreadableException("not valid JSON: " + e.getOriginalMessage().replaceAll("(?s)\\s*(\\(start marker|\\n).*", ""));
+            throw new UnreadableException(
+                    "not valid JSON: " + e.getOriginalMessage().replaceAll("(?s)\\s*(\\(start marker|\\n).*", ""));
         } catch (IOException e) {
             throw new UnreadableException("not UTF-8 text");
         }

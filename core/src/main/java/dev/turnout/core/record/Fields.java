@@ -1,16 +1,16 @@
 package dev.turnout.core.record;
 
-import java.util.ArrayList;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
-import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.time.OffsetDateTime;
 
 /**
  * A JSON object with lower-case field names. Its getters take every spelling that the contract allows, treat
@@ -22,9 +22,18 @@ final class Fields {
 
     private static final Fields EMPTY = new Fields(Map.of());
     private static final long MAX_TIME = Instant.parse("9999-12-31T23:59:59Z").toEpochMilli();
-    private static final DateTimeFormatter TWITTER_TIME = DateTimeFormatter.ofPattern("MMM d HH:mm:ss Z yyyy", Locale.ENGLISH);
-    private static final DateTimeFormatter ISO_TIME = new DateTimeFormatterBuilder().parseCaseInsensitive().append(DateTimeFormatter.ISO_LOCAL_DATE)
-            .appendPattern("['T'][' ']").append(DateTimeFormatter.ISO_LOCAL_TIME).appendPattern("[' ']").parseLenient().appendOffset("+HH", "Z").appendPattern("['['VV']']").toFormatter(Locale.ROOT);
+    private static final DateTimeFormatter TWITTER_TIME =
+            DateTimeFormatter.ofPattern("MMM d HH:mm:ss Z yyyy", Locale.ENGLISH);
+    private static final DateTimeFormatter ISO_TIME = new DateTimeFormatterBuilder()
+            .parseCaseInsensitive()
+            .append(DateTimeFormatter.ISO_LOCAL_DATE)
+            .appendPattern("['T'][' ']")
+            .append(DateTimeFormatter.ISO_LOCAL_TIME)
+            .appendPattern("[' ']")
+            .parseLenient()
+            .appendOffset("+HH", "Z")
+            .appendPattern("['['VV']']")
+            .toFormatter(Locale.ROOT);
 
     private final Map<String, Object> values;
 
@@ -81,7 +90,8 @@ final class Fields {
     List<String> labels(String name, String field) {
         List<String> labels = new ArrayList<>();
         for (Object item : items(name)) {
-            String label = item instanceof Fields fields ? fields.label(field) : new Fields(Map.of(name, item)).label(name);
+            String label =
+                    item instanceof Fields fields ? fields.label(field) : new Fields(Map.of(name, item)).label(name);
             if (label != null) {
                 labels.add(label);
             }
@@ -89,7 +99,8 @@ final class Fields {
         return labels;
     }
 
-    @Nullable String text(String name) {
+    @Nullable
+    String text(String name) {
         Object value = get(name);
         if (value == null || value instanceof String) {
             return (String) value;
@@ -104,7 +115,8 @@ final class Fields {
     }
 
     /** Short text that may become a key or a column. */
-    @Nullable String label(String name) {
+    @Nullable
+    String label(String name) {
         String text = text(name);
         if (text != null && text.length() > MAX_LABEL) {
             throw wrong(name, "at most " + MAX_LABEL + " characters long");
@@ -134,7 +146,8 @@ final class Fields {
     }
 
     /** Degrees within {@code ±most}. Beyond that the place is unknown, which is no reason to lose the record. */
-    @Nullable Double degrees(String name, int most) {
+    @Nullable
+    Double degrees(String name, int most) {
         if (!has(name)) {
             return null;
         }
@@ -154,7 +167,9 @@ final class Fields {
         try {
             String date = text.strip();
             // Twitter's form starts with the weekday, which adds nothing.
-            OffsetDateTime time = Character.isLetter(date.charAt(0)) ? OffsetDateTime.parse(date.substring(date.indexOf(' ') + 1), TWITTER_TIME) : OffsetDateTime.parse(date, ISO_TIME);
+            OffsetDateTime time = Character.isLetter(date.charAt(0))
+                    ? OffsetDateTime.parse(date.substring(date.indexOf(' ') + 1), TWITTER_TIME)
+                    : OffsetDateTime.parse(date, ISO_TIME);
             long millis = time.toInstant().toEpochMilli();
             if (millis < 0 || millis > MAX_TIME) {
                 throw notATime(name);
@@ -172,7 +187,9 @@ final class Fields {
     private double number(String name) {
         Object value = get(name);
         try {
-            return value instanceof Number number ? number.doubleValue() : new BigDecimal(String.valueOf(label(name))).doubleValue();
+            return value instanceof Number number
+                    ? number.doubleValue()
+                    : new BigDecimal(String.valueOf(label(name))).doubleValue();
         } catch (NumberFormatException | UnreadableException e) {
             throw wrong(name, "a number");
         }
@@ -191,7 +208,9 @@ final class Fields {
 
     private UnreadableException wrong(String name, String expected) {
         Object value = get(name);
-        String found = value instanceof Fields ? "an object" : value instanceof List ? "a list" : "\"" + Labels.shortened(String.valueOf(value), 40) + "\"";
+        String found = value instanceof Fields
+                ? "an object"
+                : value instanceof List ? "a list" : "\"" + Labels.shortened(String.valueOf(value), 40) + "\"";
         return new UnreadableException(name + " must be " + expected + ", not " + found);
     }
 }

@@ -1,7 +1,7 @@
 package dev.turnout.core.record;
 
-import java.util.Locale;
 import java.text.Normalizer;
+import java.util.Locale;
 
 /** Makes users' text safe to use as a key. */
 public final class Labels {
@@ -11,7 +11,9 @@ public final class Labels {
     public static String storable(String text) {
         for (int i = 0; i < text.length(); i++) {
             if (text.charAt(i) == 0 || Character.isSurrogate(text.charAt(i))) {
-                int[] points = text.codePoints().map(point -> point == 0 || Character.getType(point) == Character.SURROGATE ? 0xFFFD : point).toArray();
+                int[] points = text.codePoints()
+                        .map(point -> point == 0 || Character.getType(point) == Character.SURROGATE ? 0xFFFD : point)
+                        .toArray();
                 return new String(points, 0, points.length);
             }
         }

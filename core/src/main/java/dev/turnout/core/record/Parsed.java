@@ -1,8 +1,8 @@
 package dev.turnout.core.record;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One version of an RSVP, an event or a post. */
 public sealed interface Parsed {
@@ -14,7 +14,16 @@ public sealed interface Parsed {
     /** Whose record this is, if it is one person's. */
     Optional<Person> person();
 
-    record Rsvp(String eventId, String memberId, long mtime, String response, int guests, long eventTime, Details details, List<String> topics) implements Parsed {
+    record Rsvp(
+            String eventId,
+            String memberId,
+            long mtime,
+            String response,
+            int guests,
+            long eventTime,
+            Details details,
+            List<String> topics)
+            implements Parsed {
         @Override
         public Source source() {
             return Source.RSVPS;
@@ -32,7 +41,17 @@ public sealed interface Parsed {
     }
 
     /** Times and figures that the record lacks are 0. */
-    record Event(String id, long updated, long created, long time, boolean cancelled, int waitlistCount, int yesRsvpCount, Details details, String description) implements Parsed {
+    record Event(
+            String id,
+            long updated,
+            long created,
+            long time,
+            boolean cancelled,
+            int waitlistCount,
+            int yesRsvpCount,
+            Details details,
+            String description)
+            implements Parsed {
         @Override
         public Source source() {
             return Source.EVENTS;
@@ -50,7 +69,15 @@ public sealed interface Parsed {
     }
 
     /** A post, or the notice that deletes it. {@code time} is 0 when the record has none. */
-    record Post(String network, String id, @Nullable String author, long time, boolean deleted, @Nullable String language, List<String> hashtags) implements Parsed {
+    record Post(
+            String network,
+            String id,
+            @Nullable String author,
+            long time,
+            boolean deleted,
+            @Nullable String language,
+            List<String> hashtags)
+            implements Parsed {
         static Post deletion(String network, String id, @Nullable String author, long time) {
             return new Post(network, id, author, time, true, null, List.of());
         }

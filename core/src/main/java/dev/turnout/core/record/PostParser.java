@@ -1,21 +1,22 @@
 package dev.turnout.core.record;
 
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.twitter.twittertext.Extractor;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import org.jsoup.Jsoup;
+import org.jspecify.annotations.Nullable;
 
 /** Posts and deletes from Twitter v1.1, X v2, Bluesky and Mastodon. */
 final class PostParser {
     /** Twitter v1.1 and X v2 are one network: the same post has the same id in both. */
     private static final String TWITTER = "twitter";
+
     private static final String BLUESKY = "bluesky";
     private static final String MASTODON = "mastodon";
     private static final Set<String> MASTODON_EVENTS = Set.of("update", "status.update", "delete");
@@ -24,7 +25,24 @@ final class PostParser {
     private PostParser() {}
 
     static boolean recognises(Fields record) {
-        return record.hasAny("id_str", "text", "full_text", "entities", "extended_tweet", "retweeted_status", "created_at", "user", "delete", "statuses", "tweet", "data", "commit", "content", "account", "reblog", "payload");
+        return record.hasAny(
+                "id_str",
+                "text",
+                "full_text",
+                "entities",
+                "extended_tweet",
+                "retweeted_status",
+                "created_at",
+                "user",
+                "delete",
+                "statuses",
+                "tweet",
+                "data",
+                "commit",
+                "content",
+                "account",
+                "reblog",
+                "payload");
     }
 
     static List<Parsed> posts(Fields record) {
@@ -54,7 +72,12 @@ final class PostParser {
     private static Parsed.Post tweet(Fields status) {
         Fields original = status.has("retweeted_status") ? status.object("retweeted_status") : status;
         Fields user = status.object("user");
-        return post(TWITTER, status.required(status.either("id_str", "id")), user.label(user.either("id_str", "id")), status.time(status.either("timestamp_ms", "created_at")), status.label("lang"),
+        return post(
+                TWITTER,
+                status.required(status.either("id_str", "id")),
+                user.label(user.either("id_str", "id")),
+                status.time(status.either("timestamp_ms", "created_at")),
+                status.label("lang"),
                 twitterTags(original, original.object("extended_tweet")));
     }
 
@@ -63,7 +86,11 @@ final class PostParser {
             return List.of();
         }
         Fields status = notice.object("status");
-        return List.of(Parsed.Post.deletion(TWITTER, status.required(status.either("id_str", "id")), status.label(status.either("user_id_str", "user_id")), notice.time("timestamp_ms")));
+        return List.of(Parsed.Post.deletion(
+                TWITTER,
+                status.required(status.either("id_str", "id")),
+                status.label(status.either("user_id_str", "user_id")),
+                notice.time("timestamp_ms")));
     }
 
     private static Parsed.Post xPost(Fields post, Fields includes) {
@@ -71,12 +98,22 @@ final class PostParser {
         for (Fields reference : post.objects("referenced_tweets")) {
             if ("retweeted".equals(reference.label("type"))) {
                 String id = reference.required("id");
-                original = includes.objects("tweets").stream().filter(tweet -> id.equals(tweet.label("id"))).findFirst().orElse(reference.has("text") ? reference : post);
+                original = includes.objects("tweets").stream()
+                        .filter(tweet -> id.equals(tweet.label("id")))
+                        .findFirst()
+                        .orElse(reference.has("text") ? reference : post);
             }
         }
         // An edit has a new id. The first id of its history is the post that it replaces.
-        String id = post.labels("edit_history_tweet_ids", "id").stream().findFirst().orElse(post.required("id"));
-        return post(TWITTER, id, post.label("author_id"), post.time("created_at"), post.label("lang"), twitterTags(original, original.object("note_tweet")));
+        String id =
+                post.labels("edit_history_tweet_ids", "id").stream().findFirst().orElse(post.required("id"));
+        return post(
+                TWITTER,
+                id,
+                post.label("author_id"),
+                post.time("created_at"),
+                post.label("lang"),
+                twitterTags(original, original.object("note_tweet")));
     }
 
     /** {@code full} is the untruncated form of a long post. It wins where it is present. */
@@ -110,7 +147,13 @@ final class PostParser {
         if (!post.hasAny("facets", "tags")) {
             tags = inText(post.text("text"));
         }
-        return List.of(post(BLUESKY, id, author, post.has("createdat") ? post.time("createdat") : relayed, post.labels("langs", "lang").stream().findFirst().orElse(null), tags));
+        return List.of(post(
+                BLUESKY,
+                id,
+                author,
+                post.has("createdat") ? post.time("createdat") : relayed,
+                post.labels("langs", "lang").stream().findFirst().orElse(null),
+                tags));
     }
 
     /** A message of the streaming API, whose payload is a status as JSON text, or the id of a deleted one. */
@@ -122,13 +165,27 @@ final class PostParser {
         if (event.equals("delete")) {
             return List.of(Parsed.Post.deletion(MASTODON, message.required("payload"), null, 0));
         }
-        return List.of(mastodon(message.isObject("payload") ? message.object("payload") : FieldReader.read(String.valueOf(message.text("payload")).getBytes(UTF_8)).orElseThrow(() -> new UnreadableException("payload is empty"))));
+        return List.of(mastodon(
+                message.isObject("payload")
+                        ? message.object("payload")
+                        : FieldReader.read(
+                                        String.valueOf(message.text("payload")).getBytes(UTF_8))
+                                .orElseThrow(() -> new UnreadableException("payload is empty"))));
     }
 
     private static Parsed.Post mastodon(Fields status) {
         Fields original = status.has("reblog") ? status.object("reblog") : status;
-        List<String> tags = original.has("tags") ? original.labels("tags", "name") : inText(Jsoup.parse(requireNonNullElse(original.text("content"), "")).text());
-        return post(MASTODON, status.required("id"), status.object("account").label("id"), status.time("created_at"), (status.has("language") ? status : original).label("language"), tags);
+        List<String> tags = original.has("tags")
+                ? original.labels("tags", "name")
+                : inText(Jsoup.parse(requireNonNullElse(original.text("content"), ""))
+                        .text());
+        return post(
+                MASTODON,
+                status.required("id"),
+                status.object("account").label("id"),
+                status.time("created_at"),
+                (status.has("language") ? status : original).label("language"),
+                tags);
     }
 
     private static List<String> inText(@Nullable String text) {
@@ -136,23 +193,34 @@ final class PostParser {
             return List.of();
         }
         if (text.length() > MAX_TEXT) {
-            throw new UnreadableException("text without hashtag markup is longer than the limit of " + MAX_TEXT + " characters");
+            throw new UnreadableException(
+                    "text without hashtag markup is longer than the limit of " + MAX_TEXT + " characters");
         }
         return new Extractor().extractHashtags(text);
     }
 
-    private static Parsed.Post post(String network, String id, @Nullable String author, long time, @Nullable String language, List<String> tags) {
+    private static Parsed.Post post(
+            String network,
+            String id,
+            @Nullable String author,
+            long time,
+            @Nullable String language,
+            List<String> tags) {
         Set<String> hashtags = new LinkedHashSet<>();
         for (String tag : tags) {
             String hashtag = Labels.hashtag(tag);
             if (hashtag.length() > Fields.MAX_LABEL) {
-                throw new UnreadableException("a hashtag is longer than the limit of " + Fields.MAX_LABEL + " characters");
+                throw new UnreadableException(
+                        "a hashtag is longer than the limit of " + Fields.MAX_LABEL + " characters");
             }
             if (!hashtag.isEmpty()) {
                 hashtags.add(hashtag);
             }
         }
-        String primary = language == null ? "" : language.replace('_', '-').split("-", 2)[0].toLowerCase(Locale.ROOT);
-        return new Parsed.Post(network, id, author, time, false, primary.isEmpty() ? null : primary, List.copyOf(hashtags));
+        String primary = language == null
+                ? ""
+                : language.replace('_', '-').split("-", 2)[0].toLowerCase(Locale.ROOT);
+        return new Parsed.Post(
+                network, id, author, time, false, primary.isEmpty() ? null : primary, List.copyOf(hashtags));
     }
 }

@@ -1,16 +1,29 @@
 package dev.turnout.core.record;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one record of any shape. Ingest, both layers and {@code report} all read through here. */
 public final class RecordParser {
     public static final int MAX_BYTES = 1 << 20;
     public static final int MAX_DEPTH = 64;
 
-    private static final List<String> NOTICES = List.of("limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends", "friends_str", "errors", "meta", "kind", "event");
+    private static final List<String> NOTICES = List.of(
+            "limit",
+            "scrub_geo",
+            "status_withheld",
+            "user_withheld",
+            "disconnect",
+            "warning",
+            "friends",
+            "friends_str",
+            "errors",
+            "meta",
+            "kind",
+            "event");
 
     private RecordParser() {}
 
@@ -46,7 +59,8 @@ public final class RecordParser {
             shape = requireNonNullElse(expected, Source.EVENTS);
         }
         if (expected != null && shape != expected) {
-            throw new UnreadableException("it has the shape of " + shape.label() + ", but is on the topic for " + expected.label());
+            throw new UnreadableException(
+                    "it has the shape of " + shape.label() + ", but is on the topic for " + expected.label());
         }
         return switch (shape) {
             case RSVPS -> List.of(MeetupParser.rsvp(fields));
@@ -57,10 +71,12 @@ public final class RecordParser {
     }
 
     private static @Nullable Source shape(Fields fields) {
-        if (fields.hasAny("response", "rsvp_id", "member_id", "member") || (fields.has("event_id") && !fields.has("id"))) {
+        if (fields.hasAny("response", "rsvp_id", "member_id", "member")
+                || (fields.has("event_id") && !fields.has("id"))) {
             return Source.RSVPS;
         }
-        if (fields.hasAny("yes_rsvp_count", "waitlist_count", "event_group", "venue", "event_url") || MeetupParser.isGraphQlEvent(fields)) {
+        if (fields.hasAny("yes_rsvp_count", "waitlist_count", "event_group", "venue", "event_url")
+                || MeetupParser.isGraphQlEvent(fields)) {
             return Source.EVENTS;
         }
         if (PostParser.recognises(fields)) {

@@ -5,7 +5,10 @@ import java.util.Optional;
 
 /** What a built-in topic holds. */
 public enum Source {
-    RSVPS, EVENTS, POSTS, REJECTS;
+    RSVPS,
+    EVENTS,
+    POSTS,
+    REJECTS;
 
     private final String label = name().toLowerCase(Locale.ROOT);
 

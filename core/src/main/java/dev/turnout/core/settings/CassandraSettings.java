@@ -1,14 +1,23 @@
 package dev.turnout.core.settings;
 
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.io.Serializable;
 import java.util.TreeMap;
 
 /** How to reach Cassandra. */
-public record CassandraSettings(List<String> contactPoints, String localDatacenter, String keyspace, Map<String, Integer> replication,
-        String consistency, Duration timeout, String username, Secret password, Tls tls) implements Serializable {
+public record CassandraSettings(
+        List<String> contactPoints,
+        String localDatacenter,
+        String keyspace,
+        Map<String, Integer> replication,
+        String consistency,
+        Duration timeout,
+        String username,
+        Secret password,
+        Tls tls)
+        implements Serializable {
 
     static CassandraSettings of(Section cassandra) {
         List<String> contactPoints = cassandra.list("contact-points");
@@ -24,10 +33,18 @@ public record CassandraSettings(List<String> contactPoints, String localDatacent
             int colon = entry.indexOf(':');
             replication.put(entry.substring(0, colon), Integer.valueOf(entry.substring(colon + 1)));
         }
-        return new CassandraSettings(contactPoints, datacenter,
+        return new CassandraSettings(
+                contactPoints,
+                datacenter,
                 cassandra.matching("keyspace", "[a-z][a-z0-9_]{0,47}", "a lower-case CQL name"),
                 replication.isEmpty() ? Map.of(datacenter, 1) : replication,
-                cassandra.matching("consistency", "(LOCAL_)?(ONE|QUORUM)|TWO|THREE|EACH_QUORUM|ALL", "a consistency level such as LOCAL_QUORUM"),
-                cassandra.duration("timeout"), cassandra.text("username"), cassandra.secret("password"), Tls.of(cassandra.section("tls")));
+                cassandra.matching(
+                        "consistency",
+                        "(LOCAL_)?(ONE|QUORUM)|TWO|THREE|EACH_QUORUM|ALL",
+                        "a consistency level such as LOCAL_QUORUM"),
+                cassandra.duration("timeout"),
+                cassandra.text("username"),
+                cassandra.secret("password"),
+                Tls.of(cassandra.section("tls")));
     }
 }

@@ -1,15 +1,26 @@
 package dev.turnout.core.settings;
 
-import java.util.EnumMap;
-import java.util.Map;
-import java.io.Serializable;
-import dev.turnout.core.record.Source;
-import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.core.record.Source;
+import java.io.Serializable;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.TreeMap;
+
 /** How to reach Kafka, and which topic holds which source. */
-public record KafkaSettings(String bootstrapServers, Map<Source, String> topics, String topologyTopic, int partitions, int replication,
-        String saslMechanism, String username, Secret password, Tls tls, Map<String, Secret> client) implements Serializable {
+public record KafkaSettings(
+        String bootstrapServers,
+        Map<Source, String> topics,
+        String topologyTopic,
+        int partitions,
+        int replication,
+        String saslMechanism,
+        String username,
+        Secret password,
+        Tls tls,
+        Map<String, Secret> client)
+        implements Serializable {
     public static final String TOPIC_NAME = "[A-Za-z0-9._-]{1,249}";
 
     static KafkaSettings of(Section kafka) {
@@ -22,9 +33,18 @@ public record KafkaSettings(String bootstrapServers, Map<Source, String> topics,
             topics.put(source, topic);
         }
         Section sasl = kafka.section("sasl");
-        return new KafkaSettings(kafka.matching("bootstrap-servers", "\\S+:\\d+(\\s*,\\s*\\S+:\\d+)*", "host:port, or several with commas"), topics, kafka.section("topics").matching("topology", TOPIC_NAME, "a Kafka topic name"), kafka.number("partitions", 1, 10_000), kafka.number("replication", 1, 100),
+        return new KafkaSettings(
+                kafka.matching(
+                        "bootstrap-servers", "\\S+:\\d+(\\s*,\\s*\\S+:\\d+)*", "host:port, or several with commas"),
+                topics,
+                kafka.section("topics").matching("topology", TOPIC_NAME, "a Kafka topic name"),
+                kafka.number("partitions", 1, 10_000),
+                kafka.number("replication", 1, 100),
                 sasl.matching("mechanism", "PLAIN|SCRAM-SHA-(256|512)", "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512"),
-                sasl.text("username"), sasl.secret("password"), Tls.of(kafka.section("tls")), kafka.properties("client"));
+                sasl.text("username"),
+                sasl.secret("password"),
+                Tls.of(kafka.section("tls")),
+                kafka.properties("client"));
     }
 
     public String topic(Source source) {

@@ -6,7 +6,9 @@ import java.util.Map;
 
 /** The topics that can be published for consumers that read Kafka. */
 public enum OutputTopic {
-    RSVPS_FINAL_TABLE("events"), TOPIC_KEYWORDS("keywords"), KEYWORDS_COUNTED("keywords");
+    RSVPS_FINAL_TABLE("events"),
+    TOPIC_KEYWORDS("keywords"),
+    KEYWORDS_COUNTED("keywords");
 
     private final String view;
 
@@ -23,7 +25,12 @@ public enum OutputTopic {
     static Map<OutputTopic, String> of(Section outputs) {
         Map<OutputTopic, String> topics = new EnumMap<>(OutputTopic.class);
         for (OutputTopic output : values()) {
-            topics.put(output, outputs.matching(output.name().toLowerCase(Locale.ROOT).replace('_', '-'), KafkaSettings.TOPIC_NAME, "a Kafka topic name"));
+            topics.put(
+                    output,
+                    outputs.matching(
+                            output.name().toLowerCase(Locale.ROOT).replace('_', '-'),
+                            KafkaSettings.TOPIC_NAME,
+                            "a Kafka topic name"));
         }
         return outputs.flag("enabled") ? topics : Map.of();
     }

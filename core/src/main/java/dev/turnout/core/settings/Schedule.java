@@ -1,16 +1,15 @@
 package dev.turnout.core.settings;
 
-import java.time.DateTimeException;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.Optional;
-import java.time.ZoneId;
-import java.time.ZonedDateTime;
-
 import com.cronutils.model.CronType;
 import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.model.time.ExecutionTime;
 import com.cronutils.parser.CronParser;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.Optional;
 
 /** When batch runs start by themselves. */
 public interface Schedule {
@@ -33,7 +32,8 @@ public interface Schedule {
             return last -> Optional.of(last.plus(interval));
         }
         try {
-            ExecutionTime cron = ExecutionTime.forCron(new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX)).parse(text));
+            ExecutionTime cron = ExecutionTime.forCron(
+                    new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX)).parse(text));
             return last -> cron.nextExecution(last.atZone(zone)).map(ZonedDateTime::toInstant);
         } catch (IllegalArgumentException e) {
             throw batch.wrong("schedule", "an interval, a five-field cron expression or off (" + e.getMessage() + ")");

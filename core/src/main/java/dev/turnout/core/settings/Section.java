@@ -1,27 +1,26 @@
 package dev.turnout.core.settings;
 
-import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
-import java.util.Arrays;
 import com.typesafe.config.Config;
 import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigOrigin;
 import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValueType;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.function.Function;
+import dev.turnout.core.TurnoutException;
 import java.io.IOException;
-import org.apache.commons.io.input.BOMInputStream;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.TreeMap;
-import dev.turnout.core.TurnoutException;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+import java.util.function.Function;
+import org.apache.commons.io.input.BOMInputStream;
 
 /** One section of the settings, read with errors that name the key. */
 public final class Section {
@@ -84,14 +83,19 @@ public final class Section {
         if (root.getValue(prefix + key).valueType() == ConfigValueType.LIST) {
             return List.copyOf(get(key, "a list of texts", root::getStringList));
         }
-        return Arrays.stream(text(key).split(",")).map(String::strip).filter(item -> !item.isEmpty()).toList();
+        return Arrays.stream(text(key).split(","))
+                .map(String::strip)
+                .filter(item -> !item.isEmpty())
+                .toList();
     }
 
     /** Free-form properties for another library. Any of them may be a password. */
     public Map<String, Secret> properties(String key) {
         Map<String, Secret> properties = new TreeMap<>();
         for (var entry : get(key, "a block of properties", root::getConfig).entrySet()) {
-            properties.put(String.join(".", ConfigUtil.splitPath(entry.getKey())), new Secret(String.valueOf(entry.getValue().unwrapped())));
+            properties.put(
+                    String.join(".", ConfigUtil.splitPath(entry.getKey())),
+                    new Secret(String.valueOf(entry.getValue().unwrapped())));
         }
         return properties;
     }
@@ -105,15 +109,21 @@ public final class Section {
         ConfigOrigin origin = root.getValue(prefix + key).origin();
         try (InputStream in = origin.resource() != null
                 ? Section.class.getResourceAsStream("/" + SettingsLoader.BUNDLED + name)
-                : Files.newInputStream(Path.of(requireNonNullElse(origin.filename(), "")).resolveSibling(name))) {
-            return UTF_8.newDecoder().decode(ByteBuffer.wrap(BOMInputStream.builder().setInputStream(in).get().readAllBytes())).toString();
+                : Files.newInputStream(
+                        Path.of(requireNonNullElse(origin.filename(), "")).resolveSibling(name))) {
+            return UTF_8.newDecoder()
+                    .decode(ByteBuffer.wrap(
+                            BOMInputStream.builder().setInputStream(in).get().readAllBytes()))
+                    .toString();
         } catch (IOException e) {
             throw wrong(key, "a readable UTF-8 file (" + TurnoutException.describe(e) + ")");
         }
     }
 
     public TurnoutException wrong(String key, String expected) {
-        String origin = root.hasPath(prefix + key) ? " (" + root.getValue(prefix + key).origin().description() + ")" : "";
+        String origin = root.hasPath(prefix + key)
+                ? " (" + root.getValue(prefix + key).origin().description() + ")"
+                : "";
         return new TurnoutException("setting " + prefix + key + origin + " must be " + expected);
     }
 

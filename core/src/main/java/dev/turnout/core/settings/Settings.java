@@ -1,14 +1,29 @@
 package dev.turnout.core.settings;
 
+import static java.util.Objects.requireNonNull;
+
 import com.typesafe.config.Config;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Supplier;
-import static java.util.Objects.requireNonNull;
 
 /** All settings, typed. */
-public record Settings(Duration horizon, int topDepth, Duration lease, KafkaSettings kafka, CassandraSettings cassandra,
-        Storage storage, Spark spark, Speed speed, Batch batch, Supplier<KeywordSettings> keywords, Http http, Local local, Map<OutputTopic, String> outputs, SourceSettings sources, Secret schemaRegistry) {
+public record Settings(
+        Duration horizon,
+        int topDepth,
+        Duration lease,
+        KafkaSettings kafka,
+        CassandraSettings cassandra,
+        Storage storage,
+        Spark spark,
+        Speed speed,
+        Batch batch,
+        Supplier<KeywordSettings> keywords,
+        Http http,
+        Local local,
+        Map<OutputTopic, String> outputs,
+        SourceSettings sources,
+        Secret schemaRegistry) {
 
     public record Storage(String master, String checkpoints) {}
 
@@ -24,7 +39,14 @@ public record Settings(Duration horizon, int topDepth, Duration lease, KafkaSett
         }
     }
 
-    public record Local(int kafkaPort, int kafkaControllerPort, int cassandraPort, int cassandraStoragePort, long kafkaHeap, long cassandraHeap, long pipelineHeap) {}
+    public record Local(
+            int kafkaPort,
+            int kafkaControllerPort,
+            int cassandraPort,
+            int cassandraStoragePort,
+            long kafkaHeap,
+            long cassandraHeap,
+            long pipelineHeap) {}
 
     public static Settings of(Config config) {
         Section root = new Section(config, "");
@@ -43,15 +65,35 @@ public record Settings(Duration horizon, int topDepth, Duration lease, KafkaSett
         // The word lists are read anew by each batch run, and once here so that a fault shows at start.
         Supplier<KeywordSettings> keywords = () -> KeywordSettings.of(root.section("keywords"));
         requireNonNull(keywords.get());
-        return new Settings(root.duration("horizon"), root.number("top-depth", 1, 1000), root.duration("lease"),
-                KafkaSettings.of(root.section("kafka")), CassandraSettings.of(root.section("cassandra")),
-                new Storage(storage.matching("master", ".+", "a path or URI"), storage.matching("checkpoints", ".+", "a path or URI")),
+        return new Settings(
+                root.duration("horizon"),
+                root.number("top-depth", 1, 1000),
+                root.duration("lease"),
+                KafkaSettings.of(root.section("kafka")),
+                CassandraSettings.of(root.section("cassandra")),
+                new Storage(
+                        storage.matching("master", ".+", "a path or URI"),
+                        storage.matching("checkpoints", ".+", "a path or URI")),
                 new Spark(spark.text("master"), spark.properties("properties")),
                 new Speed(speed.number("partitions", 1, 10_000), speed.number("max-records", 1, 1_000_000_000)),
-                new Batch(Schedule.of(batch), batch.duration("archive-interval"), batch.duration("hand-over-timeout"), batch.duration("grace")),
+                new Batch(
+                        Schedule.of(batch),
+                        batch.duration("archive-interval"),
+                        batch.duration("hand-over-timeout"),
+                        batch.duration("grace")),
                 keywords,
                 new Http(http.text("host"), port(http, "port"), http.secret("token")),
-                new Local(port(local, "kafka-port"), port(local, "kafka-controller-port"), port(local, "cassandra-port"), port(local, "cassandra-storage-port"), local.bytes("kafka-heap"), local.bytes("cassandra-heap"), local.bytes("pipeline-heap")), OutputTopic.of(root.section("outputs")), SourceSettings.of(root.section("sources")), root.section("sql").secret("schema-registry"));
+                new Local(
+                        port(local, "kafka-port"),
+                        port(local, "kafka-controller-port"),
+                        port(local, "cassandra-port"),
+                        port(local, "cassandra-storage-port"),
+                        local.bytes("kafka-heap"),
+                        local.bytes("cassandra-heap"),
+                        local.bytes("pipeline-heap")),
+                OutputTopic.of(root.section("outputs")),
+                SourceSettings.of(root.section("sources")),
+                root.section("sql").secret("schema-registry"));
     }
 
     private static int port(Section section, String key) {

@@ -6,21 +6,22 @@ import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigParseOptions;
 import com.typesafe.config.ConfigSyntax;
 import com.typesafe.config.ConfigValueFactory;
+import dev.turnout.core.TurnoutException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import java.util.Set;
-import dev.turnout.core.TurnoutException;
+import org.jspecify.annotations.Nullable;
 
 /** Lays files and the environment over the defaults, and refuses keys that do not exist. */
 public final class SettingsLoader {
     static final String BUNDLED = "dev/turnout/conf/";
     private static final List<String> FREE_FORM = List.of("kafka.client", "spark.properties");
-    private static final Config DEFAULTS = ConfigFactory.parseResources(SettingsLoader.class.getClassLoader(), BUNDLED + "turnout.conf");
+    private static final Config DEFAULTS =
+            ConfigFactory.parseResources(SettingsLoader.class.getClassLoader(), BUNDLED + "turnout.conf");
 
     private SettingsLoader() {}
 
@@ -31,7 +32,8 @@ public final class SettingsLoader {
             config = checked(parse(file)).withFallback(config);
         }
         for (String property : System.getProperties().stringPropertyNames()) {
-            if (property.startsWith("spark.turnout.") && !keys().contains(property.substring("spark.turnout.".length()))) {
+            if (property.startsWith("spark.turnout.")
+                    && !keys().contains(property.substring("spark.turnout.".length()))) {
                 throw new TurnoutException("unknown setting " + property + "; conf/turnout.conf lists them all");
             }
         }
@@ -39,8 +41,8 @@ public final class SettingsLoader {
             String variable = variable(key);
             config = override(config, key, environment.get(variable), variable);
             config = override(config, key, System.getProperty("turnout." + key), "-Dturnout." + key);
-// spark-submit hands its --conf values to the driver as system properties, wherever the driver runs.
-config = override(config, key, System.getProperty("spark.turnout." + key), "--conf spark.turnout." + key);
+            // spark-submit hands its --conf values to the driver as system properties, wherever the driver runs.
+            config = override(config, key, System.getProperty("spark.turnout." + key), "--conf spark.turnout." + key);
         }
         return config;
     }
@@ -49,7 +51,10 @@ config = override(config, key, System.getProperty("spark.turnout." + key), "--co
     public static List<String> unknownVariables(Map<String, String> environment) {
         Set<String> known = new HashSet<>(Set.of("TURNOUT_HOME", "TURNOUT_JAVA_OPTS"));
         keys().forEach(key -> known.add(variable(key)));
-        return environment.keySet().stream().filter(name -> name.startsWith("TURNOUT_") && !known.contains(name)).sorted().toList();
+        return environment.keySet().stream()
+                .filter(name -> name.startsWith("TURNOUT_") && !known.contains(name))
+                .sorted()
+                .toList();
     }
 
     private static Config override(Config config, String key, @Nullable String value, String origin) {
@@ -61,13 +66,21 @@ config = override(config, key, System.getProperty("spark.turnout." + key), "--co
             throw new TurnoutException("cannot read the config file " + file);
         }
         try {
-            Config config = ConfigFactory.parseFile(file.toFile(), ConfigParseOptions.defaults().setSyntax(ConfigSyntax.CONF).setAllowMissing(false)).resolve();
-            return config.hasPath("turnout") ? config.getConfig("turnout").withFallback(config.withoutPath("turnout")) : config;
+            Config config = ConfigFactory.parseFile(
+                            file.toFile(),
+                            ConfigParseOptions.defaults()
+                                    .setSyntax(ConfigSyntax.CONF)
+                                    .setAllowMissing(false))
+                    .resolve();
+            return config.hasPath("turnout")
+                    ? config.getConfig("turnout").withFallback(config.withoutPath("turnout"))
+                    : config;
         } catch (ConfigException.UnresolvedSubstitution e) {
             throw new TurnoutException(String.valueOf(e.getMessage()), e);
         } catch (ConfigException e) {
             // The parser's own message quotes the text, which may be a password.
-            throw new TurnoutException((e.origin() == null ? file : e.origin().description()) + " is not valid HOCON: check its braces, and put quotes around values that hold : $ # or @");
+            throw new TurnoutException((e.origin() == null ? file : e.origin().description())
+                    + " is not valid HOCON: check its braces, and put quotes around values that hold : $ # or @");
         }
     }
 
@@ -81,7 +94,8 @@ config = override(config, key, System.getProperty("spark.turnout." + key), "--co
             if (DEFAULTS.hasPath(key)) {
                 throw new TurnoutException("setting " + key + " (" + origin + ") must be a block of settings");
             }
-            throw new TurnoutException("unknown setting " + key + " (" + origin + "); conf/turnout.conf lists them all");
+            throw new TurnoutException(
+                    "unknown setting " + key + " (" + origin + "); conf/turnout.conf lists them all");
         }
         return config;
     }

@@ -1,24 +1,34 @@
 package dev.turnout.core.settings;
 
-import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
+import dev.turnout.core.record.Source;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.function.Function;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Set;
-import dev.turnout.core.record.Source;
 import java.util.TreeMap;
-import java.net.URI;
-import java.net.URISyntaxException;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The live sources. One that is switched off is null. */
-public record SourceSettings(Set<String> rsvpTopics, Duration longestPause, @Nullable Endpoint meetupRsvps, @Nullable MeetupEvents meetupEvents, @Nullable Twitter twitter, @Nullable Filtered x,
-        @Nullable Endpoint bluesky, @Nullable Endpoint mastodon, @Nullable Path folder) {
+public record SourceSettings(
+        Set<String> rsvpTopics,
+        Duration longestPause,
+        @Nullable Endpoint meetupRsvps,
+        @Nullable MeetupEvents meetupEvents,
+        @Nullable Twitter twitter,
+        @Nullable Filtered x,
+        @Nullable Endpoint bluesky,
+        @Nullable Endpoint mastodon,
+        @Nullable Path folder) {
 
     /** {@code silence} is how long a connection may send nothing before it counts as dead. */
     public record Endpoint(URI url, Secret token, Duration silence) {
@@ -31,33 +41,87 @@ public record SourceSettings(Set<String> rsvpTopics, Duration longestPause, @Nul
 
     public record MeetupEvents(Endpoint endpoint, int perMinute) {}
 
-    public record Twitter(Endpoint endpoint, Secret consumerKey, Secret consumerSecret, Secret tokenSecret, List<String> track, List<String> languages) {}
+    public record Twitter(
+            Endpoint endpoint,
+            Secret consumerKey,
+            Secret consumerSecret,
+            Secret tokenSecret,
+            List<String> track,
+            List<String> languages) {}
 
     public record Filtered(Endpoint endpoint, List<String> rules, String ruleTag) {}
 
     static SourceSettings of(Section sources) {
-        return new SourceSettings(sources.list("rsvp-topics").stream().map(topic -> topic.toLowerCase(Locale.ROOT)).collect(Collectors.toSet()), sources.duration("longest-pause"),
+        return new SourceSettings(
+                sources.list("rsvp-topics").stream()
+                        .map(topic -> topic.toLowerCase(Locale.ROOT))
+                        .collect(Collectors.toSet()),
+                sources.duration("longest-pause"),
                 ifEnabled(sources.section("meetup-rsvps"), section -> endpoint(section, "https?|wss?", new Secret(""))),
-                ifEnabled(sources.section("meetup-events"), section -> new MeetupEvents(endpoint(section, "https?", required(section, "token")), section.number("requests-per-minute", 1, 1_000_000))),
-                ifEnabled(sources.section("twitter"), section -> new Twitter(endpoint(section, "https?", required(section, "access-token")), required(section, "consumer-key"), required(section, "consumer-secret"), required(section, "access-token-secret"), section.list("track"), section.list("languages"))),
-                ifEnabled(sources.section("x"), section -> new Filtered(endpoint(section, "https?", required(section, "token")), section.list("rules"), section.matching("rule-tag", ".+", "some text"))),
+                ifEnabled(
+                        sources.section("meetup-events"),
+                        section -> new MeetupEvents(
+                                endpoint(section, "https?", required(section, "token")),
+                                section.number("requests-per-minute", 1, 1_000_000))),
+                ifEnabled(
+                        sources.section("twitter"),
+                        section -> new Twitter(
+                                endpoint(section, "https?", required(section, "access-token")),
+                                required(section, "consumer-key"),
+                                required(section, "consumer-secret"),
+                                required(section, "access-token-secret"),
+                                section.list("track"),
+                                section.list("languages"))),
+                ifEnabled(
+                        sources.section("x"),
+                        section -> new Filtered(
+                                endpoint(section, "https?", required(section, "token")),
+                                section.list("rules"),
+                                section.matching("rule-tag", ".+", "some text"))),
                 ifEnabled(sources.section("bluesky"), section -> endpoint(section, "wss?", new Secret(""))),
-                ifEnabled(sources.section("mastodon"), section -> endpoint(section, "https?|wss?", required(section, "token"))),
+                ifEnabled(
+                        sources.section("mastodon"),
+                        section -> endpoint(section, "https?|wss?", required(section, "token"))),
                 ifEnabled(sources.section("folder"), section -> Path.of(section.matching("path", ".+", "a folder"))));
     }
 
     /** What each source that is switched on feeds, by its name in the settings. */
     public Map<String, List<Source>> enabled() {
         Map<String, List<Source>> enabled = new TreeMap<>();
-        BiConsumer<Optional<?>, Map.Entry<String, List<Source>>> add = (settings, entry) -> settings.ifPresent(on -> enabled.put(entry.getKey(), entry.getValue()));
+        BiConsumer<Optional<?>, Map.Entry<String, List<Source>>> add =
+                (settings, entry) -> settings.ifPresent(on -> enabled.put(entry.getKey(), entry.getValue()));
         add.accept(Optional.ofNullable(meetupRsvps), Map.entry("meetup-rsvps", List.of(Source.RSVPS)));
         add.accept(Optional.ofNullable(meetupEvents), Map.entry("meetup-events", List.of(Source.EVENTS)));
         add.accept(Optional.ofNullable(twitter), Map.entry("twitter", List.of(Source.POSTS)));
         add.accept(Optional.ofNullable(x), Map.entry("x", List.of(Source.POSTS)));
         add.accept(Optional.ofNullable(bluesky), Map.entry("bluesky", List.of(Source.POSTS)));
         add.accept(Optional.ofNullable(mastodon), Map.entry("mastodon", List.of(Source.POSTS)));
-        add.accept(Optional.ofNullable(folder), Map.entry("folder", List.of(Source.RSVPS, Source.EVENTS, Source.POSTS)));
+        add.accept(
+                Optional.ofNullable(folder), Map.entry("folder", List.of(Source.RSVPS, Source.EVENTS, Source.POSTS)));
         return enabled;
+    }
+
+    /** A library's message may quote a URL or a header. */
+    public String withoutSecrets(String text) {
+        Stream<Endpoint> endpoints = Stream.of(
+                        meetupRsvps,
+                        bluesky,
+                        mastodon,
+                        x == null ? null : x.endpoint(),
+                        twitter == null ? null : twitter.endpoint(),
+                        meetupEvents == null ? null : meetupEvents.endpoint())
+                .filter(Objects::nonNull);
+        Stream<Secret> keys = twitter == null
+                ? Stream.empty()
+                : Stream.of(twitter.consumerKey(), twitter.consumerSecret(), twitter.tokenSecret());
+        return Stream.concat(
+                        endpoints.flatMap(endpoint -> Stream.of(
+                                endpoint.token().reveal(),
+                                endpoint.url().getRawQuery(),
+                                endpoint.url().getRawUserInfo())),
+                        keys.map(Secret::reveal))
+                .filter(secret -> secret != null && !secret.isEmpty())
+                .reduce(text, (masked, secret) -> masked.replace(secret, "***"));
     }
 
     private static <T> @Nullable T ifEnabled(Section section, Function<Section, T> read) {
@@ -72,10 +136,15 @@ public record SourceSettings(Set<String> rsvpTopics, Duration longestPause, @Nul
     }
 
     private static Endpoint endpoint(Section section, String schemes, Secret token) {
-        String expected = "a URL with the scheme " + schemes.replace("https?", "http or https").replace("wss?", "ws or wss").replace("|", " or ");
+        String expected = "a URL with the scheme "
+                + schemes.replace("https?", "http or https")
+                        .replace("wss?", "ws or wss")
+                        .replace("|", " or ");
         try {
             URI url = new URI(section.text("url"));
-            if (url.getHost() == null || url.getScheme() == null || !url.getScheme().matches(schemes)) {
+            if (url.getHost() == null
+                    || url.getScheme() == null
+                    || !url.getScheme().matches(schemes)) {
                 throw section.wrong("url", expected);
             }
             return new Endpoint(url, token, section.duration("silence"));

@@ -5,7 +5,11 @@ import java.io.Serializable;
 /** TLS material as PEM text, so that it travels to executors with the settings rather than by path. */
 public record Tls(boolean enabled, String authorities, String certificate, Secret key) implements Serializable {
     static Tls of(Section tls) {
-        Tls settings = new Tls(tls.flag("enabled"), tls.file("ca-file"), tls.file("certificate-file"), new Secret(tls.file("key-file")));
+        Tls settings = new Tls(
+                tls.flag("enabled"),
+                tls.file("ca-file"),
+                tls.file("certificate-file"),
+                new Secret(tls.file("key-file")));
         if (settings.key.isSet() == settings.certificate.isEmpty()) {
             throw tls.wrong("key-file", "set together with certificate-file");
         }

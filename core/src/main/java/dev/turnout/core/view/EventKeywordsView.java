@@ -1,12 +1,13 @@
 package dev.turnout.core.view;
 
-import dev.turnout.core.entity.Fact;
 import dev.turnout.core.Json;
+import dev.turnout.core.entity.Fact;
 import java.util.List;
 
 /** Each event's own keywords, for the output topic that lists them. */
 final class EventKeywordsView implements View<Fact.EventKeywords> {
-    private static final ViewShape SHAPE = ViewShape.of("_event_keywords", ViewShape.Exposure.UNRANKED, "", "event_id", "event_timestamp country keywords");
+    private static final ViewShape SHAPE = ViewShape.of(
+            "_event_keywords", ViewShape.Exposure.UNRANKED, "", "event_id", "event_timestamp country keywords");
 
     @Override
     public ViewShape shape() {
@@ -20,7 +21,10 @@ final class EventKeywordsView implements View<Fact.EventKeywords> {
 
     @Override
     public void contribute(Fact.EventKeywords event, Contributions out) {
-        out.add(Scope.WORLD, event.id(), Tally.of().withElement(Json.write(List.of(event.time(), event.country(), event.keywords()))));
+        out.add(
+                Scope.WORLD,
+                event.id(),
+                Tally.of().withElement(Json.write(List.of(event.time(), event.country(), event.keywords()))));
     }
 
     @Override

@@ -4,7 +4,8 @@ import dev.turnout.core.entity.Fact;
 
 /** How many current posts carry each hashtag. */
 final class HashtagsView implements View<Fact.CurrentPost> {
-    private static final ViewShape SHAPE = ViewShape.of("hashtags", ViewShape.Exposure.PUBLIC, "lang", "hashtag", "count");
+    private static final ViewShape SHAPE =
+            ViewShape.of("hashtags", ViewShape.Exposure.PUBLIC, "lang", "hashtag", "count");
 
     @Override
     public ViewShape shape() {

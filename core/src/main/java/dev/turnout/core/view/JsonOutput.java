@@ -1,18 +1,21 @@
 package dev.turnout.core.view;
 
-import java.util.function.BiConsumer;
-import dev.turnout.core.Json;
-import java.util.Locale;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.core.settings.OutputTopic;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.core.Json;
+import dev.turnout.core.settings.OutputTopic;
+import java.util.Locale;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /** One of the built-in output topics: the row's key as text, and its columns as JSON under that topic's names. */
 public record JsonOutput(OutputTopic output, String topic) implements RowEncoder {
     @Override
     public String view() {
-        return output == OutputTopic.TOPIC_KEYWORDS ? Views.EVENT_KEYWORDS.shape().name() : output.view();
+        return output == OutputTopic.TOPIC_KEYWORDS
+                ? Views.EVENT_KEYWORDS.shape().name()
+                : output.view();
     }
 
     @Override
@@ -30,7 +33,8 @@ public record JsonOutput(OutputTopic output, String topic) implements RowEncoder
                 copy.accept("EVENTID", "event_id");
                 copy.accept("NAME", "name");
                 copy.accept("EVENT_GROUP__URLNAME", "group_urlname");
-                Stream.of("lon", "lat", "localized_location", "state", "country", "region").forEach(column -> copy.accept("EVENT_GROUP__" + column.toUpperCase(Locale.ROOT), column));
+                Stream.of("lon", "lat", "localized_location", "state", "country", "region")
+                        .forEach(column -> copy.accept("EVENT_GROUP__" + column.toUpperCase(Locale.ROOT), column));
                 copy.accept("RSVPS_COUNT", "rsvps_count");
             }
             case KEYWORDS_COUNTED -> {

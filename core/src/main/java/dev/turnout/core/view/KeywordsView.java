@@ -1,12 +1,13 @@
 package dev.turnout.core.view;
 
-import java.util.ArrayList;
 import dev.turnout.core.entity.Fact;
+import java.util.ArrayList;
 import java.util.List;
 
 /** How many events yield each keyword, and in which countries. */
 final class KeywordsView implements View<Fact.EventKeywords> {
-    private static final ViewShape SHAPE = ViewShape.of("keywords", ViewShape.Exposure.PUBLIC, "country topic", "keyword", "count countries");
+    private static final ViewShape SHAPE =
+            ViewShape.of("keywords", ViewShape.Exposure.PUBLIC, "country topic", "keyword", "count countries");
 
     @Override
     public ViewShape shape() {
@@ -30,6 +31,8 @@ final class KeywordsView implements View<Fact.EventKeywords> {
 
     @Override
     public List<?> columns(Tally tally) {
-        return List.of(tally.count(), tally.elements().stream().sorted(ViewRow::compareKeys).toList());
+        return List.of(
+                tally.count(),
+                tally.elements().stream().sorted(ViewRow::compareKeys).toList());
     }
 }

@@ -1,14 +1,14 @@
 package dev.turnout.core.view;
 
-import java.util.Arrays;
-import java.math.BigDecimal;
-import java.util.HashMap;
 import com.esotericsoftware.kryo.io.Input;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import com.esotericsoftware.kryo.io.Output;
-import java.util.Set;
 import dev.turnout.core.Wire;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sum of a row's contributions: how many there are, whole and decimal sums, and a count per element for what
@@ -103,7 +103,10 @@ public final class Tally {
         out.writeVarLong(count, false);
         out.writeVarInt(sums.length, true);
         out.writeLongs(sums, false);
-        Wire.writeAll(out, Arrays.asList(decimals), decimal -> out.writeString(decimal.stripTrailingZeros().toString()));
+        Wire.writeAll(
+                out,
+                Arrays.asList(decimals),
+                decimal -> out.writeString(decimal.stripTrailingZeros().toString()));
         Wire.writeAll(out, elements == null ? Set.of() : elements.entrySet(), entry -> {
             out.writeString(entry.getKey());
             out.writeVarLong(entry.getValue(), false);

@@ -1,15 +1,15 @@
 package dev.turnout.core.view;
 
-import java.util.function.BiConsumer;
-import java.time.Duration;
-import dev.turnout.core.entity.Fact;
-import java.util.HashMap;
-import dev.turnout.core.entity.Horizon;
-import java.util.stream.IntStream;
 import dev.turnout.core.Json;
+import dev.turnout.core.entity.Fact;
+import dev.turnout.core.entity.Horizon;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.io.Serializable;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 
 /**
  * A view counted by event time. A row holds one key's counts for a <em>period</em> of several buckets, under the
@@ -32,7 +32,8 @@ public final class Trend<T extends Fact.Dated> implements View<T> {
 
     Trend(ViewShape base, Duration bucket, Class<T> input, Keys<T> keys) {
         this.base = base;
-        this.shape = new ViewShape("_trend_" + base.name(), ViewShape.Exposure.UNRANKED, base.scopes(), base.keys(), List.of("counts"));
+        this.shape = new ViewShape(
+                "_trend_" + base.name(), ViewShape.Exposure.UNRANKED, base.scopes(), base.keys(), List.of("counts"));
         this.bucket = bucket;
         this.input = input;
         this.keys = keys;
@@ -52,7 +53,8 @@ public final class Trend<T extends Fact.Dated> implements View<T> {
     }
 
     public static long[] counts(ViewRow row) {
-        return Json.read(row.json().substring(row.json().lastIndexOf('['), row.json().length() - 1), long[].class);
+        return Json.read(
+                row.json().substring(row.json().lastIndexOf('['), row.json().length() - 1), long[].class);
     }
 
     long bucketOf(Fact.Dated fact) {
@@ -82,12 +84,16 @@ public final class Trend<T extends Fact.Dated> implements View<T> {
         Tally tally = Tally.weighing(fact.weight(), counts);
         long period = bucketOf(fact) / BUCKETS_PER_PERIOD;
         Map<String, String> scopes = new HashMap<>();
-        keys(fact, (scope, key, allTime) -> out.add(scopes.computeIfAbsent(scope, name -> scope(name, period)), key, tally));
+        keys(
+                fact,
+                (scope, key, allTime) ->
+                        out.add(scopes.computeIfAbsent(scope, name -> scope(name, period)), key, tally));
     }
 
     @Override
     public List<?> columns(Tally tally) {
-        return List.of(IntStream.range(0, BUCKETS_PER_PERIOD).mapToObj(tally::sum).toList());
+        return List.of(
+                IntStream.range(0, BUCKETS_PER_PERIOD).mapToObj(tally::sum).toList());
     }
 
     @Override

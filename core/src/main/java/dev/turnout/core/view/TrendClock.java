@@ -17,7 +17,8 @@ public record TrendClock<T extends Fact.Dated>(Trend<T> trend, ViewShape shape) 
     public void contribute(T fact, Contributions out) {
         if (fact.credible()) {
             long bucket = trend.bucketOf(fact);
-            out.add(Scope.WORLD, Long.toString(bucket), Tally.weighing(fact.weight(), new long[] {bucket * fact.weight()}));
+            out.add(Scope.WORLD, Long.toString(bucket), Tally.weighing(fact.weight(), new long[] {bucket * fact.weight()
+            }));
         }
     }
 

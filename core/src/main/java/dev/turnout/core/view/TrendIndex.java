@@ -9,7 +9,9 @@ import java.util.SplittableRandom;
 /** For each period, a trend's scopes with a checksum of their counts. It tells which rankings need a refresh. */
 public record TrendIndex<T extends Fact.Dated>(Trend<T> trend, ViewShape shape) implements View<T> {
     public TrendIndex(Trend<T> trend) {
-        this(trend, ViewShape.of("_index_" + trend.base().name(), ViewShape.Exposure.UNRANKED, "", "scope", "checksum"));
+        this(
+                trend,
+                ViewShape.of("_index_" + trend.base().name(), ViewShape.Exposure.UNRANKED, "", "scope", "checksum"));
     }
 
     @Override
@@ -21,7 +23,10 @@ public record TrendIndex<T extends Fact.Dated>(Trend<T> trend, ViewShape shape) 
     public void contribute(T fact, Contributions out) {
         long bucket = trend.bucketOf(fact);
         Map<String, long[]> checksums = new HashMap<>();
-        trend.keys(fact, (scope, key, allTime) -> checksums.computeIfAbsent(scope, name -> new long[1])[0] += fact.weight() * new SplittableRandom(bucket << 32 ^ key.hashCode()).nextLong());
+        trend.keys(
+                fact,
+                (scope, key, allTime) -> checksums.computeIfAbsent(scope, name -> new long[1])[0] +=
+                        fact.weight() * new SplittableRandom(bucket << 32 ^ key.hashCode()).nextLong());
         String period = Trend.scope(Scope.WORLD, bucket / Trend.BUCKETS_PER_PERIOD);
         checksums.forEach((scope, checksum) -> out.add(period, scope, Tally.of(checksum)));
     }

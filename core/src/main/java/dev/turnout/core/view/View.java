@@ -2,10 +2,10 @@ package dev.turnout.core.view;
 
 import dev.turnout.core.entity.Fact;
 import dev.turnout.core.entity.Horizon;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A sum of contributions from current facts. The batch layer adds up every fact's contributions; the speed layer
@@ -45,6 +45,8 @@ public interface View<T extends Fact> extends Serializable {
 
     default Optional<ViewRow> row(String key, Tally tally) {
         List<?> columns = tally.count() == 0 ? null : columns(tally);
-        return columns == null ? Optional.empty() : Optional.of(new ViewRow(key, rank(tally), shape().json(key, columns)));
+        return columns == null
+                ? Optional.empty()
+                : Optional.of(new ViewRow(key, rank(tally), shape().json(key, columns)));
     }
 }

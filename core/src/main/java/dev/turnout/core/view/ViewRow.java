@@ -1,18 +1,20 @@
 package dev.turnout.core.view;
 
-import java.util.Comparator;
-import com.esotericsoftware.kryo.io.Input;
-import dev.turnout.core.Json;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.esotericsoftware.kryo.io.Output;
-import java.io.Serializable;
-import dev.turnout.core.Wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.Output;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.core.Json;
+import dev.turnout.core.Wire;
+import java.io.Serializable;
+import java.util.Comparator;
 
 /** A row as it is served: its key, its ranking measure and all its columns as a JSON object. */
 public record ViewRow(String key, long rank, String json) implements Serializable {
     /** By ranking measure, descending, then by key, ascending by code point. */
-    public static final Comparator<ViewRow> ORDER = (left, right) -> left.rank != right.rank ? Long.compare(right.rank, left.rank) : compareKeys(left.key, right.key);
+    public static final Comparator<ViewRow> ORDER = (left, right) ->
+            left.rank != right.rank ? Long.compare(right.rank, left.rank) : compareKeys(left.key, right.key);
 
     /** {@link String#compareTo} goes by UTF-16 unit, which puts an emoji before U+FFFD. */
     public static int compareKeys(String left, String right) {
@@ -36,6 +38,7 @@ public record ViewRow(String key, long rank, String json) implements Serializabl
     }
 
     public static ViewRow read(Input in) {
-        return new ViewRow(new String(Wire.readBytes(in), UTF_8), in.readVarLong(false), new String(Wire.readBytes(in), UTF_8));
+        return new ViewRow(
+                new String(Wire.readBytes(in), UTF_8), in.readVarLong(false), new String(Wire.readBytes(in), UTF_8));
     }
 }

@@ -1,13 +1,13 @@
 package dev.turnout.core.view;
 
 import dev.turnout.core.Json;
+import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A view as its readers see it.
@@ -16,7 +16,8 @@ import java.util.stream.Stream;
  * @param keys the columns that the key is made of
  * @param columns the other columns
  */
-public record ViewShape(String name, Exposure exposure, List<String> scopes, List<String> keys, List<String> columns) implements Serializable {
+public record ViewShape(String name, Exposure exposure, List<String> scopes, List<String> keys, List<String> columns)
+        implements Serializable {
     /** Joins the parts of a key. It sorts below every other character, so keys sort part by part. */
     public static final String SEPARATOR = "\0";
 

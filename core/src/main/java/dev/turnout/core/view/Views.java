@@ -1,8 +1,8 @@
 package dev.turnout.core.view;
 
-import java.util.ArrayList;
-import java.time.Duration;
 import dev.turnout.core.entity.Fact;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -19,12 +19,21 @@ public final class Views {
     private static final View<Fact.EventKeywords> KEYWORDS = new KeywordsView();
     private static final View<Fact.EventRow> TOPICS = new TopicsView();
 
-    public static final List<View<?>> PUBLIC = List.of(new EventsView(), new CountriesView(), new CitiesView(), TOPICS, KEYWORDS, HASHTAGS);
+    public static final List<View<?>> PUBLIC =
+            List.of(new EventsView(), new CountriesView(), new CitiesView(), TOPICS, KEYWORDS, HASHTAGS);
 
     // Not method references: two with the same erasure would deserialize as one.
-public static final List<Trend<?>> TRENDS = List.of(
-            new Trend<>(HASHTAGS.shape(), Duration.ofHours(1), Fact.CurrentPost.class, (post, out) -> HASHTAGS.contribute(post, out)),
-            new Trend<>(KEYWORDS.shape(), Duration.ofDays(1), Fact.EventKeywords.class, (event, out) -> KEYWORDS.contribute(event, out)),
+    public static final List<Trend<?>> TRENDS = List.of(
+            new Trend<>(
+                    HASHTAGS.shape(),
+                    Duration.ofHours(1),
+                    Fact.CurrentPost.class,
+                    (post, out) -> HASHTAGS.contribute(post, out)),
+            new Trend<>(
+                    KEYWORDS.shape(),
+                    Duration.ofDays(1),
+                    Fact.EventKeywords.class,
+                    (event, out) -> KEYWORDS.contribute(event, out)),
             new Trend<>(TOPICS.shape(), Duration.ofDays(1), Fact.RsvpDay.class, Views::topicsOfDay));
 
     private Views() {}

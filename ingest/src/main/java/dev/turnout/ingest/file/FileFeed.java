@@ -1,25 +1,24 @@
 package dev.turnout.ingest.file;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.io.EOFException;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.record.Reject;
 import dev.turnout.ingest.Feed;
+import dev.turnout.ingest.Item;
+import dev.turnout.ingest.Sorter;
+import java.io.EOFException;
 import java.io.File;
 import java.io.FileInputStream;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
-import dev.turnout.ingest.Item;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.turnout.core.record.Reject;
-import dev.turnout.ingest.Sorter;
-import dev.turnout.core.TurnoutException;
-
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.input.ProxyInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** The records of files, in order. {@code -} is standard input. */
 public final class FileFeed implements Feed {
@@ -44,16 +43,26 @@ public final class FileFeed implements Feed {
         for (String each : files) {
             Path path = Path.of(each);
             if (!each.equals("-") && (!Files.isReadable(path) || Files.isDirectory(path))) {
-                throw new TurnoutException("cannot read " + each + ": " + (Files.isDirectory(path) ? "it is a directory" : Files.exists(path) ? "permission denied" : "no such file"));
+                throw new TurnoutException("cannot read " + each + ": "
+                        + (Files.isDirectory(path)
+                                ? "it is a directory"
+                                : Files.exists(path) ? "permission denied" : "no such file"));
             }
         }
-        totalBytes = files.contains("-") ? -1 : files.stream().mapToLong(each -> new File(each).length()).sum();
+        totalBytes = files.contains("-")
+                ? -1
+                : files.stream().mapToLong(each -> new File(each).length()).sum();
     }
 
     /** What a piece of a file becomes. */
-    public static List<Item> items(Splitter.Piece piece, String file, Sorter sorter) {
+    static List<Item> items(Splitter.Piece piece, String file, Sorter sorter) {
         if (piece.size() > Splitter.MAX_KEPT) {
-            return List.of(new Item.Refused(piece.bytes(), new Reject(file + ":" + piece.line(), "larger than the limit of 1 MiB; the first 8 MiB of its " + piece.size() + " bytes are kept")));
+            return List.of(new Item.Refused(
+                    piece.bytes(),
+                    new Reject(
+                            file + ":" + piece.line(),
+                            "larger than the limit of 1 MiB; the first 8 MiB of its " + piece.size()
+                                    + " bytes are kept")));
         }
         return sorter.sort(piece.bytes(), () -> file + ":" + piece.line());
     }
@@ -75,7 +84,9 @@ public final class FileFeed implements Feed {
         List<Item> items = new ArrayList<>();
         try {
             long bytes = 0;
-            while (items.size() < mostPerChunk && bytes < CHUNK_BYTES && (items.isEmpty() || (splitter != null && splitter.isReady()))) {
+            while (items.size() < mostPerChunk
+                    && bytes < CHUNK_BYTES
+                    && (items.isEmpty() || (splitter != null && splitter.isReady()))) {
                 Splitter.Piece piece = splitter == null ? null : splitter.next();
                 if (piece != null) {
                     items.addAll(items(piece, name, sorter));
@@ -86,7 +97,13 @@ public final class FileFeed implements Feed {
             }
         } catch (IOException e) {
             // What came before the damage is still sent.
-            damage = new TurnoutException("cannot read " + name + (splitter == null ? "" : " past line " + splitter.place().line()) + ": " + (e instanceof EOFException ? "it is cut short" : e.getMessage()), e);
+            damage = new TurnoutException(
+                    "cannot read " + name
+                            + (splitter == null
+                                    ? ""
+                                    : " past line " + splitter.place().line()) + ": "
+                            + (e instanceof EOFException ? "it is cut short" : e.getMessage()),
+                    e);
             return Optional.of(new Chunk(items, null));
         }
         return items.isEmpty() ? Optional.empty() : Optional.of(new Chunk(items, null));
@@ -98,7 +115,9 @@ public final class FileFeed implements Feed {
         while (text == null && files.hasNext()) {
             close();
             String next = files.next();
-            name = next.equals("-") ? "stdin" : Path.of(next).toAbsolutePath().normalize().toString();
+            name = next.equals("-")
+                    ? "stdin"
+                    : Path.of(next).toAbsolutePath().normalize().toString();
             file = new ProxyInputStream(next.equals("-") ? System.in : new FileInputStream(next)) {
                 @Override
                 protected void afterRead(int count) {

@@ -1,11 +1,12 @@
 package dev.turnout.ingest.file;
 
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts a stream of bytes into JSON values: one a line, pretty-printed, or the items of an array. It does not parse
@@ -31,6 +32,8 @@ public final class Splitter {
     private long length;
 
     /**
+     * One value, unparsed.
+     *
      * @param size its true length, which is more than that of {@code bytes} if it was too long
      * @param finished false if the input ended in the middle of it
      */
@@ -63,7 +66,7 @@ public final class Splitter {
 
     public @Nullable Piece next() throws IOException {
         for (int next = peek(); next >= 0; next = peek()) {
-            if (next == '[') {
+            if (next == '[' && opensArray()) {
                 openArrays++;
             } else if (next == ']' && openArrays > 0) {
                 openArrays--;
@@ -76,7 +79,8 @@ public final class Splitter {
                     size--;
                 }
                 byte[] bytes = Arrays.copyOf(kept, size);
-                if (next == 'w' && ARCHIVE_PREFIX.matcher(new String(bytes, UTF_8)).matches()) {
+                if (next == 'w'
+                        && ARCHIVE_PREFIX.matcher(new String(bytes, UTF_8)).matches()) {
                     continue;
                 }
                 return new Piece(bytes, length > MAX_KEPT ? length : size, firstLine, finished);
@@ -84,6 +88,11 @@ public final class Splitter {
             skip();
         }
         return null;
+    }
+
+    /** A line such as "[INFO] started" opens none. */
+    private boolean opensArray() {
+        return position + 1 == limit || "{[]\"n \t\r\n".indexOf(buffer[position + 1]) >= 0;
     }
 
     /** Files that were joined with cat have one before each part. */
@@ -94,7 +103,11 @@ public final class Splitter {
     /** Anything that is no object: an item of the array that we are in, else the rest of the line. */
     private boolean other() throws IOException {
         for (int next = peek(); next >= 0; next = peek()) {
-            boolean afterAssignment = next == '[' && length < 100 && ARCHIVE_PREFIX.matcher(new String(kept, 0, (int) length, UTF_8)).matches();
+            boolean afterAssignment = next == '['
+                    && length < 100
+                    && ARCHIVE_PREFIX
+                            .matcher(new String(kept, 0, (int) length, UTF_8))
+                            .matches();
             if (next == '\n' || afterAssignment || (openArrays > 0 && length > 0 && (next == ',' || next == ']'))) {
                 return true;
             }

@@ -1,12 +1,11 @@
 package dev.turnout.ingest.file;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import org.apache.commons.compress.archivers.ArchiveEntry;
 import org.apache.commons.compress.archivers.ArchiveException;
 import org.apache.commons.compress.archivers.ArchiveInputStream;
@@ -16,6 +15,7 @@ import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** The texts in a file, as UTF-8: the file itself, decompressed, or each member of a zip or tar archive. */
 final class Unpacker {
@@ -47,7 +47,9 @@ final class Unpacker {
             return in;
         }
         try {
-            return new BufferedInputStream(new CompressorStreamFactory(true, MAX_DICTIONARY_KB).createCompressorInputStream(format, in), 1 << 16);
+            return new BufferedInputStream(
+                    new CompressorStreamFactory(true, MAX_DICTIONARY_KB).createCompressorInputStream(format, in),
+                    1 << 16);
         } catch (CompressorException e) {
             throw new IOException("not a readable " + format + " file", e);
         }
@@ -64,7 +66,8 @@ final class Unpacker {
         }
     }
 
-    @Nullable Text next() throws IOException {
+    @Nullable
+    Text next() throws IOException {
         if (archive == null) {
             boolean first = !given;
             given = true;
@@ -79,7 +82,15 @@ final class Unpacker {
     }
 
     private static InputStream utf8(InputStream in) throws IOException {
-        BOMInputStream text = BOMInputStream.builder().setInputStream(in).setByteOrderMarks(ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE).get();
-        return text.hasBOM() ? ReaderInputStream.builder().setReader(new InputStreamReader(text, text.getBOMCharsetName())).setCharset(UTF_8).get() : text;
+        BOMInputStream text = BOMInputStream.builder()
+                .setInputStream(in)
+                .setByteOrderMarks(ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+                .get();
+        return text.hasBOM()
+                ? ReaderInputStream.builder()
+                        .setReader(new InputStreamReader(text, text.getBOMCharsetName()))
+                        .setCharset(UTF_8)
+                        .get()
+                : text;
     }
 }

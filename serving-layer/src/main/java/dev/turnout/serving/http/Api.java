@@ -1,38 +1,39 @@
 package dev.turnout.serving.http;
 
-import dev.turnout.storage.control.BatchRequests;
-import dev.turnout.storage.cassandra.Cassandra;
-import dev.turnout.serving.Causes;
-import java.util.concurrent.CompletionException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.datastax.oss.driver.api.core.DriverException;
-import java.util.concurrent.ExecutorService;
-import com.sun.net.httpserver.HttpServer;
-import java.io.IOException;
 import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.kafka.common.KafkaException;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.sun.net.httpserver.HttpServer;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.UsageException;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.serving.Causes;
+import dev.turnout.serving.ServingLayer;
+import dev.turnout.serving.StatusReader;
+import dev.turnout.serving.Topologies;
+import dev.turnout.serving.UnknownViewException;
+import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.control.BatchRequests;
 import dev.turnout.storage.control.Layer;
 import dev.turnout.storage.control.Lease;
-import java.util.concurrent.locks.LockSupport;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.storage.kafka.Topics;
+import java.io.IOException;
 import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Semaphore;
-import dev.turnout.serving.ServingLayer;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.serving.StatusReader;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import dev.turnout.storage.kafka.Topics;
-import dev.turnout.serving.Topologies;
-import dev.turnout.core.TurnoutException;
-import dev.turnout.serving.UnknownViewException;
-import dev.turnout.core.UsageException;
-import java.io.Writer;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The HTTP server and its routes. {@code dashboard/openapi.json} describes them. */
 public final class Api implements AutoCloseable {
@@ -46,7 +47,8 @@ public final class Api implements AutoCloseable {
     private final Monitor monitor;
     private final Topologies topologies;
     private final Semaphore listeners = new Semaphore(MOST_LISTENERS);
-    private final ExecutorService threads = new ThreadPoolExecutor(0, MOST_THREADS, 30, TimeUnit.SECONDS, new SynchronousQueue<>());
+    private final ExecutorService threads =
+            new ThreadPoolExecutor(0, MOST_THREADS, 30, TimeUnit.SECONDS, new SynchronousQueue<>());
     private volatile @Nullable HttpServer server;
 
     /** Fails if the settings would expose the API without a token. */
@@ -105,11 +107,27 @@ public final class Api implements AutoCloseable {
             case "/api/rejects" -> views.rejects(exchange);
             case "/api/status" -> exchange.json(200, monitor.status());
             case "/api/events" -> events(exchange);
-            case "/api/topology" -> exchange.json(200, topologies.read().select(exchange.parameters().get("name"), exchange.parameters().get("type")));
+            case "/api/topology" ->
+                exchange.json(
+                        200,
+                        topologies
+                                .read()
+                                .select(
+                                        exchange.parameters().get("name"),
+                                        exchange.parameters().get("type")));
             case "/api/batch" -> exchange.json(202, Map.of("ticket", requestBatch()));
             case "/api/openapi.json" -> Assets.send(exchange, "/openapi.json");
-            case "/metrics" -> exchange.send(200, "text/plain; version=0.0.4", Metrics.of(monitor.status()).getBytes(UTF_8));
-            case "/healthz" -> exchange.json(200, Map.of("generation", views.serving().read((generation, rows) -> true).generation()));
+            case "/metrics" ->
+                exchange.send(
+                        200,
+                        "text/plain; version=0.0.4",
+                        Metrics.of(monitor.status()).getBytes(UTF_8));
+            case "/healthz" ->
+                exchange.json(
+                        200,
+                        Map.of(
+                                "generation",
+                                views.serving().read((generation, rows) -> true).generation()));
             case "/" -> Assets.send(exchange, "/index.html");
             default -> Assets.send(exchange, path);
         }

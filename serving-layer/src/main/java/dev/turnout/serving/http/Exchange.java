@@ -1,16 +1,17 @@
 package dev.turnout.serving.http;
 
-import java.util.HashMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import com.sun.net.httpserver.HttpExchange;
-import java.io.IOException;
 import dev.turnout.core.Json;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URLDecoder;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.io.OutputStream;
-import java.net.URLDecoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 /** One request and its answer. */
 record Exchange(HttpExchange raw) {
@@ -27,7 +28,8 @@ record Exchange(HttpExchange raw) {
     /** Empty values count as absent, as a form sends them. */
     Map<String, String> parameters() {
         Map<String, String> parameters = new HashMap<>();
-        for (String pair : requireNonNullElse(raw.getRequestURI().getRawQuery(), "").split("&", -1)) {
+        for (String pair :
+                requireNonNullElse(raw.getRequestURI().getRawQuery(), "").split("&", -1)) {
             String[] sides = pair.split("=", 2);
             String value = sides.length == 1 ? "true" : URLDecoder.decode(sides[1], UTF_8);
             if (!sides[0].isEmpty() && !value.isEmpty()) {
@@ -54,8 +56,12 @@ record Exchange(HttpExchange raw) {
     /** A length of 0 starts a stream. */
     OutputStream begin(int status, String type, long length) throws IOException {
         raw.getResponseHeaders().putIfAbsent("Cache-Control", List.of("no-store"));
-        with("Content-Type", type + "; charset=utf-8").with("X-Content-Type-Options", "nosniff").with("Referrer-Policy", "same-origin")
-                .with("Content-Security-Policy", "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'");
+        with("Content-Type", type + "; charset=utf-8")
+                .with("X-Content-Type-Options", "nosniff")
+                .with("Referrer-Policy", "same-origin")
+                .with(
+                        "Content-Security-Policy",
+                        "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'");
         raw.sendResponseHeaders(status, length);
         return raw.getResponseBody();
     }

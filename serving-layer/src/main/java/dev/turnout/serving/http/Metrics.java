@@ -1,8 +1,8 @@
 package dev.turnout.serving.http;
 
-import dev.turnout.core.Json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.core.Json;
 import java.util.function.UnaryOperator;
 
 /** The status in Prometheus's text format. A figure that cannot be read is left out, never given as 0. */
@@ -21,11 +21,30 @@ final class Metrics {
         metrics.gauge("rejects", "Records that could not be read.", status.path("rejects"));
         metrics.gauge("late_records", "Records that wait for the next batch run.", status.path("late"));
         metrics.gauge("state_bytes", "Streaming state, in memory and on disk.", status.at("/layers/speed/state_bytes"));
-        metrics.gauge("micro_batch_duration_seconds", "The last micro-batch.", status.at("/layers/speed/micro_batch_seconds"));
-        metrics.gauge("batch_duration_seconds", "The last batch run, with its hand-over.", status.at("/batch_runs/0/seconds"));
-        metrics.family("records_total", "counter", "Records that Kafka has taken.", "topic", status.path("records"), value -> value);
-        metrics.family("records_per_second", "gauge", "Their recent rate.", "topic", status.path("rates"), value -> value);
-        metrics.family("source_records_per_second", "gauge", "The rate of each live source.", "source", status.path("sources"), source -> source.path("rate"));
+        metrics.gauge(
+                "micro_batch_duration_seconds",
+                "The last micro-batch.",
+                status.at("/layers/speed/micro_batch_seconds"));
+        metrics.gauge(
+                "batch_duration_seconds",
+                "The last batch run, with its hand-over.",
+                status.at("/batch_runs/0/seconds"));
+        metrics.family(
+                "records_total",
+                "counter",
+                "Records that Kafka has taken.",
+                "topic",
+                status.path("records"),
+                value -> value);
+        metrics.family(
+                "records_per_second", "gauge", "Their recent rate.", "topic", status.path("rates"), value -> value);
+        metrics.family(
+                "source_records_per_second",
+                "gauge",
+                "The rate of each live source.",
+                "source",
+                status.path("sources"),
+                source -> source.path("rate"));
         return metrics.text.toString();
     }
 
@@ -34,9 +53,12 @@ final class Metrics {
         sample(name, value);
     }
 
-    private void family(String name, String type, String help, String label, JsonNode members, UnaryOperator<JsonNode> value) {
+    private void family(
+            String name, String type, String help, String label, JsonNode members, UnaryOperator<JsonNode> value) {
         header(name, type, help);
-        members.properties().forEach(member -> sample(name + "{" + label + "=" + Json.write(member.getKey()) + "}", value.apply(member.getValue())));
+        members.properties()
+                .forEach(member -> sample(
+                        name + "{" + label + "=" + Json.write(member.getKey()) + "}", value.apply(member.getValue())));
     }
 
     private void header(String name, String type, String help) {
@@ -45,7 +67,11 @@ final class Metrics {
 
     private void sample(String name, JsonNode value) {
         if (value.isNumber() || value.isBoolean()) {
-            text.append("turnout_").append(name).append(' ').append(value.isNumber() ? value.asText() : value.asInt()).append('\n');
+            text.append("turnout_")
+                    .append(name)
+                    .append(' ')
+                    .append(value.isNumber() ? value.asText() : value.asInt())
+                    .append('\n');
         }
     }
 }

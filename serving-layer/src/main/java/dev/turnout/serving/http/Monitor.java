@@ -1,9 +1,9 @@
 package dev.turnout.serving.http;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.serving.StatusReader;
+import java.util.ArrayDeque;
+import java.util.Deque;
 
 /** The status with rates added, read at most twice a second however many clients ask. */
 final class Monitor {
@@ -32,8 +32,17 @@ final class Monitor {
         ObjectNode rates = status.putObject("rates");
         Sample first = samples.peekFirst();
         for (var topic : status.path("records").properties()) {
-            long before = first == null ? -1 : first.status().path("records").path(topic.getKey()).asLong(-1);
-            rates.put(topic.getKey(), first == null || before < 0 ? 0 : Math.round(Math.max(0, topic.getValue().asLong() - before) * 10_000.0 / (now - first.at())) / 10.0);
+            long before = first == null
+                    ? -1
+                    : first.status().path("records").path(topic.getKey()).asLong(-1);
+            rates.put(
+                    topic.getKey(),
+                    first == null || before < 0
+                            ? 0
+                            : Math.round(Math.max(0, topic.getValue().asLong() - before)
+                                            * 10_000.0
+                                            / (now - first.at()))
+                                    / 10.0);
         }
         samples.add(new Sample(now, status));
         return status;

@@ -1,41 +1,55 @@
 package dev.turnout.serving.http;
 
-import dev.turnout.serving.Answer;
-import dev.turnout.serving.Format;
-import java.io.IOException;
-import java.util.Map;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.serving.Query;
-import dev.turnout.core.view.Scope;
-import dev.turnout.serving.ServingLayer;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.turnout.core.view.Trend;
-import dev.turnout.serving.TrendingTables;
 import dev.turnout.core.UsageException;
+import dev.turnout.core.view.Scope;
+import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.core.view.Views;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
+import dev.turnout.serving.Answer;
+import dev.turnout.serving.Format;
+import dev.turnout.serving.Query;
+import dev.turnout.serving.ServingLayer;
+import dev.turnout.serving.TrendingTables;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** The routes that read rows. */
 record ViewRoutes(ServingLayer serving) {
     private static final int MOST_ROWS = 100_000;
-    private static final Set<String> PARAMETERS = Set.of("scope", "key", "top", "window", "trending", "series", "format");
+    private static final Set<String> PARAMETERS =
+            Set.of("scope", "key", "top", "window", "trending", "series", "format");
 
     void view(Exchange exchange, String name) throws IOException {
         Map<String, String> given = exchange.parameters();
         boolean csv = name.endsWith(".csv") || "csv".equals(given.get("format"));
-        if (!PARAMETERS.containsAll(given.keySet()) || !Set.of("json", "csv").contains(given.getOrDefault("format", "json"))) {
-            throw new UsageException("the parameters are scope, key, top, window, trending, series and format (json or csv)");
+        if (!PARAMETERS.containsAll(given.keySet())
+                || !Set.of("json", "csv").contains(given.getOrDefault("format", "json"))) {
+            throw new UsageException(
+                    "the parameters are scope, key, top, window, trending, series and format (json or csv)");
         }
-        Query query = new Query(name.replaceFirst("\\.csv$", ""), given.getOrDefault("scope", Scope.WORLD), given.get("key"), top(given), given.get("window"), flag(given, "trending"), flag(given, "series"));
+        Query query = new Query(
+                name.replaceFirst("\\.csv$", ""),
+                given.getOrDefault("scope", Scope.WORLD),
+                given.get("key"),
+                top(given),
+                given.get("window"),
+                flag(given, "trending"),
+                flag(given, "series"));
         ServingLayer.Served<Answer> served = serving.query(query);
         if (csv) {
             StringBuilder text = new StringBuilder("\uFEFF");
             Format.CSV.print(served.value(), text);
-            exchange.with("Content-Disposition", "attachment; filename=\"" + query.view().replaceAll("[^\\w-]", "_") + ".csv\"").send(200, "text/csv", text.toString().getBytes(UTF_8));
+            exchange.with(
+                            "Content-Disposition",
+                            "attachment; filename=\"" + query.view().replaceAll("[^\\w-]", "_") + ".csv\"")
+                    .send(200, "text/csv", text.toString().getBytes(UTF_8));
         } else {
             send(exchange, served.generation(), served.value().rows().stream().map(ViewRow::json));
         }
@@ -43,10 +57,15 @@ record ViewRoutes(ServingLayer serving) {
 
     /** The public table's list, which is a few seconds old but costs one read. */
     void trending(Exchange exchange, String name) throws IOException {
-        Query query = Query.top(name, exchange.parameters().getOrDefault("scope", Scope.WORLD), top(exchange.parameters()));
+        Query query =
+                Query.top(name, exchange.parameters().getOrDefault("scope", Scope.WORLD), top(exchange.parameters()));
         ViewShape view = query.shapeAmong(Views.TRENDS.stream().map(Trend::base).toList());
-        var served = serving.read((generation, rows) -> TrendingTables.table(serving.cassandra(), view).read(query.storedScope(view)));
-        send(exchange, served.generation(), served.value().stream().limit(query.top()).map(ObjectNode::toString));
+        var served = serving.read((generation, rows) ->
+                TrendingTables.table(serving.cassandra(), view).read(query.storedScope(view)));
+        send(
+                exchange,
+                served.generation(),
+                served.value().stream().limit(query.top()).map(ObjectNode::toString));
     }
 
     void rejects(Exchange exchange) throws IOException {
@@ -56,7 +75,11 @@ record ViewRoutes(ServingLayer serving) {
     }
 
     private static void send(Exchange exchange, long generation, Stream<String> rows) throws IOException {
-        exchange.send(200, Exchange.JSON, rows.collect(joining(",", "{\"generation\":" + generation + ",\"rows\":[", "]}")).getBytes(UTF_8));
+        exchange.send(
+                200,
+                Exchange.JSON,
+                rows.collect(joining(",", "{\"generation\":" + generation + ",\"rows\":[", "]}"))
+                        .getBytes(UTF_8));
     }
 
     private static int top(Map<String, String> given) {

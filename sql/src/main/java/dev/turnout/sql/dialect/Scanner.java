@@ -1,8 +1,8 @@
 package dev.turnout.sql.dialect;
 
+import dev.turnout.core.TurnoutException;
 import dev.turnout.core.record.Labels;
 import java.util.stream.Stream;
-import dev.turnout.core.TurnoutException;
 
 /** Walks over a script, and knows its line and column. Comments count as white space. */
 final class Scanner {
@@ -31,7 +31,15 @@ final class Scanner {
 
     TurnoutException expected(String what) {
         Fragment place = here();
-        return place.error("expected " + what + ", found " + (atEnd() ? "the end of the script" : "\"" + Labels.shortened(text.substring(at, Math.min(text.length(), at + 40)).split("\\s", 2)[0], 30) + "\""));
+        return place.error("expected " + what + ", found "
+                + (atEnd()
+                        ? "the end of the script"
+                        : "\""
+                                + Labels.shortened(
+                                        text.substring(at, Math.min(text.length(), at + 40))
+                                                .split("\\s", 2)[0],
+                                        30)
+                                + "\""));
     }
 
     /** Whether a keyword, in any letter case, or a sign comes next. */
@@ -41,7 +49,10 @@ final class Scanner {
     }
 
     private boolean isAt(String token) {
-        return text.regionMatches(true, at, token, 0, token.length()) && !(isNamePart(token.charAt(0)) && at + token.length() < text.length() && (isNamePart(text.charAt(at + token.length())) || text.charAt(at + token.length()) == '-'));
+        return text.regionMatches(true, at, token, 0, token.length())
+                && !(isNamePart(token.charAt(0))
+                        && at + token.length() < text.length()
+                        && (isNamePart(text.charAt(at + token.length())) || text.charAt(at + token.length()) == '-'));
     }
 
     boolean take(String token) {
@@ -62,7 +73,9 @@ final class Scanner {
     Fragment name(String what) {
         Fragment start = here();
         StringBuilder name = new StringBuilder();
-        while (at < text.length() && !text.startsWith("--", at) && (isNamePart(text.charAt(at)) || "-`".indexOf(text.charAt(at)) >= 0)) {
+        while (at < text.length()
+                && !text.startsWith("--", at)
+                && (isNamePart(text.charAt(at)) || "-`".indexOf(text.charAt(at)) >= 0)) {
             name.append(text.charAt(at++));
         }
         String bare = name.toString().replace("`", "");
@@ -79,12 +92,17 @@ final class Scanner {
         for (int depth = 0; at < text.length(); ) {
             char next = text.charAt(at);
             boolean wordStart = out.isEmpty() || !isNamePart(out.charAt(out.length() - 1));
-            if (next == ';' || (depth == 0 && (next == ',' || next == ')' || (wordStart && Stream.of(keywords).anyMatch(this::isAt))))) {
+            if (next == ';'
+                    || (depth == 0
+                            && (next == ','
+                                    || next == ')'
+                                    || (wordStart && Stream.of(keywords).anyMatch(this::isAt))))) {
                 break;
             }
             depth += next == '(' || next == '[' ? 1 : next == ')' || next == ']' ? -1 : 0;
             if (depth > MAX_DEPTH || out.length() > MAX_EXPRESSION) {
-                throw start.error("an expression is limited to " + MAX_DEPTH + " levels and " + MAX_EXPRESSION + " characters");
+                throw start.error(
+                        "an expression is limited to " + MAX_DEPTH + " levels and " + MAX_EXPRESSION + " characters");
             }
             int from = at;
             if (skipComment()) {
@@ -124,7 +142,9 @@ final class Scanner {
 
     private void skipBlank() {
         while (at < text.length()) {
-            if (Character.isWhitespace(text.charAt(at)) || Character.isSpaceChar(text.charAt(at)) || text.charAt(at) == '\uFEFF') {
+            if (Character.isWhitespace(text.charAt(at))
+                    || Character.isSpaceChar(text.charAt(at))
+                    || text.charAt(at) == '\uFEFF') {
                 advance();
             } else if (!skipComment()) {
                 return;

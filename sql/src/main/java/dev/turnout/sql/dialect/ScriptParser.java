@@ -8,7 +8,9 @@ import java.util.function.Supplier;
 public final class ScriptParser {
     public static final int MAX_BYTES = 16 << 20;
 
-    private static final String[] CLAUSES = {"FROM", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "WINDOW", "JOIN", "UNION", "INSERT"};
+    private static final String[] CLAUSES = {
+        "FROM", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "WINDOW", "JOIN", "UNION", "INSERT"
+    };
 
     private final Scanner in;
 
@@ -83,7 +85,8 @@ public final class ScriptParser {
             in.require("NOT", "EXISTS");
         }
         Fragment name = in.name("a table's name");
-        List<SqlStatement.Column> columns = inParentheses(() -> new SqlStatement.Column(in.name("a field"), in.name("a type")));
+        List<SqlStatement.Column> columns =
+                inParentheses(() -> new SqlStatement.Column(in.name("a field"), in.name("a type")));
         in.require("FORMAT", "(");
         Fragment keyFormat = in.name("the key's format");
         in.require(",");
@@ -112,7 +115,8 @@ public final class ScriptParser {
         }
         in.require("BY");
         List<Fragment> groupBy = list(() -> in.expression(CLAUSES));
-        return new SqlStatement.DefineView(name, select, from, where, groupBy, in.take("HAVING") ? in.expression(CLAUSES) : null);
+        return new SqlStatement.DefineView(
+                name, select, from, where, groupBy, in.take("HAVING") ? in.expression(CLAUSES) : null);
     }
 
     private SqlStatement selectAll() {

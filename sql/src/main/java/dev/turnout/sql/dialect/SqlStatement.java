@@ -8,18 +8,37 @@ import org.jspecify.annotations.Nullable;
 public sealed interface SqlStatement {
     record Column(Fragment path, Fragment type) {}
 
-    record CreateTable(Fragment name, List<Column> columns, Fragment keyFormat, Fragment valueFormat) implements SqlStatement {}
+    record CreateTable(Fragment name, List<Column> columns, Fragment keyFormat, Fragment valueFormat)
+            implements SqlStatement {}
 
     record InsertValues(Fragment table, List<Fragment> columns, List<List<Fragment>> rows) implements SqlStatement {}
 
-    record DefineView(Fragment name, List<Fragment> select, Fragment from, @Nullable Fragment where, List<Fragment> groupBy, @Nullable Fragment having) implements SqlStatement {
+    record DefineView(
+            Fragment name,
+            List<Fragment> select,
+            Fragment from,
+            @Nullable Fragment where,
+            List<Fragment> groupBy,
+            @Nullable Fragment having)
+            implements SqlStatement {
         public Catalogue.UserView stored() {
-            return new Catalogue.UserView(name.text(), texts(select), from.text(), where == null ? null : where.text(), texts(groupBy), having == null ? null : having.text());
+            return new Catalogue.UserView(
+                    name.text(),
+                    texts(select),
+                    from.text(),
+                    where == null ? null : where.text(),
+                    texts(groupBy),
+                    having == null ? null : having.text());
         }
 
         public static DefineView of(Catalogue.UserView view) {
-            return new DefineView(Fragment.of(view.name()), view.select().stream().map(Fragment::of).toList(), Fragment.of(view.from()), view.where() == null ? null : Fragment.of(view.where()),
-                    view.groupBy().stream().map(Fragment::of).toList(), view.having() == null ? null : Fragment.of(view.having()));
+            return new DefineView(
+                    Fragment.of(view.name()),
+                    view.select().stream().map(Fragment::of).toList(),
+                    Fragment.of(view.from()),
+                    view.where() == null ? null : Fragment.of(view.where()),
+                    view.groupBy().stream().map(Fragment::of).toList(),
+                    view.having() == null ? null : Fragment.of(view.having()));
         }
 
         private static List<String> texts(List<Fragment> fragments) {

@@ -1,21 +1,21 @@
 package dev.turnout.storage.cassandra;
 
-import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
-import dev.turnout.core.settings.CassandraSettings;
-import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ConcurrentHashMap;
+import static java.util.Objects.requireNonNull;
+
 import com.datastax.oss.driver.api.core.CqlSession;
+import com.datastax.oss.driver.api.core.cql.AsyncResultSet;
+import com.datastax.oss.driver.api.core.cql.PreparedStatement;
+import com.datastax.oss.driver.api.core.cql.ResultSet;
+import com.datastax.oss.driver.api.core.cql.Row;
+import com.datastax.oss.driver.api.core.cql.SimpleStatement;
+import dev.turnout.core.settings.CassandraSettings;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.NoSuchElementException;
-import org.jspecify.annotations.Nullable;
-import com.datastax.oss.driver.api.core.cql.PreparedStatement;
-import com.datastax.oss.driver.api.core.cql.ResultSet;
-import com.datastax.oss.driver.api.core.cql.SimpleStatement;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import static java.util.Objects.requireNonNull;
-
-import com.datastax.oss.driver.api.core.cql.Row;
+import org.jspecify.annotations.Nullable;
 
 /** Turnout's keyspace. Statements name it {@code turnout}, whatever the settings call it. */
 public final class Cassandra implements AutoCloseable {
@@ -50,7 +50,8 @@ public final class Cassandra implements AutoCloseable {
     }
 
     public PreparedStatement prepare(String cql) {
-        return prepared.computeIfAbsent(cql, text -> session().prepare(SimpleStatement.newInstance(inKeyspace(text)).setIdempotent(!text.contains(" IF "))));
+        return prepared.computeIfAbsent(cql, text -> session()
+                .prepare(SimpleStatement.newInstance(inKeyspace(text)).setIdempotent(!text.contains(" IF "))));
     }
 
     public ResultSet execute(String cql, Object... values) {
@@ -59,13 +60,15 @@ public final class Cassandra implements AutoCloseable {
 
     /** Starts a read at once, and waits for each page only when the iterator needs it. */
     public Iterator<Row> read(String cql, Object... values) {
-        CompletionStage<AsyncResultSet> first = session().executeAsync(prepare(cql).bind(values));
+        CompletionStage<AsyncResultSet> first =
+                session().executeAsync(prepare(cql).bind(values));
         return new Iterator<>() {
             private @Nullable AsyncResultSet page;
 
             @Override
             public boolean hasNext() {
-                AsyncResultSet current = page == null ? first.toCompletableFuture().join() : page;
+                AsyncResultSet current =
+                        page == null ? first.toCompletableFuture().join() : page;
                 while (current.remaining() == 0 && current.hasMorePages()) {
                     current = current.fetchNextPage().toCompletableFuture().join();
                 }
@@ -85,7 +88,9 @@ public final class Cassandra implements AutoCloseable {
 
     /** Runs DDL or TRUNCATE, which can take much longer than a read. */
     public void alter(String cql) {
-        session().execute(SimpleStatement.newInstance(inKeyspace(cql)).setTimeout(settings.timeout().plusSeconds(60)));
+        session()
+                .execute(SimpleStatement.newInstance(inKeyspace(cql))
+                        .setTimeout(settings.timeout().plusSeconds(60)));
     }
 
     private String inKeyspace(String cql) {

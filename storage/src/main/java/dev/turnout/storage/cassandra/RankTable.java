@@ -1,38 +1,44 @@
 package dev.turnout.storage.cassandra;
 
-import java.util.ArrayList;
-import com.datastax.oss.driver.api.core.cql.BoundStatement;
-import java.util.function.Consumer;
-import dev.turnout.core.Json;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.datastax.oss.driver.api.core.cql.PreparedStatement;
-import dev.turnout.core.view.ViewRow;
 import static java.util.Objects.requireNonNull;
 
+import com.datastax.oss.driver.api.core.cql.BoundStatement;
+import com.datastax.oss.driver.api.core.cql.PreparedStatement;
 import com.datastax.oss.driver.api.core.cql.Row;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.core.Json;
+import dev.turnout.core.view.ViewRow;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A public table with {@code PRIMARY KEY (scope, rank)}. A scope's list changes all at once or not at all. */
 public record RankTable(Cassandra cassandra, String name) {
     /** Writes the ranks that differ from {@code before}, or with null, all of them. */
-    public void write(Writes writes, String scope, @Nullable List<ViewRow> before, List<ViewRow> after, long timestamp) {
+    public void write(
+            Writes writes, String scope, @Nullable List<ViewRow> before, List<ViewRow> after, long timestamp) {
         PreparedStatement insert = cassandra.prepare("INSERT INTO " + table() + " JSON ?");
         String prefix = "{\"scope\":" + Json.write(scope) + ",\"rank\":";
         List<BoundStatement> statements = new ArrayList<>();
         for (int i = 0; i < after.size(); i++) {
             if (before == null || i >= before.size() || !before.get(i).equals(after.get(i))) {
-                statements.add(insert.bind(prefix + (i + 1) + "," + after.get(i).json().substring(1)));
+                statements.add(
+                        insert.bind(prefix + (i + 1) + "," + after.get(i).json().substring(1)));
             }
         }
         if (before == null || before.size() > after.size()) {
-            statements.add(cassandra.prepare("DELETE FROM " + table() + " WHERE scope = ? AND rank > ?").bind(scope, after.size()));
+            statements.add(cassandra
+                    .prepare("DELETE FROM " + table() + " WHERE scope = ? AND rank > ?")
+                    .bind(scope, after.size()));
         }
         writes.send(statements, timestamp);
     }
 
     public void eachScope(Consumer<String> out) {
-        cassandra.execute("SELECT DISTINCT scope FROM " + table()).forEach(row -> out.accept(requireNonNull(row.getString(0))));
+        cassandra
+                .execute("SELECT DISTINCT scope FROM " + table())
+                .forEach(row -> out.accept(requireNonNull(row.getString(0))));
     }
 
     /** A scope's rows as JSON objects, rank 1 first. */

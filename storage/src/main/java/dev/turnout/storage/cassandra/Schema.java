@@ -1,18 +1,18 @@
 package dev.turnout.storage.cassandra;
 
-import dev.turnout.core.settings.CassandraSettings;
-import dev.turnout.core.Formats;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.regex.Pattern;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
+import dev.turnout.core.Formats;
+import dev.turnout.core.settings.CassandraSettings;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.regex.Pattern;
 
 /** Applies {@code cassandra/schema.cql}. */
 public final class Schema {
@@ -21,7 +21,9 @@ public final class Schema {
     /** Whether the schema is there. Fails if a newer Turnout wrote it. */
     public static boolean exists(Cassandra cassandra) {
         try {
-            Row row = cassandra.execute("SELECT version FROM turnout.formats WHERE name = 'schema'").one();
+            Row row = cassandra
+                    .execute("SELECT version FROM turnout.formats WHERE name = 'schema'")
+                    .one();
             if (row != null) {
                 Formats.require("the keyspace " + cassandra.settings().keyspace(), row.getInt(0), Formats.SCHEMA);
             }
@@ -41,9 +43,18 @@ public final class Schema {
     public static synchronized void apply(Cassandra cassandra) {
         CassandraSettings settings = cassandra.settings();
         // A role without the right to create keyspaces may not even ask for one that exists.
-        if (cassandra.execute("SELECT keyspace_name FROM system_schema.keyspaces WHERE keyspace_name = ?", settings.keyspace()).one() == null) {
-            String replicas = settings.replication().entrySet().stream().map(entry -> "'" + entry.getKey() + "': " + entry.getValue()).collect(joining(", "));
-            cassandra.alter("CREATE KEYSPACE IF NOT EXISTS \"%s\" WITH replication = {'class': 'NetworkTopologyStrategy', %s}".formatted(settings.keyspace(), replicas));
+        if (cassandra
+                        .execute(
+                                "SELECT keyspace_name FROM system_schema.keyspaces WHERE keyspace_name = ?",
+                                settings.keyspace())
+                        .one()
+                == null) {
+            String replicas = settings.replication().entrySet().stream()
+                    .map(entry -> "'" + entry.getKey() + "': " + entry.getValue())
+                    .collect(joining(", "));
+            cassandra.alter(
+                    "CREATE KEYSPACE IF NOT EXISTS \"%s\" WITH replication = {'class': 'NetworkTopologyStrategy', %s}"
+                            .formatted(settings.keyspace(), replicas));
         }
         tables().forEach(cassandra::alter);
         if (!exists(cassandra)) {
@@ -53,7 +64,11 @@ public final class Schema {
 
     private static List<String> tables() {
         try (InputStream in = requireNonNull(Schema.class.getResourceAsStream("/dev/turnout/cassandra/schema.cql"))) {
-            return Pattern.compile(";").splitAsStream(new String(in.readAllBytes(), UTF_8).replaceAll("--.*", "")).map(String::strip).filter(statement -> statement.startsWith("CREATE TABLE")).toList();
+            return Pattern.compile(";")
+                    .splitAsStream(new String(in.readAllBytes(), UTF_8).replaceAll("--.*", ""))
+                    .map(String::strip)
+                    .filter(statement -> statement.startsWith("CREATE TABLE"))
+                    .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

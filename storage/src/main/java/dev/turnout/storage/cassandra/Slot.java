@@ -4,7 +4,8 @@ import java.util.List;
 
 /** One of the two sets of tables in which generations take turns. */
 public enum Slot {
-    A, B;
+    A,
+    B;
 
     public Slot other() {
         return this == A ? B : A;

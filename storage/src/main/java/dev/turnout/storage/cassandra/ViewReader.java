@@ -1,24 +1,24 @@
 package dev.turnout.storage.cassandra;
 
-import dev.turnout.core.flow.Cell;
-import java.util.function.Consumer;
-import dev.turnout.storage.control.Generation;
-import com.esotericsoftware.kryo.io.Input;
-import java.util.Iterator;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.turnout.core.flow.Rows;
-import dev.turnout.core.view.Scope;
-import java.io.Serializable;
-import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
-import dev.turnout.core.view.ViewRow;
-import dev.turnout.core.view.ViewShape;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.protocol.internal.util.Bytes;
+import com.esotericsoftware.kryo.io.Input;
+import dev.turnout.core.flow.Cell;
+import dev.turnout.core.flow.Rows;
+import dev.turnout.core.view.Scope;
+import dev.turnout.core.view.ViewRow;
+import dev.turnout.core.view.ViewShape;
+import dev.turnout.storage.control.Generation;
+import java.io.Serializable;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one generation's rows: the realtime row where there is one, else the batch row. */
 public final class ViewReader implements Rows {
@@ -57,7 +57,8 @@ public final class ViewReader implements Rows {
     public Optional<ViewRow> get(String view, String scope, String key) {
         Iterator<Row> realtime = select("realtimeview", view, scope, key);
         Iterator<Row> batch = select("batchview", view, scope, key);
-        return Optional.ofNullable(realtime.hasNext() ? row(realtime.next()) : batch.hasNext() ? row(batch.next()) : null);
+        return Optional.ofNullable(
+                realtime.hasNext() ? row(realtime.next()) : batch.hasNext() ? row(batch.next()) : null);
     }
 
     public Optional<ViewRow> batchRow(Cell cell) {
@@ -66,7 +67,13 @@ public final class ViewReader implements Rows {
     }
 
     private Iterator<Row> select(String table, String view, String scope, String key) {
-        return cassandra.read(columnsOf(table) + " AND row_key = ?", generation.number(), view, scope, shard(key, shards(scope)), key);
+        return cassandra.read(
+                columnsOf(table) + " AND row_key = ?",
+                generation.number(),
+                view,
+                scope,
+                shard(key, shards(scope)),
+                key);
     }
 
     private String columnsOf(String table) {
@@ -77,13 +84,15 @@ public final class ViewReader implements Rows {
     @Override
     public void scan(String view, String scope, Consumer<ViewRow> out) {
         for (int shard = 0; shard < shards(scope); shard++) {
-            Iterator<Row> realtimeRows = cassandra.read(columnsOf("realtimeview"), generation.number(), view, scope, shard);
+            Iterator<Row> realtimeRows =
+                    cassandra.read(columnsOf("realtimeview"), generation.number(), view, scope, shard);
             Iterator<Row> batchRows = cassandra.read(columnsOf("batchview"), generation.number(), view, scope, shard);
             Row realtime = next(realtimeRows);
             Row batch = next(batchRows);
             while (realtime != null || batch != null) {
                 int order = realtime == null ? 1 : batch == null ? -1 : ViewRow.compareKeys(key(realtime), key(batch));
-                Optional.ofNullable(row(requireNonNull(order <= 0 ? realtime : batch))).ifPresent(out);
+                Optional.ofNullable(row(requireNonNull(order <= 0 ? realtime : batch)))
+                        .ifPresent(out);
                 realtime = order <= 0 ? next(realtimeRows) : realtime;
                 batch = order >= 0 ? next(batchRows) : batch;
             }
@@ -99,13 +108,20 @@ public final class ViewReader implements Rows {
     }
 
     public Optional<TopList> topList(String view, String scope, int count) {
-        Row row = cassandra.execute(leaders() + " WHERE generation = ? AND view_name = ? AND scope = ?", generation.number(), view, scope).one();
+        Row row = cassandra
+                .execute(
+                        leaders() + " WHERE generation = ? AND view_name = ? AND scope = ?",
+                        generation.number(),
+                        view,
+                        scope)
+                .one();
         return Optional.ofNullable(row).map(found -> topList(found, count));
     }
 
     /** Every scope's top list, a few at a time. */
     public void eachTopList(Consumer<TopList> out) {
-        for (Row row : cassandra.session().execute(cassandra.prepare(leaders()).bind().setPageSize(200))) {
+        for (Row row :
+                cassandra.session().execute(cassandra.prepare(leaders()).bind().setPageSize(200))) {
             if (row.getLong("generation") == generation.number()) {
                 out.accept(topList(row, Integer.MAX_VALUE));
             }
@@ -113,12 +129,15 @@ public final class ViewReader implements Rows {
     }
 
     private String leaders() {
-        return "SELECT view_name, scope, top_rows, WRITETIME(top_rows), generation FROM " + generation.slot().table("leaders");
+        return "SELECT view_name, scope, top_rows, WRITETIME(top_rows), generation FROM "
+                + generation.slot().table("leaders");
     }
 
     private static TopList topList(Row row, int count) {
         Input in = new Input(Bytes.getArray(requireNonNull(row.getByteBuffer(2))));
-        List<ViewRow> rows = Stream.generate(() -> ViewRow.read(in)).limit(Math.min(count, in.readVarInt(true))).toList();
+        List<ViewRow> rows = Stream.generate(() -> ViewRow.read(in))
+                .limit(Math.min(count, in.readVarInt(true)))
+                .toList();
         return new TopList(requireNonNull(row.getString(0)), requireNonNull(row.getString(1)), rows, row.getLong(3));
     }
 
@@ -126,11 +145,16 @@ public final class ViewReader implements Rows {
     public Stream<Stored> stored(long firstToken, long lastToken) {
         String token = "token(generation, view_name, scope, shard)";
         return Stream.of("batchview", "realtimeview")
-                .map(table -> "SELECT row_key, measure, columns, view_name, scope, WRITETIME(columns), generation FROM %s WHERE %s >= ? AND %s <= ?".formatted(generation.slot().table(table), token, token))
+                .map(table ->
+                        "SELECT row_key, measure, columns, view_name, scope, WRITETIME(columns), generation FROM %s WHERE %s >= ? AND %s <= ?"
+                                .formatted(generation.slot().table(table), token, token))
                 .map(cql -> cassandra.execute(cql, firstToken, lastToken))
                 .flatMap(rows -> StreamSupport.stream(rows.spliterator(), false))
                 .filter(row -> row.getLong(6) == generation.number() && !SEAL.equals(row.getString(3)))
-                .map(row -> new Stored(new Cell(requireNonNull(row.getString(3)), requireNonNull(row.getString(4)), key(row)), row(row), row.getLong(5)));
+                .map(row -> new Stored(
+                        new Cell(requireNonNull(row.getString(3)), requireNonNull(row.getString(4)), key(row)),
+                        row(row),
+                        row.getLong(5)));
     }
 
     private static @Nullable Row next(Iterator<Row> rows) {

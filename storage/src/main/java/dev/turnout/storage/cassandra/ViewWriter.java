@@ -1,17 +1,18 @@
 package dev.turnout.storage.cassandra;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNullElse;
+
 import com.datastax.oss.driver.api.core.cql.BoundStatement;
-import java.nio.ByteBuffer;
-import java.util.stream.Collectors;
-import dev.turnout.storage.control.Generation;
-import java.util.List;
-import java.util.Map;
 import com.datastax.oss.driver.api.core.cql.PreparedStatement;
+import dev.turnout.core.Wire;
 import dev.turnout.core.flow.RowChange;
 import dev.turnout.core.view.ViewRow;
-import dev.turnout.core.Wire;
-import static java.util.Objects.requireNonNullElse;
+import dev.turnout.storage.control.Generation;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * Writes one generation's rows. Values are absolute and their timestamp is the micro-batch's, so a write that is
@@ -32,8 +33,10 @@ public final class ViewWriter {
         this.writes = writes;
         this.generation = generation;
         this.timestamp = timestamp;
-        insertRow = "INSERT INTO " + generation.slot().table(table) + " (generation, view_name, scope, shard, row_key, measure, columns) VALUES (?, ?, ?, ?, ?, ?, ?)";
-        insertLeaders = "INSERT INTO " + generation.slot().table("leaders") + " (generation, view_name, scope, top_rows) VALUES (?, ?, ?, ?)";
+        insertRow = "INSERT INTO " + generation.slot().table(table)
+                + " (generation, view_name, scope, shard, row_key, measure, columns) VALUES (?, ?, ?, ?, ?, ?, ?)";
+        insertLeaders = "INSERT INTO " + generation.slot().table("leaders")
+                + " (generation, view_name, scope, top_rows) VALUES (?, ?, ?, ?)";
     }
 
     public static ViewWriter batch(Cassandra cassandra, Writes writes, Generation generation) {
@@ -47,7 +50,8 @@ public final class ViewWriter {
     public void rows(String view, String scope, List<RowChange> changes) {
         PreparedStatement insert = cassandra.prepare(insertRow);
         int shards = ViewReader.shards(scope);
-        Map<Integer, List<RowChange>> byShard = changes.stream().collect(Collectors.groupingBy(change -> ViewReader.shard(change.key(), shards)));
+        Map<Integer, List<RowChange>> byShard =
+                changes.stream().collect(Collectors.groupingBy(change -> ViewReader.shard(change.key(), shards)));
         byShard.forEach((shard, rows) -> {
             List<BoundStatement> batch = new ArrayList<>();
             int characters = 0;
@@ -67,7 +71,9 @@ public final class ViewWriter {
 
     public void leaders(String view, String scope, List<ViewRow> top) {
         byte[] rows = Wire.bytes(out -> Wire.writeAll(out, top, row -> row.write(out)));
-        writes.send(List.of(cassandra.prepare(insertLeaders).bind(generation.number(), view, scope, ByteBuffer.wrap(rows))), timestamp);
+        writes.send(
+                List.of(cassandra.prepare(insertLeaders).bind(generation.number(), view, scope, ByteBuffer.wrap(rows))),
+                timestamp);
     }
 
     /** Marks the generation as whole; see {@link ViewReader#isSealed}. */

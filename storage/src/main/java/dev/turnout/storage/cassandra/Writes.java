@@ -4,11 +4,11 @@ import com.datastax.oss.driver.api.core.cql.BatchStatement;
 import com.datastax.oss.driver.api.core.cql.BatchType;
 import com.datastax.oss.driver.api.core.cql.BatchableStatement;
 import com.datastax.oss.driver.api.core.cql.BoundStatement;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.Semaphore;
 import com.datastax.oss.driver.api.core.cql.Statement;
 import dev.turnout.core.TurnoutException;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 
 /** Asynchronous writes, a bounded number at a time. {@link #close} waits for them all, and fails if any did. */
 public final class Writes implements AutoCloseable {
@@ -27,11 +27,16 @@ public final class Writes implements AutoCloseable {
         if (statements.isEmpty()) {
             return;
         }
-        Statement<?> statement = statements.size() == 1 ? statements.get(0) : BatchStatement.newInstance(BatchType.UNLOGGED, List.<BatchableStatement<?>>copyOf(statements));
+        Statement<?> statement = statements.size() == 1
+                ? statements.get(0)
+                : BatchStatement.newInstance(BatchType.UNLOGGED, List.<BatchableStatement<?>>copyOf(statements));
         throwIfFailed();
         slots.acquireUninterruptibly();
         try {
-            var unused = cassandra.session().executeAsync(statement.setQueryTimestamp(timestamp).setIdempotent(true)).whenComplete((result, error) -> finished(error));
+            var unused = cassandra
+                    .session()
+                    .executeAsync(statement.setQueryTimestamp(timestamp).setIdempotent(true))
+                    .whenComplete((result, error) -> finished(error));
         } catch (RuntimeException e) {
             finished(e);
         }

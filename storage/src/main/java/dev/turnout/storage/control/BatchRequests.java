@@ -1,20 +1,23 @@
 package dev.turnout.storage.control;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.core.TurnoutException;
 import dev.turnout.storage.cassandra.Cassandra;
 import java.util.OptionalLong;
-import dev.turnout.core.TurnoutException;
-import static java.util.Objects.requireNonNull;
 
 /** Asks whoever holds the batch layer for a run that starts after the request. */
 public record BatchRequests(Cassandra cassandra) {
     /** Returns the ticket. Requests that wait together are answered by one run. */
     public long request(boolean acceptLoss) {
-        return Register.control(cassandra).update(control -> {
-            control.requested++;
-            if (acceptLoss) {
-                control.lossAcceptedBy = control.requested;
-            }
-        }).requested;
+        return Register.control(cassandra)
+                .update(control -> {
+                    control.requested++;
+                    if (acceptLoss) {
+                        control.lossAcceptedBy = control.requested;
+                    }
+                })
+                .requested;
     }
 
     /** The generation that answered a ticket, or empty while the run goes on. Fails if the run did. */
@@ -27,7 +30,8 @@ public record BatchRequests(Cassandra cassandra) {
             return OptionalLong.empty();
         }
         if (control.succeeded < ticket) {
-            throw new TurnoutException("the batch run failed: " + control.runs.get(0).failure());
+            throw new TurnoutException(
+                    "the batch run failed: " + control.runs.get(0).failure());
         }
         return OptionalLong.of(requireNonNull(control.serving).number());
     }

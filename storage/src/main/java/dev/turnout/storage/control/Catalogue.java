@@ -1,11 +1,11 @@
 package dev.turnout.storage.control;
 
 import dev.turnout.storage.cassandra.Cassandra;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The tables and views that users have defined in SQL. A batch run turns it into a generation. */
 public final class Catalogue {
@@ -19,10 +19,18 @@ public final class Catalogue {
     public record Field(String path, String type) implements Serializable {}
 
     /** A keyed topic of the same name. */
-    public record Table(String name, List<Field> fields, String keyFormat, String valueFormat) implements Serializable {}
+    public record Table(String name, List<Field> fields, String keyFormat, String valueFormat)
+            implements Serializable {}
 
     /** The clauses of a {@code SELECT TABLE}, each in Spark SQL. Its results go to the topic of its name. */
-    public record UserView(String name, List<String> select, String from, @Nullable String where, List<String> groupBy, @Nullable String having) implements Serializable {}
+    public record UserView(
+            String name,
+            List<String> select,
+            String from,
+            @Nullable String where,
+            List<String> groupBy,
+            @Nullable String having)
+            implements Serializable {}
 
     public static Register<Catalogue> register(Cassandra cassandra) {
         return new Register<>(cassandra, "catalogue", Catalogue.class);

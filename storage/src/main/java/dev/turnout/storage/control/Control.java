@@ -1,13 +1,13 @@
 package dev.turnout.storage.control;
 
+import dev.turnout.storage.cassandra.Slot;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import dev.turnout.storage.cassandra.Slot;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state of the hand-over: one document, changed only by compare-and-set. Each step is recorded here before
@@ -54,7 +54,11 @@ public final class Control {
     public List<String> losses = new ArrayList<>();
 
     /** {@code generation} is 0 if it failed before it had one, and {@code failure} is null if it did not fail. */
-    public record BatchRun(long generation, long startedAt, long millis, @Nullable String failure) {}
+    public record BatchRun(
+            long generation,
+            long startedAt,
+            long millis,
+            @Nullable String failure) {}
 
     public void requireHolder(Lease lease) {
         if (!lease.holder().equals(holders.get(lease.layer()))) {

@@ -1,13 +1,13 @@
 package dev.turnout.storage.control;
 
-import dev.turnout.storage.kafka.Cut;
-import java.util.List;
-import java.io.Serializable;
-import dev.turnout.storage.cassandra.Slot;
-import java.util.stream.Stream;
 import dev.turnout.core.view.View;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.core.view.Views;
+import dev.turnout.storage.cassandra.Slot;
+import dev.turnout.storage.kafka.Cut;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * One batch run's views, and the realtime rows on top of them.
@@ -16,12 +16,22 @@ import dev.turnout.core.view.Views;
  * @param userViews the views defined in SQL
  * @param catalogue the revision of the SQL catalogue that they come from
  */
-public record Generation(long number, Slot slot, long stamp, long startedAt, Cut cut, int topDepth, List<ViewShape> userViews, long catalogue) implements Serializable {
+public record Generation(
+        long number,
+        Slot slot,
+        long stamp,
+        long startedAt,
+        Cut cut,
+        int topDepth,
+        List<ViewShape> userViews,
+        long catalogue)
+        implements Serializable {
     public long timestampOf(long microBatch) {
         return stamp + 1 + microBatch;
     }
 
     public List<ViewShape> publicViews() {
-        return Stream.concat(Views.PUBLIC.stream().map(View::shape), userViews.stream()).toList();
+        return Stream.concat(Views.PUBLIC.stream().map(View::shape), userViews.stream())
+                .toList();
     }
 }

@@ -1,11 +1,10 @@
 package dev.turnout.storage.control;
 
+import com.datastax.oss.driver.api.core.cql.Row;
 import dev.turnout.storage.cassandra.Cassandra;
-import java.util.function.Consumer;
 import java.time.Duration;
 import java.util.UUID;
-
-import com.datastax.oss.driver.api.core.cql.Row;
+import java.util.function.Consumer;
 
 /** One copy's turn at a layer. A lease says who is alive; {@link Control#holders} says who may write. */
 public final class Lease {
@@ -21,7 +20,9 @@ public final class Lease {
     }
 
     public static boolean isHeld(Cassandra cassandra, Layer layer) {
-        Row row = cassandra.execute("SELECT holder FROM turnout.leases WHERE layer = ?", layer.label()).one();
+        Row row = cassandra
+                .execute("SELECT holder FROM turnout.leases WHERE layer = ?", layer.label())
+                .one();
         return row != null && !row.isNull(0);
     }
 
@@ -39,7 +40,14 @@ public final class Lease {
 
     /** Takes or renews the lease; false if another copy has it. */
     public boolean hold() {
-        return cassandra.execute("UPDATE turnout.leases USING TTL ? SET holder = ? WHERE layer = ? IF holder IN (null, ?)", (int) term.toSeconds(), holder, layer.label(), holder).wasApplied();
+        return cassandra
+                .execute(
+                        "UPDATE turnout.leases USING TTL ? SET holder = ? WHERE layer = ? IF holder IN (null, ?)",
+                        (int) term.toSeconds(),
+                        holder,
+                        layer.label(),
+                        holder)
+                .wasApplied();
     }
 
     /** Shuts out every former holder. */

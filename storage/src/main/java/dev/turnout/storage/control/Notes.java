@@ -1,26 +1,38 @@
 package dev.turnout.storage.control;
 
-import dev.turnout.storage.cassandra.Cassandra;
-import dev.turnout.core.Json;
-import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.cql.Row;
+import dev.turnout.core.Json;
+import dev.turnout.storage.cassandra.Cassandra;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 
 /** Named JSON documents on one subject, each with a single writer. */
 public record Notes<T>(Cassandra cassandra, String subject, Class<T> type) {
     public void put(String name, T document) {
-        cassandra.execute("INSERT INTO turnout.notes (subject, name, document) VALUES (?, ?, ?)", subject, name, Json.write(document));
+        cassandra.execute(
+                "INSERT INTO turnout.notes (subject, name, document) VALUES (?, ?, ?)",
+                subject,
+                name,
+                Json.write(document));
     }
 
     void put(String name, T document, long timestamp) {
-        cassandra.execute("INSERT INTO turnout.notes (subject, name, document) VALUES (?, ?, ?) USING TIMESTAMP ?", subject, name, Json.write(document), timestamp);
+        cassandra.execute(
+                "INSERT INTO turnout.notes (subject, name, document) VALUES (?, ?, ?) USING TIMESTAMP ?",
+                subject,
+                name,
+                Json.write(document),
+                timestamp);
     }
 
     public Optional<T> get(String name) {
-        return Optional.ofNullable(cassandra.execute("SELECT document FROM turnout.notes WHERE subject = ? AND name = ?", subject, name).one()).map(this::document);
+        return Optional.ofNullable(cassandra
+                        .execute("SELECT document FROM turnout.notes WHERE subject = ? AND name = ?", subject, name)
+                        .one())
+                .map(this::document);
     }
 
     public void remove(String name) {
@@ -29,7 +41,9 @@ public record Notes<T>(Cassandra cassandra, String subject, Class<T> type) {
 
     public Map<String, T> all() {
         Map<String, T> documents = new TreeMap<>();
-        cassandra.execute("SELECT document, name FROM turnout.notes WHERE subject = ?", subject).forEach(row -> documents.put(row.getString(1), document(row)));
+        cassandra
+                .execute("SELECT document, name FROM turnout.notes WHERE subject = ?", subject)
+                .forEach(row -> documents.put(row.getString(1), document(row)));
         return documents;
     }
 

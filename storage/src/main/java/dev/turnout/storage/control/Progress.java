@@ -14,12 +14,16 @@ public record Progress(long generation, long microBatch, Offsets offsets, long a
     }
 
     public static Optional<Progress> read(Cassandra cassandra, Generation generation, Stage stage) {
-        return notes(cassandra).get(generation.slot() + " " + stage).filter(progress -> progress.generation == generation.number());
+        return notes(cassandra)
+                .get(generation.slot() + " " + stage)
+                .filter(progress -> progress.generation == generation.number());
     }
 
     /** The point up to which a generation's rows are complete. */
     public static Offsets reached(Cassandra cassandra, Generation generation) {
-        return read(cassandra, generation, Stage.DONE).map(Progress::offsets).orElse(generation.cut().offsets());
+        return read(cassandra, generation, Stage.DONE)
+                .map(Progress::offsets)
+                .orElse(generation.cut().offsets());
     }
 
     public void write(Cassandra cassandra, Generation of, Stage stage) {

@@ -1,13 +1,13 @@
 package dev.turnout.storage.control;
 
-import dev.turnout.storage.cassandra.Cassandra;
-import java.util.function.Consumer;
-import dev.turnout.core.Json;
-import org.jspecify.annotations.Nullable;
-import com.datastax.oss.driver.api.core.cql.ResultSet;
 import static java.util.Objects.requireNonNull;
 
+import com.datastax.oss.driver.api.core.cql.ResultSet;
 import com.datastax.oss.driver.api.core.cql.Row;
+import dev.turnout.core.Json;
+import dev.turnout.storage.cassandra.Cassandra;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A JSON document that several processes change, by compare-and-set. */
 public record Register<T>(Cassandra cassandra, String name, Class<T> type) {
@@ -27,8 +27,17 @@ public record Register<T>(Cassandra cassandra, String name, Class<T> type) {
             change.accept(document);
             String json = Json.write(document);
             ResultSet result = row == null
-                    ? cassandra.execute("INSERT INTO turnout.registers (name, revision, document) VALUES (?, ?, ?) IF NOT EXISTS", name, System.currentTimeMillis(), json)
-                    : cassandra.execute("UPDATE turnout.registers SET revision = ?, document = ? WHERE name = ? IF revision = ?", row.getLong(0) + 1, json, name, row.getLong(0));
+                    ? cassandra.execute(
+                            "INSERT INTO turnout.registers (name, revision, document) VALUES (?, ?, ?) IF NOT EXISTS",
+                            name,
+                            System.currentTimeMillis(),
+                            json)
+                    : cassandra.execute(
+                            "UPDATE turnout.registers SET revision = ?, document = ? WHERE name = ? IF revision = ?",
+                            row.getLong(0) + 1,
+                            json,
+                            name,
+                            row.getLong(0));
             if (result.wasApplied()) {
                 return document;
             }
@@ -36,7 +45,9 @@ public record Register<T>(Cassandra cassandra, String name, Class<T> type) {
     }
 
     private @Nullable Row row() {
-        return cassandra.execute("SELECT revision, document FROM turnout.registers WHERE name = ?", name).one();
+        return cassandra
+                .execute("SELECT revision, document FROM turnout.registers WHERE name = ?", name)
+                .one();
     }
 
     private T document(@Nullable Row row) {

@@ -1,9 +1,9 @@
 package dev.turnout.storage.control;
 
 import dev.turnout.storage.cassandra.Cassandra;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** What a layer or a source last said of itself, for {@code status}. {@code problem} is null while all is well. */
 public record Report(String state, @Nullable String problem, Map<String, Double> figures, long at) {

@@ -1,20 +1,23 @@
 package dev.turnout.storage.kafka;
 
-import java.util.Map;
 import java.io.Serializable;
+import java.util.Map;
 
 /** How far the master dataset reaches into Kafka, and into which incarnation of each topic. */
 public record Cut(Offsets offsets, Map<String, Topic> topics) implements Serializable {
     public static final Cut START = new Cut(Offsets.START, Map.of());
 
     /**
+     * One incarnation of a topic.
+     *
      * @param id Kafka's id for the topic, which changes when it is deleted and created again
      * @param epoch how often that has happened
      */
     public record Topic(String source, String id, int epoch) implements Serializable {}
 
-/** Whether it is a point in the topics that have these ids, and not in others of the same names. */
-public boolean isOf(Map<String, String> ids) {
-    return topics.entrySet().stream().allMatch(topic -> topic.getValue().id().equals(ids.get(topic.getKey())));
-}
+    /** Whether it is a point in the topics that have these ids, and not in others of the same names. */
+    public boolean isOf(Map<String, String> ids) {
+        return topics.entrySet().stream()
+                .allMatch(topic -> topic.getValue().id().equals(ids.get(topic.getKey())));
+    }
 }

@@ -1,20 +1,20 @@
 package dev.turnout.storage.kafka;
 
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.settings.KafkaSettings;
+import dev.turnout.core.settings.Tls;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.time.Duration;
-import java.util.HashMap;
-import java.time.Instant;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
-import dev.turnout.core.settings.KafkaSettings;
-import java.util.Map;
 import org.apache.kafka.clients.producer.Producer;
-import dev.turnout.core.settings.Tls;
 import org.apache.kafka.common.TopicPartition;
-import dev.turnout.core.TurnoutException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** The one place where settings become Kafka client properties, so that every client logs in alike. */
 public final class KafkaClients {
@@ -32,7 +32,13 @@ public final class KafkaClients {
         if (login) {
             String module = kafka.saslMechanism().equals("PLAIN") ? "plain.PlainLoginModule" : "scram.ScramLoginModule";
             properties.put("sasl.mechanism", kafka.saslMechanism());
-            properties.put("sasl.jaas.config", "org.apache.kafka.common.security.%s required username=%s password=%s;".formatted(module, quoted(kafka.username()), quoted(kafka.password().reveal())));
+            properties.put(
+                    "sasl.jaas.config",
+                    "org.apache.kafka.common.security.%s required username=%s password=%s;"
+                            .formatted(
+                                    module,
+                                    quoted(kafka.username()),
+                                    quoted(kafka.password().reveal())));
         }
         if (!tls.authorities().isEmpty()) {
             properties.put("ssl.truststore.type", "PEM");
@@ -53,13 +59,40 @@ public final class KafkaClients {
 
     /** Idempotent, so its own retries neither repeat nor reorder records. A full buffer blocks the sender. */
     public static Producer<byte[], byte[]> producer(KafkaSettings kafka) {
-        Map<String, Object> properties = new HashMap<>(Map.of("enable.idempotence", true, "acks", "all", "compression.type", "lz4", "linger.ms", 5, "batch.size", 256 << 10, "max.request.size", MAX_MESSAGE_BYTES, "delivery.timeout.ms", 60_000));
+        Map<String, Object> properties = new HashMap<>(Map.of(
+                "enable.idempotence",
+                true,
+                "acks",
+                "all",
+                "compression.type",
+                "lz4",
+                "linger.ms",
+                5,
+                "batch.size",
+                256 << 10,
+                "max.request.size",
+                MAX_MESSAGE_BYTES,
+                "delivery.timeout.ms",
+                60_000));
         properties.putAll(properties(kafka));
         return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
     }
 
-    static KafkaConsumer<byte[], byte[]> consumer(KafkaSettings kafka, int fetchBytes) {
-        Map<String, Object> properties = new HashMap<>(Map.of("allow.auto.create.topics", false, "isolation.level", "read_committed", "fetch.max.wait.ms", 20, "default.api.timeout.ms", 10_000, "auto.offset.reset", "earliest", "max.partition.fetch.bytes", fetchBytes));
+    /** Belongs to no group: its owner assigns partitions and keeps its own place. */
+    public static KafkaConsumer<byte[], byte[]> consumer(KafkaSettings kafka, int fetchBytes) {
+        Map<String, Object> properties = new HashMap<>(Map.of(
+                "allow.auto.create.topics",
+                false,
+                "isolation.level",
+                "read_committed",
+                "fetch.max.wait.ms",
+                20,
+                "default.api.timeout.ms",
+                10_000,
+                "auto.offset.reset",
+                "earliest",
+                "max.partition.fetch.bytes",
+                fetchBytes));
         properties.putAll(properties(kafka));
         return new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
@@ -67,7 +100,9 @@ public final class KafkaClients {
     /** Reads a topic from its start to its present end. */
     public static void readAll(KafkaSettings kafka, String topic, Consumer<ConsumerRecord<byte[], byte[]>> out) {
         try (var consumer = consumer(kafka, 1 << 20)) {
-            var partitions = consumer.partitionsFor(topic).stream().map(info -> new TopicPartition(topic, info.partition())).toList();
+            var partitions = consumer.partitionsFor(topic).stream()
+                    .map(info -> new TopicPartition(topic, info.partition()))
+                    .toList();
             consumer.assign(partitions);
             consumer.seekToBeginning(partitions);
             Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);

@@ -1,11 +1,11 @@
 package dev.turnout.storage.kafka;
 
 import dev.turnout.core.Json;
+import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.io.Serializable;
-import org.apache.kafka.common.TopicPartition;
 import java.util.TreeMap;
+import org.apache.kafka.common.TopicPartition;
 
 /** A point in the log: for each partition of each topic, the offset of the first record after it. */
 public record Offsets(Map<String, Map<Integer, Long>> topics) implements Serializable {
@@ -22,13 +22,15 @@ public record Offsets(Map<String, Map<Integer, Long>> topics) implements Seriali
 
     public static Offsets of(Map<TopicPartition, Long> offsets) {
         Map<String, Map<Integer, Long>> topics = new TreeMap<>();
-        offsets.forEach((partition, offset) -> topics.computeIfAbsent(partition.topic(), topic -> new TreeMap<>()).put(partition.partition(), offset));
+        offsets.forEach((partition, offset) -> topics.computeIfAbsent(partition.topic(), topic -> new TreeMap<>())
+                .put(partition.partition(), offset));
         return new Offsets(topics);
     }
 
     public Map<TopicPartition, Long> byPartition() {
         Map<TopicPartition, Long> offsets = new LinkedHashMap<>();
-        topics.forEach((topic, partitions) -> partitions.forEach((partition, offset) -> offsets.put(new TopicPartition(topic, partition), offset)));
+        topics.forEach((topic, partitions) ->
+                partitions.forEach((partition, offset) -> offsets.put(new TopicPartition(topic, partition), offset)));
         return offsets;
     }
 
@@ -39,7 +41,9 @@ public record Offsets(Map<String, Map<Integer, Long>> topics) implements Seriali
 
     /** How many offsets of {@code other} lie past this point. */
     public long behind(Offsets other) {
-        return other.byPartition().entrySet().stream().mapToLong(end -> Math.max(0, end.getValue() - at(end.getKey()))).sum();
+        return other.byPartition().entrySet().stream()
+                .mapToLong(end -> Math.max(0, end.getValue() - at(end.getKey())))
+                .sum();
     }
 
     public boolean covers(Offsets other) {

@@ -1,48 +1,47 @@
 package dev.turnout.storage.kafka;
 
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.jspecify.annotations.Nullable;
-import java.util.OptionalLong;
-import java.util.stream.StreamSupport;
-
-import org.apache.kafka.clients.admin.Admin;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.util.HashMap;
-import org.apache.kafka.common.IsolationLevel;
-import org.apache.kafka.common.KafkaFuture;
+import dev.turnout.core.TurnoutException;
 import dev.turnout.core.settings.KafkaSettings;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import java.util.concurrent.locks.LockSupport;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.stream.StreamSupport;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
-import dev.turnout.core.TurnoutException;
-
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /** Creates topics, and asks Kafka where they begin and end. Every call fails within seconds if Kafka is down. */
 public final class Topics implements AutoCloseable {
     private final KafkaSettings settings;
     private final Admin admin;
-private @Nullable KafkaConsumer<byte[], byte[]> peeker;
+    private @Nullable KafkaConsumer<byte[], byte[]> peeker;
 
     /** Topics as they are now. Those that do not exist are left out. */
     public record Extent(Map<String, String> ids, Offsets starts, Offsets ends) {}
 
     public Topics(KafkaSettings settings, Duration timeout) {
         this.settings = settings;
-        Map<String, Object> properties = new HashMap<>(Map.of("default.api.timeout.ms", (int) timeout.toMillis(), "request.timeout.ms", (int) timeout.toMillis()));
+        Map<String, Object> properties = new HashMap<>(Map.of(
+                "default.api.timeout.ms", (int) timeout.toMillis(), "request.timeout.ms", (int) timeout.toMillis()));
         properties.putAll(KafkaClients.properties(settings));
         this.admin = Admin.create(properties);
     }
@@ -66,11 +65,18 @@ private @Nullable KafkaConsumer<byte[], byte[]> peeker;
         all.put("max.message.bytes", Integer.toString(KafkaClients.MAX_MESSAGE_BYTES));
         for (String name : names) {
             if (!existing.contains(name)) {
-                answer(admin.createTopics(List.of(new NewTopic(name, settings.partitions(), (short) settings.replication()).configs(all))).all(), TopicExistsException.class);
+                answer(
+                        admin.createTopics(List.of(
+                                        new NewTopic(name, settings.partitions(), (short) settings.replication())
+                                                .configs(all)))
+                                .all(),
+                        TopicExistsException.class);
             }
         }
         // Brokers learn of a new topic a moment after the controller has created it.
-        for (int attempt = 0; attempt < 100 && existing.size() < Set.copyOf(names).size(); attempt++) {
+        for (int attempt = 0;
+                attempt < 100 && existing.size() < Set.copyOf(names).size();
+                attempt++) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
             existing = ids(names).keySet();
         }
@@ -91,7 +97,10 @@ private @Nullable KafkaConsumer<byte[], byte[]> peeker;
 
     /** The earliest timestamp among the next records after a point; empty if there are none. */
     public synchronized OptionalLong oldestAfter(Offsets point, Offsets ends) {
-        List<TopicPartition> unread = ends.byPartition().entrySet().stream().filter(end -> end.getValue() > point.at(end.getKey())).map(Map.Entry::getKey).toList();
+        List<TopicPartition> unread = ends.byPartition().entrySet().stream()
+                .filter(end -> end.getValue() > point.at(end.getKey()))
+                .map(Map.Entry::getKey)
+                .toList();
         if (unread.isEmpty()) {
             return OptionalLong.empty();
         }
@@ -99,23 +108,32 @@ private @Nullable KafkaConsumer<byte[], byte[]> peeker;
         peeker = consumer;
         consumer.assign(unread);
         unread.forEach(partition -> consumer.seek(partition, point.at(partition)));
-        return StreamSupport.stream(consumer.poll(Duration.ofMillis(500)).spliterator(), false).mapToLong(ConsumerRecord::timestamp).min();
+        return StreamSupport.stream(consumer.poll(Duration.ofMillis(500)).spliterator(), false)
+                .mapToLong(ConsumerRecord::timestamp)
+                .min();
     }
 
     private static Map<String, String> idsOf(List<TopicDescription> topics) {
-        return topics.stream().collect(Collectors.toMap(TopicDescription::name, topic -> topic.topicId().toString()));
+        return topics.stream().collect(Collectors.toMap(TopicDescription::name, topic -> topic.topicId()
+                .toString()));
     }
 
     private List<TopicDescription> describe(Collection<String> names) {
-        return admin.describeTopics(names).topicNameValues().values().stream().flatMap(topic -> answer(topic, UnknownTopicOrPartitionException.class).stream()).toList();
+        return admin.describeTopics(names).topicNameValues().values().stream()
+                .flatMap(topic -> answer(topic, UnknownTopicOrPartitionException.class).stream())
+                .toList();
     }
 
     /** Like every reader in Turnout, it stops before the first open transaction. */
     private Offsets offsets(List<TopicDescription> topics, OffsetSpec which) {
         Map<TopicPartition, OffsetSpec> request = new HashMap<>();
-        topics.forEach(topic -> topic.partitions().forEach(info -> request.put(new TopicPartition(topic.name(), info.partition()), which)));
+        topics.forEach(topic -> topic.partitions()
+                .forEach(info -> request.put(new TopicPartition(topic.name(), info.partition()), which)));
         Map<TopicPartition, Long> offsets = new HashMap<>();
-        answer(admin.listOffsets(request, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED)).all(), UnknownTopicOrPartitionException.class)
+        answer(
+                        admin.listOffsets(request, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+                                .all(),
+                        UnknownTopicOrPartitionException.class)
                 .orElseThrow(() -> new TurnoutException("a topic was deleted while its offsets were read"))
                 .forEach((partition, info) -> offsets.put(partition, info.offset()));
         return Offsets.of(offsets);
@@ -131,7 +149,8 @@ private @Nullable KafkaConsumer<byte[], byte[]> peeker;
             if (harmless.isInstance(e.getCause())) {
                 return Optional.empty();
             }
-            throw new TurnoutException("cannot use Kafka at " + settings.bootstrapServers() + ": " + TurnoutException.describe(e), e);
+            throw new TurnoutException(
+                    "cannot use Kafka at " + settings.bootstrapServers() + ": " + TurnoutException.describe(e), e);
         }
     }
 

@@ -1,0 +1,139 @@
+package dev.turnout.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.app.local.StackDirectory;
+import dev.turnout.recount.Recount;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The command line, from the tarball, outside the checkout. */
+class LocalStackTest {
+    @TempDir
+    static Path directory;
+
+    @BeforeAll
+    static void unpack() {
+        Outcome.of(
+                        directory,
+                        List.of(
+                                "tar",
+                                "xzf",
+                                Shared.HOME
+                                        .resolve("dist/target/turnout-0.1.0.tar.gz")
+                                        .toString(),
+                                "--strip-components=1"))
+                .succeeded();
+    }
+
+    @AfterAll
+    static void stop() {
+        turnout("down");
+    }
+
+    private static Outcome turnout(String words, String... more) {
+        return Outcome.of(
+                directory,
+                Stream.of(Stream.of("./turnout"), Stream.of(words.split(" ")), Stream.of(more))
+                        .flatMap(part -> part)
+                        .toList());
+    }
+
+    @Test
+    void failuresAreOneLineWithTheRightStatus() throws IOException {
+        Files.writeString(directory.resolve("junk"), "junk\n");
+        assertThat(turnout("report missing --view events"))
+                .isEqualTo(new Outcome(1, "", "turnout: cannot read missing: no such file\n"));
+        assertThat(turnout("report junk --view events").err())
+                .contains("junk:1: not valid JSON")
+                .endsWith("turnout: no record could be read\n");
+        assertThat(turnout("report junk --view nothing").status()).isEqualTo(2);
+        assertThat(turnout("query").status()).isEqualTo(2);
+        assertThat(turnout("query --help").succeeded().out()).contains("--config", "--data-dir");
+        try (ServerSocket busy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            Files.writeString(directory.resolve("busy.conf"), "local.kafka-port = " + busy.getLocalPort());
+            assertThat(turnout("up --detach --config busy.conf --data-dir busy").err())
+                    .contains("turnout: port " + busy.getLocalPort() + " (local.kafka-port) is in use");
+        }
+    }
+
+    @Test
+    void reportGivesThePublishedFigures() {
+        Shared.assertCaptureFigures(Integer.MAX_VALUE, view -> turnout(
+                        "report --all --format jsonl --view " + view,
+                        Shared.captures().toArray(String[]::new))
+                .rows());
+        assertThat(turnout(
+                                "report --format jsonl --view events",
+                                Shared.capture("meetup/flat-cases.jsonl").toString())
+                        .rows()
+                        .stream()
+                        .map(row -> row.retain("event_id", "country", "rsvps_count")
+                                .toString()
+                                .replaceAll("\"\\w+\":|\"", "")))
+                .containsExactly("{273000001,RO,48}", "{qwrtzsybcmbfb,ZZ,1}");
+        assertThat(turnout(
+                                "report --all --format csv --view hashtags",
+                                Shared.capture("posts/x-v2-page.jsonl").toString())
+                        .out()
+                        .lines())
+                .hasSize(73)
+                .startsWith("hashtag,count", "brexit,100", "johnsonout,23", "borisjohnson,20");
+        assertThat(turnout(
+                                "report --strict --format jsonl --view hashtags",
+                                Shared.capture("posts/bluesky-2026.jsonl").toString())
+                        .rows())
+                .hasSize(4);
+    }
+
+    @Test
+    void aStackKeepsItsDataThroughACrashAndLeavesNoProcess() throws IOException {
+        Path records = Files.writeString(
+                directory.resolve("records.jsonl"),
+                turnout("simulate --records 500 --seed 3").succeeded().out() + "{\"id\":\"cut");
+        Recount recount = new Recount();
+        Shared.lines(records).subList(0, 500).forEach(recount::add);
+        turnout("up --detach --free-ports").succeeded();
+        assertThat(turnout("up --detach").err()).contains("already running");
+        assertThat(turnout("ingest --wait records.jsonl").succeeded().err())
+                .contains("500 sent, 0 skipped, 1 rejected");
+        assertThat(turnout("rejects --format jsonl").rows().get(0).toString())
+                .contains("records.jsonl:501", "{\\\"id\\\":\\\"cut");
+
+        List<ProcessHandle> processes = new ArrayList<>(new StackDirectory(directory.resolve(".turnout/stack"))
+                .processes()
+                .values());
+        assertThat(turnout("status --format json").rows().get(0).path("pids"))
+                .hasSize(3)
+                .allMatch(JsonNode::isNumber);
+        processes.get(0).destroyForcibly();
+        processes.get(1).destroyForcibly();
+        turnout("down").succeeded();
+        assertThat(processes)
+                .hasSize(4)
+                .allMatch(process -> process.info().command().isEmpty());
+
+        turnout("up --detach --free-ports").succeeded();
+        for (String view : List.of("events", "hashtags")) {
+            assertThat(recount.views()
+                            .difference(
+                                    view,
+                                    "world",
+                                    Integer.MAX_VALUE,
+                                    turnout("query --all --format jsonl " + view)
+                                            .rows()))
+                    .isEmpty();
+        }
+    }
+}

@@ -1,0 +1,166 @@
+package dev.turnout.acceptance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.turnout.app.run.SqlHost;
+import dev.turnout.bench.Deployment;
+import dev.turnout.bench.MockService;
+import dev.turnout.bench.Sender;
+import dev.turnout.core.Json;
+import dev.turnout.serving.Topologies;
+import dev.turnout.serving.UnknownViewException;
+import dev.turnout.sql.dialect.ScriptParser;
+import dev.turnout.sql.dialect.SqlStatement;
+import dev.turnout.storage.cassandra.RankTable;
+import dev.turnout.topology.Node;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+class SqlTest {
+    private static final List<String> SCHEMAS = new CopyOnWriteArrayList<>();
+    private static final MockService REGISTRY = new MockService(call -> {
+        if (call.method().equals("POST")) {
+            SCHEMAS.add(Json.object(call.body()).path("schema").asText());
+            call.reply(
+                    200,
+                    "",
+                    "{\"id\":"
+                            + SCHEMAS.indexOf(
+                                    Json.object(call.body()).path("schema").asText()) + "}");
+        } else {
+            int id = Integer.parseInt(call.target().replaceFirst(".*/", ""));
+            call.reply(
+                    id < SCHEMAS.size() ? 200 : 404,
+                    "",
+                    id < SCHEMAS.size() ? Json.write(Map.of("schema", SCHEMAS.get(id))) : "{}");
+        }
+    });
+
+    private static Pipeline pipeline;
+
+    @BeforeAll
+    static void start() throws IOException {
+        pipeline = new Pipeline(
+                "tables",
+                Map.of(
+                        "sql.schema-registry",
+                        REGISTRY.url("http"),
+                        "keywords.model.path",
+                        SavedModel.save(Shared.directory("model").resolve("saved")),
+                        "keywords.model.output-column",
+                        "words"));
+    }
+
+    @AfterAll
+    static void stop() {
+        pipeline.close();
+        REGISTRY.close();
+    }
+
+    private static List<String> run(List<SqlStatement> statements) {
+        List<String> printed = new ArrayList<>();
+        Deployment deployment = pipeline.deployment;
+        new SqlHost(
+                        deployment.settings(),
+                        deployment.cassandra(),
+                        deployment.topics(),
+                        false,
+                        message -> {},
+                        answer -> answer.rows()
+                                .forEach(row -> printed.add(row.json().replaceAll("\"[\\w.]+\":|[\"{}]", ""))))
+                .run(statements, true);
+        return printed;
+    }
+
+    private static List<String> run(String script) {
+        return run(ScriptParser.parse(script));
+    }
+
+    @Test
+    void theGameSessionsExampleGivesItsPublishedResultsRowByRow() throws IOException {
+        List<SqlStatement> script = ScriptParser.parse(Files.readString(Shared.capture("sql/game-sessions.sql")));
+        SqlStatement.InsertValues insert = (SqlStatement.InsertValues) script.get(1);
+        run(script.stream().filter(statement -> statement != insert).toList());
+        insert.rows()
+                .forEach(row ->
+                        run(List.of(new SqlStatement.InsertValues(insert.table(), insert.columns(), List.of(row)))));
+        List<Boolean> italianIsNull = pipeline.topic("groupby-table-language-filtered").stream()
+                .filter(record -> new String(record.key(), UTF_8).endsWith("IT"))
+                .map(record -> record.value() == null)
+                .toList();
+        assertThat(italianIsNull).startsWith(false).endsWith(true);
+        for (Runnable step : List.<Runnable>of(() -> {}, pipeline.deployment::batch, () -> run(script))) {
+            step.run();
+            assertThat(run("SELECT * FROM groupby-table-country-multi"))
+                    .containsExactly(
+                            "Italy,2,120.0,60.0",
+                            "Spain,2,86.0,43.0",
+                            "Mexico,1,70.0,70.0",
+                            "UK,1,5.0,5.0",
+                            "USA,1,10.0,10.0");
+            assertThat(run("SELECT * FROM groupby-table-language-filtered"))
+                    .containsExactly("EN,2,15.0,7.5", "ES,2,86.0,43.0");
+            assertThat(new RankTable(pipeline.deployment.cassandra(), "top_groupby_table_country")
+                            .read("world")
+                            .get(0))
+                    .isEqualTo(Json.object("{\"country\":\"Italy\",\"gamesplayed\":2}"));
+        }
+        assertThat(pipeline.topic("game-sessions").get(0).value()[0])
+                .as("Confluent's magic byte")
+                .isZero();
+    }
+
+    @Test
+    void aViewCoversHistoryFollowsChangesAndCanBeDropped() {
+        pipeline.send(List.of(
+                Sender.rsvp("e", 1, 1, "yes", 2, "ro"),
+                Sender.rsvp("e", 2, 1, "yes", 3, "ro"),
+                Sender.rsvp("e", 2, 2, "no", 0, "ro")));
+        run("""
+                CREATE TABLE docks(_key string, free int, town string) FORMAT (string, json);
+                INSERT INTO docks(_key, free, town) VALUES ('a', 4, 'Cluj'), ('b', 9, 'Cluj'), ('c', 1, 'Iași'), ('d', 0, 'Arad');
+                INSERT INTO by-town SELECT TABLE MAX(free) AS most FROM docks GROUP BY town HAVING most > 0;
+                INSERT INTO answers SELECT TABLE COUNT(*) AS members, SUM(guests) AS guests FROM rsvps GROUP BY response""");
+        pipeline.sender.sendUncounted(
+                List.of(new ProducerRecord<>("docks", "a".getBytes(UTF_8), "{\"free\":\"many\"}".getBytes(UTF_8))));
+        assertThat(
+                        run(
+                                "DELETE FROM docks WHERE _key = 'b'; INSERT INTO docks VALUES ('c', 2, 'Cluj'); SELECT * FROM by-town; SELECT * FROM answers; SELECT * FROM docks LIMIT 1"))
+                .containsExactly("Cluj,4", "no,1,0", "yes,1,2", "a,4,Cluj");
+        assertThat(pipeline.table("by-town")).isEqualTo(Map.of("Cluj", Json.object("{\"most\":4}")));
+        assertThat(pipeline.topic("by-town").stream().map(record -> new String(record.key(), UTF_8)))
+                .contains("Iași")
+                .doesNotContain("Arad");
+        assertThat(pipeline.deployment.serving().rejects().rows().get(0).json()).contains("free must be int");
+        assertThat(new Topologies(
+                                pipeline.deployment.settings(),
+                                pipeline.deployment.cassandra(),
+                                pipeline.deployment.topics())
+                        .read().applications().get(0).nodes().stream().map(Node::name))
+                .contains("group by-town", "view by-town", "having by-town");
+
+        assertThatThrownBy(() -> run("DROP VIEW by-town;\nINSERT INTO docks VALUES ('e', 'x', 'y')"))
+                .hasMessageStartingWith("line 2, column 32: free must be int");
+        assertThat(run("DESCRIBE by-town")).containsExactly("town,text", "most,int");
+        assertThat(run("DROP VIEW by-town; SHOW VIEWS")).noneMatch(view -> view.startsWith("by-town"));
+        assertThatThrownBy(() -> pipeline.all("by-town")).isInstanceOf(UnknownViewException.class);
+    }
+
+    @Test
+    void aUsersSavedModelGivesTheKeywords() {
+        pipeline.send(List.of("{\"id\":\"m\",\"name\":\"The Zoom\",\"description\":\"<b>of</b> a/b\"}"));
+        assertThat(pipeline.all("keywords").stream()
+                        .map(row -> row.path("keyword").asText()))
+                .containsExactly("a", "b", "of", "the");
+    }
+}

@@ -1,0 +1,133 @@
+package dev.turnout.ingest.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.core.Json;
+import dev.turnout.ingest.Item;
+import dev.turnout.ingest.Sorter;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class FileFeedTest {
+    private static final String A = "{\"id\":\"a\",\"name\":\"{é\\\"]\",\"venues\":[{\"name\":\"x\"}]}";
+    private static final String B = "{\"id\":\"b\",\"name\":\"\\\\\"}";
+
+    @TempDir
+    Path directory;
+
+    /** The key of each record, and the line of each reject. */
+    private List<String> read(byte[] bytes) throws IOException {
+        List<String> read = new ArrayList<>();
+        try (FileFeed feed = new FileFeed(
+                List.of(Files.write(directory.resolve("f"), bytes).toString()), new Sorter(Set.of("chess")), 3)) {
+            Stream.generate(feed::next)
+                    .takeWhile(Optional::isPresent)
+                    .flatMap(chunk -> chunk.get().items().stream())
+                    .forEach(item -> read.add(
+                            item instanceof Item.Accepted accepted
+                                    ? accepted.version().key()
+                                    : item instanceof Item.Refused refused
+                                            ? refused.reject().origin().replaceFirst(".*:", "line ")
+                                            : "skipped"));
+        }
+        return read;
+    }
+
+    private List<String> read(String text) throws IOException {
+        return read(text.getBytes(UTF_8));
+    }
+
+    static Stream<String> layouts() {
+        String prettyArray = Json.read("[" + A + "," + B + "]", JsonNode.class).toPrettyString();
+        return Stream.of(
+                A + "\n" + B,
+                "\uFEFF" + A + "\r\n\r\n  \r\n\uFEFF" + B + "\r\n",
+                A + "\r" + B,
+                A + B,
+                "[" + A + "," + B + "]",
+                "[\n" + A + ",\n" + B + "\n]\n",
+                prettyArray,
+                Json.object(A).toPrettyString() + "\n" + Json.object(B).toPrettyString(),
+                "[\n{\n\"id\":\"a\",\n\"venues\":[\n{\n\"name\":\"x\"\n}\n]\n},\n" + B + "]");
+    }
+
+    @ParameterizedTest
+    @MethodSource("layouts")
+    void everyLayoutReadsAlike(String text) throws IOException {
+        assertThat(read(text)).containsExactly("a", "b");
+        assertThat(read(text.replace("\uFEFF", "").getBytes(StandardCharsets.UTF_16)))
+                .containsExactly("a", "b");
+    }
+
+    @Test
+    void aLineCutAnywhereCostsOnlyItself() throws IOException {
+        for (int length = 1; length < A.length(); length++) {
+            assertThat(read(B + "\n" + A.substring(0, length) + "\n" + B + "\n" + A))
+                    .as(A.substring(0, length))
+                    .containsExactly("b", "line 2", "b", "a");
+        }
+    }
+
+    @Test
+    void aTitleAndAHugeRecordAreRejectsOfTheirOwn() throws IOException {
+        assertThat(read("Export of May\n[INFO] started\n" + A + "\n{\"id\":1,\"x\":\"" + "x".repeat(20 << 20) + "\"}\n"
+                        + B))
+                .containsExactly("line 1", "line 2", "a", "line 4", "b");
+    }
+
+    @Test
+    void compressedFilesAndArchivesAreOpened() throws IOException {
+        ByteArrayOutputStream gzip = new ByteArrayOutputStream();
+        ByteArrayOutputStream zip = new ByteArrayOutputStream();
+        try (ZipOutputStream archive = new ZipOutputStream(zip)) {
+            for (String record : List.of(A, B)) {
+                try (OutputStream member = new GZIPOutputStream(gzip)) {
+                    member.write(record.getBytes(UTF_8));
+                }
+                archive.putNextEntry(new ZipEntry(record.length() + ".json"));
+                archive.write(record.getBytes(UTF_8));
+            }
+        }
+        assertThat(read(gzip.toByteArray())).containsExactly("a", "b");
+        assertThat(read(zip.toByteArray())).containsExactly("a", "b");
+        assertThatThrownBy(() -> read(Arrays.copyOf(gzip.toByteArray(), gzip.size() - 12)))
+                .hasMessageContaining("cut short");
+    }
+
+    @Test
+    void pagesAndAccountArchivesGiveOneRecordAPost() throws IOException {
+        assertThat(read("{\"data\":[{\"id\":\"1\"},{\"text\":\"no id\"},{\"id\":\"2\"}]}"))
+                .containsExactly("twitter:1", "line 1", "twitter:2");
+        assertThat(
+                        read(
+                                "window.YTD.tweets.part0 = [\n  {\n    \"tweet\" : {\"id_str\" : \"3\", \"full_text\" : \"#a\"}\n  }\n]"))
+                .containsExactly("twitter:3");
+    }
+
+    @Test
+    void theTopicFilterAppliesToFiles() throws IOException {
+        String rsvp =
+                "{\"event_id\":\"%s\",\"member_id\":1,\"mtime\":1,\"response\":\"yes\",\"group_topics\":[{\"urlkey\":\"%1$s\"}]}\n";
+        assertThat(read(rsvp.formatted("golf") + rsvp.formatted("chess"))).containsExactly("skipped", "chess");
+    }
+}

@@ -1,0 +1,77 @@
+package dev.turnout.keywords;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turnout.core.settings.KeywordSettings;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.core.settings.SettingsLoader;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BuiltInKeywordsTest {
+    private final Extractor extractor = new BuiltInKeywords(
+            Settings.of(SettingsLoader.load(List.of(), Map.of())).keywords().get());
+
+    @Test
+    void technicalNamesStayWhole() {
+        assertThat(extractor.keywords(
+                        "Languages", "Talks on C++, C#, .NET, Node.js and R. Then scikit-learn for Machine Learning."))
+                .contains("c++", "c#", ".net", "node.js", "r", "scikit-learn", "machine learning")
+                .doesNotContain("c", "node", "machine", "learning");
+    }
+
+    @Test
+    void markupContactsAndBoilerplateLeaveNothing() {
+        assertThat(extractor.keywords("Sourdough 🥖", """
+                <p>Join us on Monday 3 March at 7pm!</p><p>**Sourdough** &amp; [kombucha](https://ferment.example/x)</p>
+                <p>The Zoom link: https://zoom.example/j/1, bob@ferment.example, +1 (555) 010-2030, 12 Baker Street</p>""")).containsExactlyInAnyOrder("sourdough", "kombucha");
+    }
+
+    @Test
+    void variantsMergeAndFragmentsGo() {
+        assertThat(extractor.keywords("Telescopes", "A TELESCOPE, and more telescopes. Kubernetes too."))
+                .containsExactlyInAnyOrder("telescope", "kubernetes");
+        assertThat(extractor.keywords("Board game", "A board, a game, and Board Games."))
+                .containsExactly("board games");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            en | We will talk about the history of the guitar and how it is made          | the of
+            es | Vamos a hablar de la historia de la guitarra y de cómo se hace           | de la
+            pt | Vamos falar da história da guitarra e de como ela é feita, não é         | da de
+            fr | Nous allons parler de la guitare et de son histoire avec vous            | de nous
+            de | Wir sprechen über die Geschichte der Gitarre und wie sie gebaut wird     | die der
+            it | Parliamo della storia della chitarra e di come viene costruita per noi   | della di
+            nl | We praten over de geschiedenis van de gitaar en hoe het wordt gemaakt    | de van
+            ro | Vom vorbi despre istoria chitarei și despre cum este făcută aceasta      | despre și
+            pl | Porozmawiamy o historii gitary oraz o tym, jak się ją buduje i dlaczego  | oraz się
+            """)
+    void eachLanguageLosesItsOwnFunctionWords(String language, String text, String functionWords) {
+        Extraction found = extractor.extract("", text);
+        assertThat(found.language()).isEqualTo(language);
+        assertThat(found.keywords().stream().flatMap(keyword -> Stream.of(keyword.split(" "))))
+                .isNotEmpty()
+                .doesNotContain(functionWords.split(" "));
+    }
+
+    @Test
+    void textWithoutSpacesGivesWordsOrNothing() {
+        assertThat(extractor.extract("東京でPythonとカメラを勉強しましょう", "初心者の方も大歓迎です。"))
+                .isEqualTo(new Extraction("ja", List.of("python", "カメラ")));
+        assertThat(extractor.extract("我们一起去爬山", "欢迎大家参加")).isEqualTo(new Extraction("zh", List.of()));
+        assertThat(extractor.extract("", "")).isEqualTo(new Extraction("und", List.of()));
+    }
+
+    @Test
+    void theUsersListsApply() {
+        KeywordSettings settings = new KeywordSettings(
+                10, List.of("guitar"), List.of("state of the art"), Map.of("uke", "ukulele"), "", "");
+        assertThat(new BuiltInKeywords(settings).keywords("Guitars", "The state of the art of the uke"))
+                .containsExactlyInAnyOrder("state of the art", "ukulele");
+    }
+}
