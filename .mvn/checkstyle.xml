@@ -3,6 +3,8 @@
 <!-- Layout belongs to the formatter; these rules are about substance. -->
 <module name="Checker">
   <module name="FileLength"><property name="max" value="400"/></module>
+  <!-- Error Prone asks for this name where a result is ignored on purpose. -->
+  <module name="SuppressionSingleFilter"><property name="message" value="local variable .unused."/></module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>

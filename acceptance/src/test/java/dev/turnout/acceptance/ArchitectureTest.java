@@ -1,7 +1,10 @@
 package dev.turnout.acceptance;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -12,10 +15,10 @@ class ArchitectureTest {
 
     @Test
     void theLayersDoNotImportEachOther() {
-        slices().matching("dev.turnout.([ingest|speed|batch|serving])..")
-                .should()
-                .notDependOnEachOther()
-                .check(CLASSES);
+List<String> layers = Stream.of("ingest", "speed", "batch", "serving").map(layer -> "dev.turnout." + layer + "..").toList();
+for (String layer : layers) {
+    noClasses().that().resideInAPackage(layer).should().dependOnClassesThat().resideInAnyPackage(layers.stream().filter(other -> !other.equals(layer)).toArray(String[]::new)).check(CLASSES);
+}
     }
 
     @Test

@@ -18,6 +18,8 @@ import dev.turnout.recount.Tables;
 import dev.turnout.serving.Query;
 import dev.turnout.simulator.Simulator;
 import dev.turnout.storage.cassandra.RankTable;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -246,12 +248,13 @@ class LambdaTest {
 
     @Test
     @Order(6)
-    void dataOfANewerFormatIsRefused() {
+    void dataOfANewerFormatIsRefused() throws IOException {
         SparkSession spark = Sparks.session(deployment.settings());
         Deployment.write(deployment.directory().resolve("checkpoints/generation-999/manifest.json"), "{\"format\":2}");
         assertThatThrownBy(() -> BatchLayer.requireKnownFormats(spark, deployment.settings()))
                 .hasMessageContaining("the state")
                 .hasMessageContaining("format version 2");
+        Files.delete(deployment.directory().resolve("master/.format.crc"));
         Deployment.write(deployment.directory().resolve("master/format"), "2");
         assertThatThrownBy(() -> BatchLayer.requireKnownFormats(spark, deployment.settings()))
                 .hasMessageContaining("the master dataset");

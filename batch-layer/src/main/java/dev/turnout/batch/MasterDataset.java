@@ -27,10 +27,7 @@ import org.apache.spark.sql.functions;
 final class MasterDataset {
     private static final String MARKER = "cut";
     private static final String FORMAT = "format";
-    private static final int MOST_APPENDS_UNCOMPACTED = 20;
-
-    /** Replaced files stay this long, for a {@code check} that is still reading them. */
-    private static final double RETAIN_HOURS = 1;
+    private static final int MOST_APPENDS_UNCOMPACTED = 10;
 
     private final SparkSession spark;
     private final Folder folder;
@@ -138,8 +135,9 @@ final class MasterDataset {
             spark.conf().set("spark.databricks.delta.optimize.minFileSize", 32L << 20);
             spark.conf().set("spark.databricks.delta.optimize.maxFileSize", 128L << 20);
             DeltaTable table = DeltaTable.forPath(spark, records.uri());
+            // In this order, replaced files stay until the next time, for a check that is still reading them.
+            table.vacuum(0);
             table.optimize().executeCompaction();
-            table.vacuum(RETAIN_HOURS);
             compactedAt = marker.appends();
         }
     }

@@ -8,7 +8,7 @@ import picocli.CommandLine.Command;
         name = "bench/run",
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
-        subcommands = {FaultHarness.class})
+        subcommands = {FaultHarness.class, ReadsBench.class, KeywordsBench.class, BlueskyBench.class})
 public final class Bench {
     private Bench() {}
 

@@ -2,7 +2,7 @@ package dev.turnout.ingest;
 
 import static java.util.Objects.requireNonNull;
 
-import akka.actor.typed.ActorSystem;
+import akka.actor.typed.Behavior;
 import akka.actor.typed.ChildFailed;
 import akka.actor.typed.DispatcherSelector;
 import akka.actor.typed.Terminated;
@@ -12,10 +12,10 @@ import dev.turnout.core.Waiting;
 import dev.turnout.core.settings.KafkaSettings;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Sends one feed to its end. A file is not read again after a failure: the caller is told how far it got. */
 public final class Ingestion {
@@ -28,38 +28,36 @@ public final class Ingestion {
      */
     public static Counts send(Feed feed, KafkaSettings kafka, Consumer<Counts> progress) {
         AtomicReference<Counts> total = new AtomicReference<>(Counts.NONE);
-        CompletableFuture<Counts> result = new CompletableFuture<>();
-        ActorSystem<Void> system = Actors.start(
-                Behaviors.<Void>setup(context -> {
-                    context.watch(context.spawn(
-                            Pump.create(
-                                    () -> feed,
-                                    kafka,
-                                    (chunk, counts) -> progress.accept(total.accumulateAndGet(counts, Counts::plus))),
-                            "pump",
-                            DispatcherSelector.blocking()));
-                    return Behaviors.receive(Void.class)
-                            .onSignal(Terminated.class, stopped -> {
-                                if (stopped instanceof ChildFailed failed) {
-                                    result.completeExceptionally(new TurnoutException(
-                                            TurnoutException.describe(failed.getCause()) + " ("
-                                                    + requireNonNull(total.get())
-                                                            .sent()
-                                                    + " records had been sent; sending them again is harmless)",
-                                            failed.getCause()));
-                                } else {
-                                    result.complete(total.get());
-                                }
-                                return Behaviors.stopped();
-                            })
-                            .build();
-                }),
-                "ingest");
-        try {
-            return result.join();
-        } finally {
-            system.terminate();
+        AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+        Behavior<Pump.Message> pump = Pump.create(
+                () -> feed,
+                kafka,
+                (chunk, counts) -> progress.accept(total.accumulateAndGet(counts, Counts::plus)),
+                failure::set);
+        Behavior<Void> guardian = Behaviors.setup(context -> {
+            context.watch(context.spawn(pump, "pump", DispatcherSelector.blocking()));
+            return Behaviors.receive(Void.class)
+                    .onSignal(Terminated.class, stopped -> {
+                        if (stopped instanceof ChildFailed failed) {
+                            failure.set(failed.getCause());
+                        }
+                        return Behaviors.stopped();
+                    })
+                    .build();
+        });
+        Actors.start(guardian, "ingest")
+                .getWhenTerminated()
+                .toCompletableFuture()
+                .join();
+        Counts counts = requireNonNull(total.get());
+        Throwable cause = failure.get();
+        if (cause != null) {
+            throw new TurnoutException(
+                    TurnoutException.describe(cause) + " (" + counts.sent()
+                            + " records had been sent; sending them again is harmless)",
+                    cause);
         }
+        return counts;
     }
 
     /** The same feed, at no more than so many records a second. */

@@ -7,7 +7,6 @@ import akka.actor.typed.DispatcherSelector;
 import akka.actor.typed.PostStop;
 import akka.actor.typed.javadsl.ActorContext;
 import akka.actor.typed.javadsl.Behaviors;
-import dev.turnout.core.TurnoutException;
 import dev.turnout.core.settings.KafkaSettings;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -15,15 +14,15 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The actor that moves one {@link Feed} into Kafka. It reads a chunk only while few are unacknowledged, so memory
- * is bounded however slow Kafka is. It stops at the feed's end and fails with the feed or with Kafka; what happens
+ * is bounded however slow Kafka is. It stops at the feed's end, or when the feed or Kafka fails; what happens
  * then is its supervisor's decision.
  */
 public final class Pump {
@@ -44,6 +43,7 @@ public final class Pump {
     private final ActorContext<Message> context;
     private final Feed feed;
     private final Listener listener;
+    private final Consumer<Throwable> onFailure;
     private final ActorRef<Publisher.Publish> publisher;
     private final ActorRef<Publisher.Receipt> receipts;
 
@@ -60,8 +60,14 @@ public final class Pump {
     private boolean reading;
     private @Nullable Read end;
 
-    private Pump(ActorContext<Message> context, Feed feed, KafkaSettings kafka, Listener listener) {
+    private Pump(
+            ActorContext<Message> context,
+            Feed feed,
+            KafkaSettings kafka,
+            Listener listener,
+            Consumer<Throwable> onFailure) {
         this.context = context;
+        this.onFailure = onFailure;
         this.feed = feed;
         this.listener = listener;
         publisher = context.spawn(Publisher.create(kafka), "publisher", DispatcherSelector.blocking());
@@ -69,16 +75,23 @@ public final class Pump {
         receipts = context.messageAdapter(Publisher.Receipt.class, Acknowledged::new);
     }
 
-    public static Behavior<Message> create(Supplier<Feed> open, KafkaSettings kafka, Listener listener) {
+    /** A failure goes to {@code onFailure} before it stops. If thrown, Akka would log it, with any secret in it. */
+    public static Behavior<Message> create(
+            Supplier<Feed> open, KafkaSettings kafka, Listener listener, Consumer<Throwable> onFailure) {
         return Behaviors.setup(context -> {
-            Pump pump = new Pump(context, open.get(), kafka, listener);
+            Feed feed;
+            try {
+                feed = open.get();
+            } catch (RuntimeException e) {
+                onFailure.accept(e);
+                return Behaviors.stopped();
+            }
+            Pump pump = new Pump(context, feed, kafka, listener, onFailure);
             pump.proceed();
             return Behaviors.receive(Message.class)
                     .onMessage(Read.class, pump::onRead)
                     .onMessage(Acknowledged.class, message -> pump.onReceipt(message.receipt()))
-                    .onSignal(ChildFailed.class, failed -> {
-                        throw unchecked(failed.getCause());
-                    })
+                    .onSignal(ChildFailed.class, failed -> pump.fail(failed.getCause()))
                     .onSignal(PostStop.class, signal -> {
                         pump.reader.shutdownNow();
                         pump.feed.close();
@@ -102,7 +115,7 @@ public final class Pump {
 
     private Behavior<Message> onReceipt(Publisher.Receipt receipt) {
         if (receipt.failure() != null) {
-            throw unchecked(receipt.failure());
+            return fail(receipt.failure());
         }
         early.put(receipt.sequence(), receipt.counts());
         for (Counts counts = early.remove(acknowledged); counts != null; counts = early.remove(++acknowledged)) {
@@ -124,16 +137,13 @@ public final class Pump {
         }
         // Even a feed that failed has had all that it read acknowledged by now.
         if (end.failure() != null) {
-            throw unchecked(end.failure());
+            return fail(end.failure());
         }
         return Behaviors.stopped();
     }
 
-    private static RuntimeException unchecked(Throwable failure) {
-        Throwable cause =
-                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
-        return cause instanceof RuntimeException runtime
-                ? runtime
-                : new TurnoutException(TurnoutException.describe(cause), cause);
+    private Behavior<Message> fail(Throwable failure) {
+        onFailure.accept(failure);
+        return Behaviors.stopped();
     }
 }

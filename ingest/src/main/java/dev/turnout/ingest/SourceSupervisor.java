@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import akka.actor.typed.Behavior;
 import akka.actor.typed.ChildFailed;
 import akka.actor.typed.DispatcherSelector;
-import akka.actor.typed.SupervisorStrategy;
 import akka.actor.typed.Terminated;
 import akka.actor.typed.javadsl.ActorContext;
 import akka.actor.typed.javadsl.Behaviors;
@@ -45,10 +44,11 @@ final class SourceSupervisor {
     private final LiveSource source;
     private final SourceContext context;
 
-    // The pump writes these three from its own thread.
+    // The pump writes these four from its own thread.
     private final AtomicReference<Counts> total = new AtomicReference<>(Counts.NONE);
     private final AtomicReference<@Nullable String> unsaved = new AtomicReference<>();
     private volatile String state = "connecting";
+    private volatile Throwable failure = new TurnoutException("the source ended");
 
     private @Nullable String lastError;
     private Instant attempted = Instant.now();
@@ -80,16 +80,17 @@ final class SourceSupervisor {
     private Behavior<Message> connect() {
         attempted = Instant.now();
         state = "connecting";
-        Behavior<Pump.Message> pump = Pump.create(this::open, context.settings().kafka(), (chunk, counts) -> {
-            total.accumulateAndGet(counts, Counts::plus);
-            if (chunk.cursor() != null) {
-                unsaved.set(chunk.cursor());
-            }
-        });
-        // Akka would log the failure itself, before we have taken the secrets out of it.
-        actor.watch(actor.spawnAnonymous(
-                Behaviors.supervise(pump).onFailure(SupervisorStrategy.stop().withLoggingEnabled(false)),
-                DispatcherSelector.blocking()));
+        Behavior<Pump.Message> pump = Pump.create(
+                this::open,
+                context.settings().kafka(),
+                (chunk, counts) -> {
+                    total.accumulateAndGet(counts, Counts::plus);
+                    if (chunk.cursor() != null) {
+                        unsaved.set(chunk.cursor());
+                    }
+                },
+                cause -> failure = cause);
+        actor.watch(actor.spawnAnonymous(pump, DispatcherSelector.blocking()));
         return Behaviors.same();
     }
 
@@ -104,9 +105,7 @@ final class SourceSupervisor {
     }
 
     private Behavior<Message> disconnected(Terminated signal) {
-        Throwable thrown = signal instanceof ChildFailed failed
-                ? failed.getCause()
-                : new TurnoutException("the service closed the connection");
+        Throwable thrown = signal instanceof ChildFailed failed ? failed.getCause() : failure;
         Optional<SourceException> refusal = Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
                 .filter(SourceException.class::isInstance)
                 .map(SourceException.class::cast)

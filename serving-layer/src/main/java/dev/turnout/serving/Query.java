@@ -54,6 +54,10 @@ public record Query(
                 .orElseThrow(() -> new UnknownViewException(view, views));
     }
 
+    boolean isTopWithin(int depth) {
+        return key == null && !isTimed() && top <= depth;
+    }
+
     public boolean isTimed() {
         return window != null || trending || series;
     }

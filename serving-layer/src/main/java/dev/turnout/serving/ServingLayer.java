@@ -15,17 +15,34 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 
 /** Reads the serving generation's merged views. This is the code path of both {@code query} and the API. */
-public record ServingLayer(Cassandra cassandra) {
+public final class ServingLayer {
     private static final int ATTEMPTS = 5;
+
+    private final Cassandra cassandra;
+    private final SharedRead<Control> control;
+
+    public ServingLayer(Cassandra cassandra) {
+        this.cassandra = cassandra;
+        control = new SharedRead<>(Register.control(cassandra)::read);
+    }
+
+    public Cassandra cassandra() {
+        return cassandra;
+    }
 
     /** What was read, and from which generation. */
     public record Served<T>(long generation, T value) {}
 
     public Served<Answer> query(Query query) {
-        return read((generation, rows) -> query.answerFrom(rows, generation.publicViews()));
+        // A top list is one value, so one that was found was found whole.
+        return read(
+                (generation, rows) -> query.answerFrom(rows, generation.publicViews()),
+                (generation, answer) -> query.isTopWithin(generation.topDepth())
+                        && !answer.rows().isEmpty());
     }
 
     /** Every reject with its record, oldest first. */
@@ -45,7 +62,7 @@ public record ServingLayer(Cassandra cassandra) {
 
     public Control control() {
         try {
-            return Register.control(cassandra).read();
+            return control.get();
         } catch (com.datastax.oss.driver.api.core.servererrors.InvalidQueryException e) {
             throw new TurnoutException(
                     "the keyspace " + cassandra.settings().keyspace()
@@ -56,6 +73,10 @@ public record ServingLayer(Cassandra cassandra) {
 
     /** A read that a truncation overtook is thrown away, and made again from the generation that replaced it. */
     public <T> Served<T> read(BiFunction<Generation, Rows, T> reading) {
+        return read(reading, (generation, value) -> false);
+    }
+
+    private <T> Served<T> read(BiFunction<Generation, Rows, T> reading, BiPredicate<Generation, T> knownWhole) {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             Generation generation = control().serving;
             if (generation == null) {
@@ -63,7 +84,7 @@ public record ServingLayer(Cassandra cassandra) {
             }
             ViewReader rows = new ViewReader(cassandra, generation);
             T value = reading.apply(generation, rows);
-            if (rows.isSealed()) {
+            if (knownWhole.test(generation, value) || rows.isSealed()) {
                 return new Served<>(generation.number(), value);
             }
         }

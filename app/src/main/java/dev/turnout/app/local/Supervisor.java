@@ -112,7 +112,27 @@ public final class Supervisor {
         if (!ready) {
             throw new TurnoutException("the stack did not get ready: " + problem);
         }
+        primeLauncher();
         enter(StackDirectory.Phase.READY);
+    }
+
+    /** The first query after a build leaves the class archive that makes later ones start fast. */
+    private void primeLauncher() {
+        try {
+            new ProcessBuilder(
+                            Home.required().resolve("turnout").toString(),
+                            "query",
+                            "countries",
+                            "--data-dir",
+                            directory.path().toString())
+                    .redirectErrorStream(true)
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .start()
+                    .onExit()
+                    .join();
+        } catch (IOException e) {
+            say.accept("Commands will start more slowly: " + e.getMessage());
+        }
     }
 
     /** Runs until the JVM is stopped. */

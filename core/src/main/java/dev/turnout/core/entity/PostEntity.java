@@ -64,7 +64,7 @@ public final class PostEntity implements Entity {
     /** A delete does not say how old its post is. */
     @Override
     public boolean mayBeForgotten(Horizon horizon) {
-        return post.deleted() && horizon.isBeyond(post.network(), 0);
+        return post.deleted() && horizon.forgetful().contains(post.network());
     }
 
     @Override

@@ -193,4 +193,18 @@ class FlowTest {
                         "{'country':'GB','state':'','city':'Leeds','lat':10.5,'lon':20.5,'events':3,'number_rsvps':0,'guests_count':0,'rsvps_count':0}"
                                 .replace('\'', '"')));
     }
+
+    @Test
+    void aDeleteOfAnUnknownPostIsLateOnlyIfPostsWereForgotten() {
+        List<String> history = IntStream.range(0, 10)
+                .mapToObj(id -> "{\"id_str\":" + id + ",\"timestamp_ms\":" + Simulator.EPOCH + "}")
+                .collect(Collectors.toList());
+        batch(history, Duration.ofDays(7));
+        stream(List.of("{\"delete\":{\"status\":{\"id\":77}}}"));
+        assertThat(rows("_totals")).isEmpty();
+        history.add("{\"id_str\":78,\"timestamp_ms\":1}");
+        batch(history, Duration.ofDays(7));
+        stream(List.of("{\"delete\":{\"status\":{\"id\":78}}}"));
+        assertThat(rows("_totals").get("world")).hasSize(1);
+    }
 }
