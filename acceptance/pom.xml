@@ -59,7 +59,6 @@
       <scope>test</scope>
       <exclusions>
         <exclusion><groupId>com.google.guava</groupId><artifactId>*</artifactId></exclusion>
-        <exclusion><groupId>org.seleniumhq.selenium</groupId><artifactId>selenium-manager</artifactId></exclusion>
       </exclusions>
     </dependency>
   </dependencies>

@@ -25,6 +25,12 @@
       <artifactId>spark-mllib_2.12</artifactId>
       <scope>provided</scope>
     </dependency>
+    <!-- The language detector needs a newer one than Spark's 14. -->
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+      <version>18.0</version>
+    </dependency>
   </dependencies>
 
   <build>
@@ -52,7 +58,6 @@
                   <exclude>org.lz4:*</exclude>
                   <exclude>at.yawk.lz4:*</exclude>
                   <exclude>org.tukaani:*</exclude>
-                  <exclude>com.google.guava:*</exclude>
                   <exclude>com.google.code.findbugs:*</exclude>
                   <exclude>io.dropwizard.metrics:*</exclude>
                   <exclude>org.apache.hadoop:*</exclude>
@@ -67,6 +72,7 @@
                 <relocation><pattern>org.apache.commons.csv</pattern><shadedPattern>dev.turnout.shaded.csv</shadedPattern></relocation>
                 <relocation><pattern>org.apache.commons.codec</pattern><shadedPattern>dev.turnout.shaded.codec</shadedPattern></relocation>
                 <relocation><pattern>org.apache.commons.lang3</pattern><shadedPattern>dev.turnout.shaded.lang3</shadedPattern></relocation>
+                <relocation><pattern>com.google.common</pattern><shadedPattern>dev.turnout.shaded.guava</shadedPattern></relocation>
               </relocations>
               <filters>
                 <filter>

@@ -1,13 +1,11 @@
 package dev.turnout.acceptance;
 
-import java.util.List;
-import java.util.stream.Stream;
-
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -15,10 +13,20 @@ class ArchitectureTest {
 
     @Test
     void theLayersDoNotImportEachOther() {
-List<String> layers = Stream.of("ingest", "speed", "batch", "serving").map(layer -> "dev.turnout." + layer + "..").toList();
-for (String layer : layers) {
-    noClasses().that().resideInAPackage(layer).should().dependOnClassesThat().resideInAnyPackage(layers.stream().filter(other -> !other.equals(layer)).toArray(String[]::new)).check(CLASSES);
-}
+        List<String> layers = Stream.of("ingest", "speed", "batch", "serving")
+                .map(layer -> "dev.turnout." + layer + "..")
+                .toList();
+        for (String layer : layers) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(layer)
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(layers.stream()
+                            .filter(other -> !other.equals(layer))
+                            .toArray(String[]::new))
+                    .check(CLASSES);
+        }
     }
 
     @Test

@@ -76,10 +76,10 @@ class ServingTest {
 
     @Test
     void routesAnswerAndErrorsNameTheirCause() {
-        ObjectNode answer = Json.object(call("GET", url + "/api/views/events?scope=country:mn&key=formula")
+        ObjectNode answer = Json.object(call("GET", url + "/api/views/events?scope=country:mn&key=hostile")
                 .body());
         assertThat(answer.path("generation").asLong()).isPositive();
-        assertThat(answer.at("/rows/0/rsvps_count").asInt()).isEqualTo(5);
+        assertThat(answer.at("/rows/0/rsvps_count").asInt()).isEqualTo(7);
         assertThat(call("GET", url + "/api/views/events?scope=country:MN&format=csv")
                         .body())
                 .contains("formula,'=1+1,");
@@ -190,6 +190,7 @@ class ServingTest {
             if (Files.isDirectory(Shared.DATA)) {
                 pipeline.ingest(Shared.captures());
                 browser.awaitText("#countries", "United States 2,412 Australia 576");
+                browser.awaitText("#topics", "social 946");
                 browser.awaitText("#hashtags", "#london 50");
                 browser.awaitText("#rejects", "cut short");
             }

@@ -18,6 +18,8 @@ public final class Sparks {
             Map.entry("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension"),
             Map.entry("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog"),
             Map.entry("spark.sql.session.timeZone", "UTC"),
+            // A batch run generates more classes than the default of 100, and would compile them all each time.
+            Map.entry("spark.sql.codegen.cache.maxEntries", "500"),
             Map.entry("spark.sql.parquet.compression.codec", "zstd"),
             // Records reach 1 MiB, and Spark's default of 4096 of them at a time would not fit.
             Map.entry("spark.sql.parquet.columnarReaderBatchSize", "128"),
@@ -47,6 +49,7 @@ public final class Sparks {
     private Sparks() {}
 
     public static SparkSession session(Settings settings) {
+        JdkModules.openForSpark();
         return SparkSession.builder().config(conf(settings)).getOrCreate();
     }
 

@@ -162,7 +162,12 @@ final class Languages {
                     }
                 });
         words.put("ro", strings(RomanianAnalyzer.getDefaultStopSet()));
-        words.put("pl", strings(PolishAnalyzer.getDefaultStopSet()));
+        // Asking the analyzer for its list would load its stemmer too.
+        try (InputStream list = PolishAnalyzer.class.getResourceAsStream(PolishAnalyzer.DEFAULT_STOPWORD_FILE)) {
+            words.put("pl", strings(WordlistLoader.getWordSet(list, "#")));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
         words.put("tr", strings(TurkishAnalyzer.getDefaultStopSet()));
         return words;
     }

@@ -13,7 +13,8 @@ import java.util.SplittableRandom;
 
 /** What faults are done to. */
 final class Rig {
-    static final List<String> JVM = List.of("-XX:TieredStopAtLevel=1");
+    /** A pipeline that is killed every minute never earns back the optimising compiler's work. */
+    static final List<String> JVM = List.of("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m");
 
     final Servers servers;
     final Deployment deployment;

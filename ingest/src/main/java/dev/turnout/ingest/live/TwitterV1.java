@@ -30,8 +30,8 @@ public record TwitterV1(SourceSettings.Twitter settings) implements LiveSource {
 
     /** twitter4j's own dispatcher queues without bound. This one makes the thread that reads the socket wait. */
     public static final class Inline implements Dispatcher {
-/** twitter4j makes it by reflection, with this signature. */
-public Inline(twitter4j.conf.Configuration unused) {}
+        /** twitter4j makes it by reflection, with this signature. */
+        public Inline(twitter4j.conf.Configuration unused) {}
 
         @Override
         public void invokeLater(Runnable task) {

@@ -36,8 +36,14 @@ function layOut(nodes, status) {
     }
     return node;
   };
+  const deepestFirst = [...nodes.values()].map(visit).sort((one, other) => other.column - one.column);
+  // Our own results line up on the right, each view beside its table.
+  const last = deepestFirst[0]?.column;
+  for (const node of deepestFirst.filter((each) => each.own && ['TABLE', 'AGGREGATE'].includes(each.type))) {
+    node.column = Math.min(last + 1, ...deepestFirst.filter((child) => child.parents.includes(node.id)).map((child) => child.column)) - 1;
+  }
   const columns = [];
-  nodes.forEach((node) => (columns[visit(node).column] ??= []).push(node));
+  nodes.forEach((node) => (columns[node.column] ??= []).push(node));
   for (const column of columns.filter(Boolean)) {
     const height = (node) => node.parents.reduce((sum, id) => sum + (nodes.get(id).y ?? 0), 0) / node.parents.length || 0;
     column.sort((one, other) => height(one) - height(other)).forEach((node, i) => { node.y = (i + 0.5) / column.length; });
