@@ -70,7 +70,7 @@
         <configuration>
           <!-- Child JVMs are started with this one's class path. -->
           <useManifestOnlyJar>false</useManifestOnlyJar>
-          
+          <runOrder>alphabetical</runOrder>
         </configuration>
       </plugin>
     </plugins>

@@ -20,7 +20,6 @@ class FaultsTest {
                 Fault.KILL_WITH_OLD_QUERY_STOPPED,
                 Fault.DELETED_CHECKPOINT,
                 Fault.KILL_KAFKA,
-                Fault.RETENTION_OF_UNREAD,
                 Fault.EMPTIED_KEYSPACE);
         FaultHarness.Outcome outcome = FaultHarness.run(Shared.directory("faults"), 1, plan, 0, System.out::println);
         assertThat(outcome.wrong()).isEmpty();

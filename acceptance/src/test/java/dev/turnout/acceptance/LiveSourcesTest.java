@@ -224,27 +224,32 @@ class LiveSourcesTest {
                                         .toString())
                                 .contains("cannot resume", "held back 12");
                     });
-            ObjectNode status = deployment.status();
-            assertThat(status.path("rejects").asInt()).isZero();
-            Stream.of("x", "mastodon").forEach(source -> assertThat(status.at("/sources/" + source + "/gaps"))
-                    .isNotEmpty());
-            Stream.of("bluesky", "meetup-rsvps").forEach(source -> assertThat(status.at("/sources/" + source + "/gaps"))
-                    .isEmpty());
-            replays.forEach((source, replay) -> assertThat(replay.connectedAt.get(1) - replay.connectedAt.get(0))
-                    .as(source + " after Retry-After")
-                    .isGreaterThanOrEqualTo(2000));
-            assertThat(ruleChanges.stream().map(Json::object))
-                    .containsExactly(
-                            Json.object("{\"delete\":{\"ids\":[\"2\"]}}"),
-                            Json.object("{\"add\":[{\"value\":\"#brexit\",\"tag\":\"turnout\"}]}"));
-            assertThat(fetches).containsEntry("220886894", 2).containsEntry("220993343", 1);
-            assertThat(pipeline.topic("live_posts").stream()
-                            .filter(record -> new String(record.value(), UTF_8).contains("fromfolder")))
-                    .hasSize(2);
-            assertThat(Files.readString(deployment.directory().resolve("pipeline.log")) + status)
-                    .contains("HTTP 429")
-                    .doesNotContain(SECRET);
+            assertSourcesBehaved(pipeline, replays);
         }
+    }
+
+    private void assertSourcesBehaved(Pipeline pipeline, Map<String, Replay> replays) throws IOException {
+        Deployment deployment = pipeline.deployment;
+        ObjectNode status = deployment.status();
+        assertThat(status.path("rejects").asInt()).isZero();
+        Stream.of("x", "mastodon").forEach(source -> assertThat(status.at("/sources/" + source + "/gaps"))
+                .isNotEmpty());
+        Stream.of("bluesky", "meetup-rsvps").forEach(source -> assertThat(status.at("/sources/" + source + "/gaps"))
+                .isEmpty());
+        replays.forEach((source, replay) -> assertThat(replay.connectedAt.get(1) - replay.connectedAt.get(0))
+                .as(source + " after Retry-After")
+                .isGreaterThanOrEqualTo(2000));
+        assertThat(ruleChanges.stream().map(Json::object))
+                .containsExactly(
+                        Json.object("{\"delete\":{\"ids\":[\"2\"]}}"),
+                        Json.object("{\"add\":[{\"value\":\"#brexit\",\"tag\":\"turnout\"}]}"));
+        assertThat(fetches).containsEntry("220886894", 2).containsEntry("220993343", 1);
+        assertThat(pipeline.topic("live_posts").stream()
+                        .filter(record -> new String(record.value(), UTF_8).contains("fromfolder")))
+                .hasSize(2);
+        assertThat(Files.readString(deployment.directory().resolve("pipeline.log")) + status)
+                .contains("HTTP 429")
+                .doesNotContain(SECRET);
     }
 
     @Test

@@ -43,6 +43,10 @@ record SecuredServers(Servers servers, Map<String, Object> settings) implements 
                                 "-storepass",
                                 "changeit"))
                 .succeeded();
+        return start(directory, store);
+    }
+
+    private static SecuredServers start(Path directory, String store) {
         String login =
                 "org.apache.kafka.common.security.plain.PlainLoginModule required username=turnout password=\"%s\" user_turnout=\"%1$s\";"
                         .formatted(KAFKA_PASSWORD.replace("\"", "\\\""));
