@@ -41,5 +41,10 @@
         <exclusion><groupId>com.intellij</groupId><artifactId>annotations</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>dev.turnout</groupId>
+      <artifactId>turnout-recount</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

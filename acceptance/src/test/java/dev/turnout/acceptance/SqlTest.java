@@ -72,7 +72,7 @@ class SqlTest {
         Deployment deployment = pipeline.deployment;
         new SqlHost(
                         deployment.settings(),
-                        deployment.cassandra(),
+                        deployment.serving(),
                         deployment.topics(),
                         false,
                         message -> {},

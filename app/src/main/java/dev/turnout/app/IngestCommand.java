@@ -10,6 +10,7 @@ import dev.turnout.ingest.Feed;
 import dev.turnout.ingest.Ingestion;
 import dev.turnout.ingest.Sorter;
 import dev.turnout.ingest.file.FileFeed;
+import dev.turnout.serving.ServingLayer;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.kafka.Topics;
 import java.util.List;
@@ -52,10 +53,9 @@ final class IngestCommand implements Runnable {
                 files,
                 new Sorter(settings.sources().rsvpTopics()),
                 rate == null ? 2000 : (int) Math.max(1, Math.min(2000, rate / 20)));
-        try (Topics topics = new Topics(settings.kafka())) {
+        try (Topics topics = new Topics(settings.kafka());
+                Cassandra cassandra = Cassandra.forCommand(settings.cassandra())) {
             topics.createBuiltIn();
-        }
-        try (Cassandra cassandra = Cassandra.forCommand(settings.cassandra())) {
             Counts counts = send(feed, settings);
             Terminal.say("%d sent, %d skipped, %d rejected%s"
                     .formatted(
@@ -64,7 +64,7 @@ final class IngestCommand implements Runnable {
                             counts.rejected(),
                             counts.rejected() > 0 ? " (turnout rejects lists them)" : ""));
             if (wait) {
-                Visibility visibility = new Visibility(settings, cassandra);
+                Visibility visibility = new Visibility(new ServingLayer(cassandra), topics);
                 if (visibility.hasLateRecords(visibility.awaitStreamed(counts.written()), counts.written())) {
                     Terminal.say("Some records are late, so they need a batch run...");
                     new BatchJob(settings, cassandra, target.stack().isEmpty()).run(false);

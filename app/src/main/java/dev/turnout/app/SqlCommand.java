@@ -7,6 +7,7 @@ import dev.turnout.app.run.SqlHost;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.serving.Format;
+import dev.turnout.serving.ServingLayer;
 import dev.turnout.sql.dialect.ScriptParser;
 import dev.turnout.sql.dialect.SqlStatement;
 import dev.turnout.storage.cassandra.Cassandra;
@@ -57,7 +58,7 @@ final class SqlCommand implements Runnable {
                 Topics topics = new Topics(settings.kafka())) {
             new SqlHost(
                             settings,
-                            cassandra,
+                            new ServingLayer(cassandra),
                             topics,
                             target.stack().isEmpty(),
                             Terminal::say,

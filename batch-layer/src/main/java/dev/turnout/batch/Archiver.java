@@ -104,7 +104,7 @@ final class Archiver {
         Offsets range = Offsets.of(ends);
         Map<String, Set<Integer>> partitions = new TreeMap<>();
         range.topics().forEach((topic, offsets) -> partitions.put(topic, offsets.keySet()));
-        // Short tasks, so that a micro-batch never waits long for a core.
+        // Short tasks, so that on a cluster a micro-batch never waits long for a core.
         long tasks = Math.min(1000, from.behind(range) / 50_000 + 1);
         return Frames.records(
                 spark.read()

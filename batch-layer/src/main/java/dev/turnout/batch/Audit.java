@@ -58,6 +58,9 @@ import scala.Tuple2;
  * It writes nothing. Rows that change while it runs are from a later point, and are passed over.
  */
 public final class Audit {
+    /** The driver fetches them a partition at a time. */
+    private static final int DIFFERENCES_AT_A_TIME = 10_000;
+
     private final SparkSession spark;
     private final Settings settings;
     private final Cassandra cassandra;
@@ -92,7 +95,7 @@ public final class Audit {
                 .orElseThrow(() ->
                         new TurnoutException("the serving generation's checkpoint folder is gone: run turnout batch"))
                 .definitions()
-                .flow(spark, settings, snapshot);
+                .flow(spark, settings, snapshot, generation.without());
         MasterDataset master = new MasterDataset(spark, settings);
         Cut point = new Cut(reached.offsets(), generation.cut().topics());
         Cut archived = master.marker().cut();
@@ -120,7 +123,10 @@ public final class Audit {
                         "a hand-over replaced generation " + generation.number() + " during the check: run it again");
             }
             if (found > 0) {
-                differences.toLocalIterator().forEachRemaining(out);
+                differences
+                        .repartition((int) (found / DIFFERENCES_AT_A_TIME) + 1)
+                        .toLocalIterator()
+                        .forEachRemaining(out);
             }
             return generation.number();
         } finally {

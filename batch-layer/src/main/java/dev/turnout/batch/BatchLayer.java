@@ -83,7 +83,7 @@ public final class BatchLayer {
         try {
             Control control = context.lease().read();
             boolean rested = Instant.now().isAfter(notBefore);
-            if (control.requested > control.answered || (rested && isDue(control))) {
+            if (control.isBatchRequested() || (rested && isDue(control))) {
                 runOnce();
             } else if (rested && Janitor.hasWork(control)) {
                 cleanUp();

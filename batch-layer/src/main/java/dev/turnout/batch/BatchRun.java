@@ -84,7 +84,8 @@ final class BatchRun {
                             cut,
                             context.settings().topDepth(),
                             userViews,
-                            catalogue);
+                            catalogue,
+                            context.settings().without());
                 })
                 .next);
         number = generation.number();

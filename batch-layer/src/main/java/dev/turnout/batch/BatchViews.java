@@ -6,6 +6,7 @@ import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.Revision;
 import dev.turnout.core.flow.Sum;
 import dev.turnout.engine.Frames;
+import dev.turnout.engine.Sparks;
 import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.api.java.function.MapGroupsFunction;
 import org.apache.spark.sql.Dataset;
@@ -19,7 +20,7 @@ final class BatchViews {
     /** Encoded entities by key. {@code known} are further parts, which hold keywords from an earlier run. */
     static Dataset<Tuple2<String, byte[]>> entities(
             Dataset<Row> records, Dataset<Tuple2<String, byte[]>> known, Flow flow) {
-        return Frames.byKey(Frames.parts(records, flow).union(known))
+        return Frames.byKey(Frames.parts(Sparks.leavingSlots(records), flow).union(known))
                 .mapGroups(
                         (MapGroupsFunction<String, Tuple2<String, byte[]>, Tuple2<String, byte[]>>)
                                 (key, parts) -> new Tuple2<>(

@@ -7,6 +7,7 @@ import dev.turnout.core.Json;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.engine.Folder;
 import dev.turnout.engine.Frames;
+import dev.turnout.engine.Sparks;
 import dev.turnout.storage.kafka.Cut;
 import io.delta.tables.DeltaTable;
 import java.util.List;
@@ -113,7 +114,8 @@ final class MasterDataset {
                 System.currentTimeMillis(),
                 null,
                 Json.write(marker).getBytes(UTF_8));
-        rows.union(spark.createDataFrame(List.of(markerRow), Frames.RECORDS))
+        Sparks.leavingSlots(rows)
+                .union(spark.createDataFrame(List.of(markerRow), Frames.RECORDS))
                 .write()
                 .format("delta")
                 .mode(SaveMode.Append)

@@ -68,7 +68,7 @@ final class Recompute {
                 new Forgotten(master.folder()).all(),
                 catalogue,
                 context.settings().outputs());
-        Flow flow = definitions.flow(context.spark(), context.settings(), snapshot);
+        Flow flow = definitions.flow(context.spark(), context.settings(), snapshot, generation.without());
         boolean empty = master.isEmpty();
         Horizon horizon = empty
                 ? Horizon.NONE

@@ -10,34 +10,34 @@ import java.util.Map;
 import org.apache.commons.io.FileUtils;
 
 /** Fresh servers and a scratch folder for one benchmark. */
-final class Arena implements AutoCloseable {
+public final class Arena implements AutoCloseable {
     private final Path directory;
     private final Servers servers;
 
-    Arena() throws IOException {
+    public Arena() throws IOException {
         directory = Files.createTempDirectory("turnout-bench");
         servers = new Servers(directory);
     }
 
-    Servers servers() {
+    public Servers servers() {
         return servers;
     }
 
-    Deployment deploy(String name, Map<String, Object> overrides) {
+    public Deployment deploy(String name, Map<String, Object> overrides) {
         Map<String, Object> settings = new HashMap<>(servers.addresses());
         settings.put("batch.archive-interval", "1d");
         settings.putAll(overrides);
         return new Deployment(directory.resolve(name), name, settings);
     }
 
-    static double secondsOf(Runnable work) {
+    public static double secondsOf(Runnable work) {
         long started = System.nanoTime();
         work.run();
         return (System.nanoTime() - started) / 1e9;
     }
 
     /** The median, with the least and the most. */
-    static String spread(List<Double> values, String format) {
+    public static String spread(List<Double> values, String format) {
         List<Double> sorted = values.stream().sorted().toList();
         return String.format(
                 Locale.ROOT,
@@ -47,7 +47,7 @@ final class Arena implements AutoCloseable {
                 sorted.get(sorted.size() - 1));
     }
 
-    static double median(List<Double> values) {
+    public static double median(List<Double> values) {
         return values.stream().sorted().toList().get(values.size() / 2);
     }
 

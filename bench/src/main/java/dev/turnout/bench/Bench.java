@@ -1,6 +1,7 @@
 package dev.turnout.bench;
 
 import dev.turnout.bench.faults.FaultHarness;
+import dev.turnout.bench.versus.Versus;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -8,11 +9,13 @@ import picocli.CommandLine.Command;
         name = "bench/run",
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
-        subcommands = {FaultHarness.class, ReadsBench.class, KeywordsBench.class, BlueskyBench.class})
+        subcommands = {Versus.class, FaultHarness.class, ReadsBench.class, KeywordsBench.class, BlueskyBench.class})
 public final class Bench {
     private Bench() {}
 
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Bench()).execute(arguments));
+        System.exit(new CommandLine(new Bench())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
     }
 }

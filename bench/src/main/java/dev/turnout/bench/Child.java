@@ -62,7 +62,8 @@ public final class Child implements AutoCloseable {
         return total.find() ? Long.parseLong(total.group(1)) >> 20 : -1;
     }
 
-    private static String output(String... command) {
+    /** Runs a command to its end, and returns all that it printed. */
+    public static String output(String... command) {
         try (InputStream out =
                 new ProcessBuilder(command).redirectErrorStream(true).start().getInputStream()) {
             return new String(out.readAllBytes(), UTF_8);

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigRenderOptions;
+import dev.turnout.app.Main;
 import dev.turnout.app.local.Jvm;
 import dev.turnout.app.local.Ports;
 import dev.turnout.app.run.BatchJob;
+import dev.turnout.app.run.Visibility;
 import dev.turnout.core.Waiting;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.settings.SettingsLoader;
@@ -18,9 +20,6 @@ import dev.turnout.serving.ServingLayer;
 import dev.turnout.serving.StatusReader;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.cassandra.RankTable;
-import dev.turnout.storage.control.Control;
-import dev.turnout.storage.control.Generation;
-import dev.turnout.storage.control.Progress;
 import dev.turnout.storage.kafka.Offsets;
 import dev.turnout.storage.kafka.Topics;
 import java.io.IOException;
@@ -34,16 +33,17 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** One Turnout's keyspace, topics and folders on some servers, as an operator and a reader would use them. */
 public final class Deployment implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(5);
+    private static final Duration PATIENCE = Duration.ofMinutes(10);
 
     private final Path directory;
     private final Settings settings;
@@ -123,17 +123,23 @@ public final class Deployment implements AutoCloseable {
 
     /** Starts {@code turnout run} in a JVM of its own. */
     public Child run(List<String> jvmOptions, String... arguments) {
+        return start(
+                Main.class,
+                jvmOptions,
+                Stream.concat(Stream.of("run", "--config", configFile().toString()), Stream.of(arguments))
+                        .toList());
+    }
+
+    /** Starts any program with the heap and the collector that a pipeline gets. */
+    public Child start(Class<?> program, List<String> jvmOptions, List<String> arguments) {
         List<String> options = new ArrayList<>(List.of(
                 "-Xmx2g",
-                "-XX:+UseParallelGC",
+                Jvm.pipelineOptions(),
                 "-Dturnout.log=" + directory.resolve("pipeline.log"),
                 "-Djava.io.tmpdir=" + directory));
         options.addAll(jvmOptions);
-        return new Child(Jvm.turnout(
-                options,
-                Stream.concat(Stream.of("run", "--config", configFile().toString()), Stream.of(arguments))
-                        .toList(),
-                directory.resolve("pipeline-output.log"))::start);
+        return new Child(
+                Jvm.of(program.getName(), options, arguments, directory.resolve("pipeline-output.log"))::start);
     }
 
     /** Waits for something, through failures of the servers. */
@@ -153,24 +159,24 @@ public final class Deployment implements AutoCloseable {
         }
     }
 
+    public <T> T awaitValue(String what, Supplier<Optional<T>> value) {
+        AtomicReference<Optional<T>> found = new AtomicReference<>(Optional.empty());
+        await(what, () -> found.updateAndGet(before -> value.get()).isPresent());
+        return requireNonNull(found.get()).orElseThrow();
+    }
+
     /** Waits until all that Kafka holds now is served, in the public tables too. */
     public void awaitServed() {
-        AtomicReference<@Nullable Offsets> ends = new AtomicReference<>();
-        await("the views to catch up", () -> {
-            Control control = serving().control();
-            Generation generation = control.serving;
-            if (generation == null
-                    || !control.published
-                    || !generation
-                            .cut()
-                            .isOf(topics.ids(generation.cut().topics().keySet()))) {
-                return false;
-            }
-            Offsets target = requireNonNull(ends.updateAndGet(known -> known != null
-                    ? known
-                    : topics.ends(generation.cut().topics().keySet())));
-            return Progress.reached(cassandra, generation).covers(target);
-        });
+        Offsets ends =
+                awaitValue("a generation", () -> Optional.ofNullable(serving().control().serving)
+                        .filter(generation -> generation
+                                .cut()
+                                .isOf(topics.ids(generation.cut().topics().keySet())))
+                        .map(generation -> topics.ends(generation.cut().topics().keySet())));
+        Visibility visibility = new Visibility(serving(), topics);
+        await(
+                "the views to catch up",
+                () -> visibility.shows(visibility.serving().control(), ends));
     }
 
     public long batch() {

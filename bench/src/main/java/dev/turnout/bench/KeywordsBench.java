@@ -1,9 +1,7 @@
 package dev.turnout.bench;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.johnsnowlabs.nlp.DocumentAssembler;
 import com.johnsnowlabs.nlp.JavaAnnotation;
@@ -17,19 +15,16 @@ import dev.turnout.core.settings.Settings;
 import dev.turnout.core.settings.SettingsLoader;
 import dev.turnout.engine.Sparks;
 import dev.turnout.keywords.BuiltInKeywords;
+import dev.turnout.recount.KeyphraseScore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.spark.ml.Pipeline;
 import org.apache.spark.ml.PipelineStage;
@@ -64,7 +59,7 @@ final class KeywordsBench implements Callable<Integer> {
                         contestant.getKey(),
                         IntStream.range(0, found.size())
                                 .mapToDouble(
-                                        i -> f1(found.get(i), documents.get(i).path("gold")))
+                                        i -> KeyphraseScore.of(documents.get(i)).f1(found.get(i)))
                                 .average()
                                 .orElseThrow());
                 // The first rounds warm the JVM up.
@@ -80,27 +75,6 @@ final class KeywordsBench implements Callable<Integer> {
                 "Speed ratio: %.1f%n",
                 Arena.median(requireNonNull(rates.get("Turnout"))) / Arena.median(requireNonNull(rates.get("YAKE"))));
         return 0;
-    }
-
-    private static double f1(List<String> keywords, JsonNode gold) {
-        Set<String> wanted = new HashSet<>();
-        gold.forEach(phrase -> wanted.add(normal(phrase.asText())));
-        return 2.0
-                * keywords.stream()
-                        .limit(10)
-                        .map(KeywordsBench::normal)
-                        .distinct()
-                        .filter(wanted::contains)
-                        .count()
-                / (10 + wanted.size());
-    }
-
-    private static String normal(String phrase) {
-        return Pattern.compile("[a-z0-9]+")
-                .matcher(phrase.toLowerCase(Locale.ROOT))
-                .results()
-                .map(word -> word.group().replaceFirst("s$", ""))
-                .collect(joining(" "));
     }
 
     private static KeywordExtractor yake(SparkSession spark) {

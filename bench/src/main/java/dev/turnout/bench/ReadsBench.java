@@ -3,17 +3,11 @@ package dev.turnout.bench;
 import dev.turnout.core.view.Views;
 import dev.turnout.simulator.Simulator;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.HdrHistogram.ConcurrentHistogram;
 import org.HdrHistogram.Histogram;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -23,7 +17,6 @@ import picocli.CommandLine.Option;
         description =
                 "Top-20 reads by 32 readers, through the API and through plain CQL, at one and ten times the history.")
 final class ReadsBench implements Callable<Integer> {
-    private static final int READERS = 32;
     private static final List<String> VIEWS =
             Views.PUBLIC.stream().map(view -> view.shape().name()).toList();
 
@@ -32,7 +25,6 @@ final class ReadsBench implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        System.setProperty("http.maxConnections", Integer.toString(READERS));
         try (Arena arena = new Arena();
                 Deployment deployment = arena.deploy("reads", Map.of());
                 Child pipeline = deployment.run(List.of());
@@ -47,10 +39,12 @@ final class ReadsBench implements Callable<Integer> {
                             .toList());
                 }
                 deployment.awaitServed();
-                Consumer<String> api = view -> get(deployment.settings().http().url() + "/api/views/" + view);
-                measure(api, history == records ? 30 : 10);
-                Histogram throughApi = measure(api, 10);
-                Histogram throughCql = measure(
+                Consumer<String> api =
+                        view -> Readers.get(deployment.settings().http().url() + "/api/views/" + view);
+                Readers.measure(VIEWS, api, history == records ? 30 : 10);
+                Histogram throughApi = Readers.measure(VIEWS, api, 10);
+                Histogram throughCql = Readers.measure(
+                        VIEWS,
                         view -> deployment
                                 .cassandra()
                                 .execute("SELECT * FROM turnout.top_" + view + " WHERE scope = 'world' LIMIT 20")
@@ -68,34 +62,5 @@ final class ReadsBench implements Callable<Integer> {
             }
         }
         return 0;
-    }
-
-    private static void get(String url) {
-        try (InputStream in = URI.create(url).toURL().openStream()) {
-            if (in.readAllBytes().length < 500) {
-                throw new IllegalStateException("too few rows from " + url);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    /** Each reader asks again as soon as it has its answer. */
-    private static Histogram measure(Consumer<String> read, int seconds) {
-        Histogram micros = new ConcurrentHistogram(3);
-        long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
-        IntStream.range(0, READERS)
-                .mapToObj(reader -> CompletableFuture.runAsync(
-                        () -> {
-                            for (int i = reader; System.nanoTime() < end; i++) {
-                                long started = System.nanoTime();
-                                read.accept(VIEWS.get(i % VIEWS.size()));
-                                micros.recordValue((System.nanoTime() - started) / 1000);
-                            }
-                        },
-                        task -> new Thread(task).start()))
-                .toList()
-                .forEach(CompletableFuture::join);
-        return micros;
     }
 }

@@ -3,6 +3,7 @@ package dev.turnout.engine;
 import dev.turnout.core.entity.KeywordExtractor;
 import dev.turnout.core.flow.EntityReader;
 import dev.turnout.core.flow.Flow;
+import dev.turnout.core.settings.Extra;
 import dev.turnout.core.settings.KeywordSettings;
 import dev.turnout.core.settings.OutputTopic;
 import dev.turnout.core.settings.Settings;
@@ -18,6 +19,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -37,17 +40,24 @@ public record Definitions(
         return keywords.equals(other.keywords) && model.equals(other.model);
     }
 
-    public Flow flow(SparkSession spark, Settings settings, Snapshot snapshot) {
+    public Flow flow(SparkSession spark, Settings settings, Snapshot snapshot, Set<Extra> without) {
         KeywordExtractor extractor = model.isEmpty()
-                ? new BuiltInKeywords(keywords)
+                ? shared(spark, new BuiltInKeywords(keywords))
                 : ModelKeywords.load(spark, snapshot.model().uri(), keywords);
-        List<View<?>> views = Views.all();
+        List<View<?>> views = Views.all(without);
         if (!outputs.isEmpty()) {
             views.add(Views.EVENT_KEYWORDS);
         }
         SqlTables tables = new SqlTables(catalogue, settings.schemaRegistry());
         catalogue.views.values().forEach(view -> views.add(tables.compile(view)));
         return new Flow(views, new EntityReader(forgotten, tables), extractor);
+    }
+
+    /** Sent to each executor once. Its word lists would otherwise be most of every task. */
+    private static KeywordExtractor shared(SparkSession spark, KeywordExtractor extractor) {
+        Broadcast<KeywordExtractor> shared =
+                JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(extractor);
+        return (name, description) -> shared.value().keywords(name, description);
     }
 
     public List<RowEncoder> encoders(Settings settings) {

@@ -30,6 +30,9 @@ public final class Frames {
     /** Spark hands revisions from one function to the next within a task, so this encoder never runs. */
     public static final Encoder<Revision> REVISIONS = Encoders.javaSerialization(Revision.class);
 
+    /** Nor does this one. */
+    public static final Encoder<Keyed> ROWS = Encoders.javaSerialization(Keyed.class);
+
     /** The columns of the master dataset, which are those of an {@link Envelope}. */
     public static final StructType RECORDS = StructType.fromDDL(
             "source STRING, topic STRING, epoch INT, partition INT, offset LONG, timestamp LONG, key BINARY, value BINARY");
@@ -93,6 +96,11 @@ public final class Frames {
     public static Dataset<Tuple2<String, byte[]>> sums(Dataset<Revision> revisions, Flow flow) {
         return revisions.mapPartitions(
                 (MapPartitionsFunction<Revision, Tuple2<String, byte[]>>) changes -> tuples(flow.sums(changes)), KEYED);
+    }
+
+    public static Dataset<Tuple2<String, byte[]>> byScope(Dataset<Keyed> rows) {
+        return rows.mapPartitions(
+                (MapPartitionsFunction<Keyed, Tuple2<String, byte[]>>) changes -> tuples(Flow.byScope(changes)), KEYED);
     }
 
     public static KeyValueGroupedDataset<String, Tuple2<String, byte[]>> byKey(Dataset<Tuple2<String, byte[]>> keyed) {

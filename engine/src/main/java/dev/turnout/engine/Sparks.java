@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.turnout.core.settings.Settings;
 import java.util.Map;
 import org.apache.spark.SparkConf;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 
 /** Builds the Spark session. */
@@ -30,8 +31,10 @@ public final class Sparks {
             Map.entry("spark.sql.streaming.stateStore.rocksdb.changelogCheckpointing.enabled", "true"),
             Map.entry("spark.sql.streaming.stateStore.rocksdb.trackTotalNumberOfRows", "false"),
             Map.entry("spark.sql.streaming.stateStore.maintenanceInterval", "20s"),
+            // A snapshot flushes RocksDB in the middle of a micro-batch.
+            Map.entry("spark.sql.streaming.stateStore.minDeltasForSnapshot", "50"),
             Map.entry("spark.sql.streaming.minBatchesToRetain", "10"),
-            Map.entry("spark.sql.streaming.pollingDelay", "100ms"),
+            Map.entry("spark.sql.streaming.pollingDelay", "200ms"),
             Map.entry("spark.sql.streaming.stopTimeout", "30s"),
             Map.entry("spark.locality.wait", "500ms"),
             Map.entry("spark.cleaner.periodicGC.interval", "5min"),
@@ -45,6 +48,23 @@ public final class Sparks {
             Map.entry("spark.databricks.delta.writeChecksumFile.enabled", "false"),
             Map.entry("spark.delta.logStore.file.impl", "io.delta.storage.LocalLogStore"),
             Map.entry("spark.hadoop.fs.file.impl", PlainLocalFileSystem.class.getName()));
+
+    /** Within one JVM nothing crosses a network, and each micro-batch would allocate Spark's large pages anew. */
+    private static final Map<String, String> LOCAL_DEFAULTS = Map.of(
+            "spark.ui.enabled",
+            "false",
+            "spark.driver.host",
+            "127.0.0.1",
+            "spark.driver.bindAddress",
+            "127.0.0.1",
+            "spark.broadcast.compress",
+            "false",
+            "spark.broadcast.checksum",
+            "false",
+            "spark.shuffle.checksum.enabled",
+            "false",
+            "spark.buffer.pageSize",
+            "2m");
 
     private Sparks() {}
 
@@ -62,6 +82,9 @@ public final class Sparks {
         SparkConf conf = new SparkConf();
         settings.spark().properties().forEach((name, value) -> conf.set(name, value.reveal()));
         conf.setIfMissing("spark.master", settings.spark().master());
+        if (conf.get("spark.master").equals("local[*]")) {
+            reserveSlotsForStreaming(conf);
+        }
         DEFAULTS.forEach(conf::setIfMissing);
         conf.setIfMissing(
                 "spark.sql.shuffle.partitions",
@@ -70,9 +93,7 @@ public final class Sparks {
                 "spark.sql.sources.parallelPartitionDiscovery.parallelism",
                 Integer.toString(settings.speed().partitions()));
         if (conf.get("spark.master").startsWith("local")) {
-            conf.setIfMissing("spark.ui.enabled", "false");
-            conf.setIfMissing("spark.driver.host", "127.0.0.1");
-            conf.setIfMissing("spark.driver.bindAddress", "127.0.0.1");
+            LOCAL_DEFAULTS.forEach(conf::setIfMissing);
         }
         if (requireNonNullElse(
                         new org.apache.hadoop.fs.Path(settings.storage().checkpoints())
@@ -85,5 +106,18 @@ public final class Sparks {
                     "org.apache.spark.sql.execution.streaming.FileSystemBasedCheckpointFileManager");
         }
         return conf;
+    }
+
+    /** Spark never takes a slot from a task, so with one for each core a micro-batch would wait for the batch run. */
+    private static void reserveSlotsForStreaming(SparkConf conf) {
+        int cores = Runtime.getRuntime().availableProcessors();
+        conf.set("spark.master", "local[" + 2 * cores + "]");
+        conf.setIfMissing("spark.default.parallelism", Integer.toString(cores));
+    }
+
+    /** Keeps batch work to its half of a local session's slots. On a cluster, the layers can have executors of their own. */
+    public static <T> Dataset<T> leavingSlots(Dataset<T> rows) {
+        var spark = rows.sparkSession().sparkContext();
+        return spark.isLocal() ? rows.coalesce(spark.defaultParallelism()) : rows;
     }
 }

@@ -28,6 +28,7 @@ final class Candidates {
     private final boolean english;
     private final Map<List<String>, Candidate> found = new LinkedHashMap<>();
     private final Map<String, Integer> wordCounts = new HashMap<>();
+    private final Map<String, Boolean> breaks = new HashMap<>();
     private final Set<String> titleWords = new HashSet<>();
 
     Candidates(List<Token> written, Languages.Detection language, WordLists lists) {
@@ -66,7 +67,12 @@ final class Candidates {
     }
 
     boolean has(String word) {
-        return tokens.stream().anyMatch(token -> token.word().equals(word));
+        for (Token token : tokens) {
+            if (token.word().equals(word)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     int count(String word) {
@@ -86,12 +92,20 @@ final class Candidates {
     }
 
     private boolean isBreak(int at) {
-        String word = tokens.get(at).word();
+        return breaks.computeIfAbsent(tokens.get(at).word(), word -> isBreak(word, singulars.get(at)));
+    }
+
+    private boolean isBreak(String word, String singular) {
         return language.isStopWord(word)
                 || English.isFiller(word)
                 || word.indexOf('\'') >= 0
-                || FIGURE.matcher(word).matches()
-                || (Languages.isStopWordAnywhere(word) && (word.length() < 3 || !English.isWord(singulars.get(at))));
+                || (mayBeFigure(word) && FIGURE.matcher(word).matches())
+                || (Languages.isStopWordAnywhere(word) && (word.length() < 3 || !English.isWord(singular)));
+    }
+
+    /** Spares most words the pattern. */
+    private static boolean mayBeFigure(String word) {
+        return word.length() < 3 || Markup.hasDigit(word);
     }
 
     private void addListed(@Nullable String keyword, int at) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.analysis.core.KeywordTokenizer;
@@ -22,6 +23,8 @@ final class English {
     private static final Set<String> NOT_PLURAL = Set.of(
             "news", "series", "species", "means", "lens", "windows", "blues", "arts", "sales", "rails", "darts",
             "sports", "lots");
+    private static final Pattern HISSING = Pattern.compile(".*(ss|x|ch|sh|o)e");
+    private static final Pattern NOUN = Pattern.compile(".{3,}(er|ing|ion|ist|ment|up|or)");
     private static final int MOST_REMEMBERED = 200_000;
     private static final Map<String, Boolean> KNOWN = new ConcurrentHashMap<>();
 
@@ -79,12 +82,10 @@ final class English {
                 && isWord(stem.substring(0, stem.length() - 2) + "y")) {
             return head + stem.substring(0, stem.length() - 2) + "y";
         }
-        if (stem.matches(".*(ss|x|ch|sh|o)e") && !isWord(stem) && isWord(stem.substring(0, stem.length() - 1))) {
+        if (HISSING.matcher(stem).matches() && !isWord(stem) && isWord(stem.substring(0, stem.length() - 1))) {
             return head + stem.substring(0, stem.length() - 1);
         }
-        return isWord(stem) || GENERIC.contains(stem) || stem.matches(".{3,}(er|ing|ion|ist|ment|up|or)")
-                ? head + stem
-                : word;
+        return isWord(stem) || GENERIC.contains(stem) || NOUN.matcher(stem).matches() ? head + stem : word;
     }
 
     /** KStem does not show its dictionary, but it removes the suffix "ment" only if what is left is in there. */

@@ -51,9 +51,11 @@ final class Markup {
         }
         StringBuilder out = new StringBuilder();
         for (String line : text.split("\n", -1)) {
-            String rest = line.chars().anyMatch(Character::isDigit)
-                    ? STREET.matcher(line).replaceAll(" | ")
-                    : line;
+            String rest = hasDigit(line) ? STREET.matcher(line).replaceAll(" | ") : line;
+            if (isPlain(rest)) {
+                out.append(rest).append(" \n");
+                continue;
+            }
             for (String word : rest.split(" ", -1)) {
                 int dot = word.indexOf('.');
                 boolean link = ((dot >= 0 && dot < word.length() - 1) || word.indexOf('@') >= 0 || word.contains("://"))
@@ -64,5 +66,24 @@ final class Markup {
             out.append('\n');
         }
         return out.toString().strip();
+    }
+
+    static boolean hasDigit(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isDigit(text.charAt(i))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Whether no word of the line can be a link or a path. */
+    private static boolean isPlain(String line) {
+        for (int dot = line.indexOf('.'); dot >= 0 && dot < line.length() - 1; dot = line.indexOf('.', dot + 1)) {
+            if (line.charAt(dot + 1) != ' ') {
+                return false;
+            }
+        }
+        return line.indexOf('@') < 0 && line.indexOf('/') < 0;
     }
 }

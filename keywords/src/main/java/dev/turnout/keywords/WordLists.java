@@ -48,8 +48,8 @@ final class WordLists {
         int longest = Math.min(longestFrom.getOrDefault(singulars.get(start), 0), tokens.size() - start);
         for (int length = longest; length > 0; length--) {
             String key = String.join(" ", singulars.subList(start, start + length));
-            if (tokens.subList(start + 1, start + length).stream().allMatch(Token::joined)
-                    && (boilerplate.contains(key) || terms.containsKey(key))) {
+            if ((boilerplate.contains(key) || terms.containsKey(key))
+                    && tokens.subList(start + 1, start + length).stream().allMatch(Token::joined)) {
                 return Optional.of(new Match(length, boilerplate.contains(key) ? null : terms.get(key)));
             }
         }

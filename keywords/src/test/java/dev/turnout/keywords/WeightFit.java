@@ -5,18 +5,16 @@ import static java.util.stream.Collectors.joining;
 import dev.turnout.core.Json;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.settings.SettingsLoader;
+import dev.turnout.recount.KeyphraseScore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -24,7 +22,7 @@ import java.util.stream.Collectors;
  * feature or a word list; it prints the weights, and their score on each half when fitted to the other.
  */
 final class WeightFit {
-    private record Document(Candidates candidates, Set<String> gold) {}
+    private record Document(Candidates candidates, KeyphraseScore gold) {}
 
     private record Example(double[] features, boolean gold) {}
 
@@ -39,10 +37,10 @@ final class WeightFit {
                     String text = Markup.plain(
                             event.path("name").asText(),
                             event.path("description").asText());
-                    Set<String> gold = new HashSet<>();
-                    event.path("gold").forEach(phrase -> gold.add(normal(phrase.asText())));
+
                     return new Document(
-                            new Candidates(Token.split(text), Languages.detect(text, Token.split(text)), lists), gold);
+                            new Candidates(Token.split(text), Languages.detect(text, Token.split(text)), lists),
+                            KeyphraseScore.of(event));
                 })
                 .toList();
         List<Document> one = documents.subList(0, documents.size() / 2);
@@ -62,7 +60,7 @@ final class WeightFit {
                         .filter(candidate -> !candidate.listed && Ranking.isSubject(candidate, document.candidates))
                         .map(candidate -> new Example(
                                 Ranking.features(candidate, document.candidates),
-                                document.gold.contains(normal(candidate.keyword)))))
+                                document.gold.isHit(candidate.keyword))))
                 .collect(Collectors.toList());
         double[] weights = new double[Ranking.WEIGHTS.length];
         for (int epoch = 0; epoch < 40; epoch++) {
@@ -83,22 +81,8 @@ final class WeightFit {
 
     private static double score(List<Document> documents, double[] weights) {
         return documents.stream()
-                .mapToDouble(document -> 2.0
-                        * Ranking.best(document.candidates, 10, weights).stream()
-                                .map(WeightFit::normal)
-                                .distinct()
-                                .filter(document.gold::contains)
-                                .count()
-                        / (10 + document.gold.size()))
+                .mapToDouble(document -> document.gold.f1(Ranking.best(document.candidates, 10, weights)))
                 .average()
                 .orElseThrow();
-    }
-
-    private static String normal(String phrase) {
-        return Pattern.compile("[a-z0-9]+")
-                .matcher(phrase.toLowerCase(Locale.ROOT))
-                .results()
-                .map(word -> word.group().replaceFirst("s$", ""))
-                .collect(joining(" "));
     }
 }

@@ -17,6 +17,8 @@ public final class Tables {
 
     private final Map<String, Map<String, Map<Map<String, String>, Map<String, Long>>>> views = new TreeMap<>();
 
+    private final Map<List<String>, List<Map<String, String>>> sorted = new HashMap<>();
+
     void add(String view, String scope, Map<String, String> key, Map<String, Long> counts) {
         Map<String, Long> row = views.computeIfAbsent(view, name -> new TreeMap<>())
                 .computeIfAbsent(scope, name -> new HashMap<>())
@@ -33,7 +35,11 @@ public final class Tables {
     }
 
     /** In served order, each value as text. */
-    public List<Map<String, String>> rows(String view, String scope) {
+    public synchronized List<Map<String, String>> rows(String view, String scope) {
+        return sorted.computeIfAbsent(List.of(view, scope), name -> sort(view, scope));
+    }
+
+    private List<Map<String, String>> sort(String view, String scope) {
         Comparator<Map.Entry<Map<String, String>, Map<String, Long>>> order = Comparator.comparing(row ->
                 -row.getValue().getOrDefault("rsvps_count", row.getValue().getOrDefault("count", 0L)));
         for (String column : KEY_ORDER) {

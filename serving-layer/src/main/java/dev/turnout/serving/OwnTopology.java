@@ -2,6 +2,7 @@ package dev.turnout.serving;
 
 import dev.turnout.core.entity.Fact;
 import dev.turnout.core.record.Source;
+import dev.turnout.core.settings.Extra;
 import dev.turnout.core.settings.KafkaSettings;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.view.View;
@@ -34,12 +35,14 @@ public final class OwnTopology {
     public static Topology of(Settings settings, Catalogue catalogue) {
         OwnTopology graph = new OwnTopology(settings);
         graph.addSources();
-        Views.PUBLIC.forEach(view -> graph.addView(view.shape().name(), "top_", parentOf(view), view.shape()));
-        Views.TRENDS.forEach(trend -> graph.addView(
-                trend.base().name() + " per " + (trend.bucket().toDays() == 0 ? "hour" : "day"),
-                "trending_",
-                parentOf(trend),
-                trend.base()));
+        Views.published(settings.without())
+                .forEach(view -> graph.addView(view.shape().name(), "top_", parentOf(view), view.shape()));
+        Views.trends(settings.without())
+                .forEach(trend -> graph.addView(
+                        trend.base().name() + " per " + (trend.bucket().toDays() == 0 ? "hour" : "day"),
+                        "trending_",
+                        parentOf(trend),
+                        trend.base()));
         settings.outputs().forEach((output, topic) -> graph.add(topic, NodeType.TOPIC, "", "view " + output.view()));
         catalogue.views.values().forEach(view -> graph.addUserView(view, catalogue));
         return new Topology(Topology.VERSION, AppType.SPARK_STREAMING, "turnout", List.copyOf(graph.nodes.values()));
@@ -66,7 +69,9 @@ public final class OwnTopology {
                 kafka.topic(Source.RSVPS),
                 kafka.topic(Source.EVENTS));
         add(POSTS, NodeType.SELECT, "the latest version of each post that is not deleted", kafka.topic(Source.POSTS));
-        add(KEYWORDS, NodeType.SPLIT, "Spark NLP", EVENTS);
+        if (!settings.without().contains(Extra.KEYWORDS)) {
+            add(KEYWORDS, NodeType.SPLIT, "Spark NLP", EVENTS);
+        }
     }
 
     private void addView(String name, String tablePrefix, String parent, ViewShape shape) {

@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.joining;
 import dev.turnout.core.UsageException;
 import dev.turnout.core.flow.Rows;
 import dev.turnout.core.record.Labels;
+import dev.turnout.core.settings.Extra;
 import dev.turnout.core.view.Scope;
 import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.core.view.Views;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +62,16 @@ public record Query(
 
     public boolean isTimed() {
         return window != null || trending || series;
+    }
+
+    /** Fails if it asks for what is switched off, since no rows would be a wrong answer. */
+    public void requireKept(Set<Extra> without) {
+        for (Extra extra : without) {
+            if (extra == Extra.TRENDS ? isTimed() : view.equalsIgnoreCase(extra.key())) {
+                throw new UsageException(
+                        "%s are switched off: set views.%1$s = true, and run a batch".formatted(extra.key()));
+            }
+        }
     }
 
     public Answer answerFrom(Rows rows, List<ViewShape> views) {

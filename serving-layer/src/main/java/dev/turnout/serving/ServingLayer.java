@@ -40,7 +40,10 @@ public final class ServingLayer {
     public Served<Answer> query(Query query) {
         // A top list is one value, so one that was found was found whole.
         return read(
-                (generation, rows) -> query.answerFrom(rows, generation.publicViews()),
+                (generation, rows) -> {
+                    query.requireKept(generation.without());
+                    return query.answerFrom(rows, generation.publicViews());
+                },
                 (generation, answer) -> query.isTopWithin(generation.topDepth())
                         && !answer.rows().isEmpty());
     }

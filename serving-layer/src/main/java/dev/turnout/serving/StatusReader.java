@@ -105,7 +105,7 @@ public record StatusReader(Settings settings, Cassandra cassandra, Topics topics
                 .put("started", Instant.ofEpochMilli(run.startedAt()).toString())
                 .put("seconds", run.millis() / 1000.0)
                 .put("failure", run.failure()));
-        status.put("batch_requested", control.requested > control.answered)
+        status.put("batch_requested", control.isBatchRequested())
                 .set("losses", Json.MAPPER.valueToTree(control.losses));
         Generation generation = control.serving;
         if (generation == null) {

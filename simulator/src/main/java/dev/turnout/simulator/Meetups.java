@@ -13,12 +13,12 @@ import java.util.SplittableRandom;
 
 /** Simulated groups, events and RSVPs. It remembers only the events that are still open. */
 final class Meetups {
-    private static final int GROUPS = 400;
-    private static final int OPEN_EVENTS = 300;
+
     private static final long DAY = 86_400_000;
 
     private final SplittableRandom random;
     private final String prefix;
+    private final Crowd crowd;
     private final List<Group> groups = new ArrayList<>();
     private final List<Event> open = new ArrayList<>();
     private long events;
@@ -42,27 +42,27 @@ final class Meetups {
         }
     }
 
-    Meetups(SplittableRandom random, String prefix) {
+    Meetups(SplittableRandom random, String prefix, Crowd crowd) {
         this.random = random;
+        this.crowd = crowd;
         this.prefix = prefix;
-        for (int i = 0; i < GROUPS; i++) {
+        for (int i = 0; i < crowd.groups; i++) {
             World.Subject subject = World.skewed(random, World.SUBJECTS);
             Set<String> urlkeys = new LinkedHashSet<>(List.of(subject.urlkey()));
             for (int count = 8 + random.nextInt(8); urlkeys.size() < count; ) {
-                int index = World.skewed(random, 1000);
+                int index = World.skewed(random, crowd.topics);
                 urlkeys.add(World.TOPICS.get(index % World.TOPICS.size())
                         + (index < World.TOPICS.size() ? "" : "-circle-" + index));
             }
             ArrayNode topics = JsonNodeFactory.instance.arrayNode();
             urlkeys.forEach(
                     urlkey -> topics.addObject().put("urlkey", urlkey).put("topic_name", urlkey.replace('-', ' ')));
-            groups.add(new Group(
-                    "simulated-" + subject.urlkey() + "-" + i, World.skewed(random, World.CITIES), subject, topics));
+            groups.add(new Group("simulated-" + subject.urlkey() + "-" + i, crowd.city(random), subject, topics));
         }
     }
 
     private Event create(long now, Optional<String> burst) {
-        Group group = groups.get(random.nextInt(GROUPS));
+        Group group = groups.get(random.nextInt(crowd.groups));
         String phrase =
                 burst.orElseGet(() -> World.skewed(random, group.subject().phrases()));
         Event event = new Event(
@@ -71,15 +71,17 @@ final class Meetups {
                 now,
                 Character.toUpperCase(phrase.charAt(0)) + phrase.substring(1) + " meetup #" + (1 + random.nextInt(60)));
         open.add(0, event);
-        if (open.size() > OPEN_EVENTS) {
-            open.remove(OPEN_EVENTS);
+        if (open.size() > crowd.openEvents) {
+            open.remove(crowd.openEvents);
         }
         return event;
     }
 
     /** A new event, the late record of one that already has RSVPs, an edit, or now and then a cancellation. */
     void event(ObjectNode record, long now, Optional<String> burst) {
-        Event event = open.isEmpty() || random.nextInt(100) < 55 ? create(now, burst) : World.skewed(random, open);
+        Event event = open.isEmpty() || random.nextInt(100) < 55
+                ? create(now, burst)
+                : open.get(crowd.event(random, open.size()));
         World.City city = event.group.city();
         String description = World.DESCRIPTIONS
                 .getOrDefault(city.language(), "")
@@ -100,7 +102,7 @@ final class Meetups {
                         "description",
                         description
                                 + (city.language().equals("en")
-                                        ? World.SMALL_PRINT.repeat(1 + random.nextInt(24))
+                                        ? World.SMALL_PRINT.repeat(1 + random.nextInt(crowd.smallPrint))
                                         : ""));
         record.putObject("venue")
                 .put("name", "Simulated Hall")
@@ -120,8 +122,9 @@ final class Meetups {
 
     /** A new member's answer, or a change of mind, which may come out of order. */
     void rsvp(ObjectNode record, long now) {
-        Event event =
-                open.isEmpty() || random.nextInt(100) < 2 ? create(now, Optional.empty()) : World.skewed(random, open);
+        Event event = open.isEmpty() || random.nextInt(100) < 2
+                ? create(now, Optional.empty())
+                : open.get(crowd.event(random, open.size()));
         boolean again = event.members > 0 && random.nextInt(100) < 20;
         long member = 1_000_000L
                 + Math.floorMod(event.id.hashCode(), 50_000)

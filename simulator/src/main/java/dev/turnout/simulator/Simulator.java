@@ -30,9 +30,18 @@ public final class Simulator {
      * @param fullSize whether posts carry as many unused fields as real ones do, which makes them about 6 kB
      */
     public Simulator(long seed, boolean fullSize) {
+        this(seed, fullSize, Crowd.SMALL);
+    }
+
+    private Simulator(long seed, boolean fullSize, Crowd crowd) {
         random = new SplittableRandom(seed);
-        meetups = new Meetups(random.split(), "s" + seed + "e");
+        meetups = new Meetups(random.split(), "s" + seed + "e", crowd);
         posts = new Posts(random.split(), "s" + seed + "p", fullSize);
+    }
+
+    /** With the record sizes of real streams, and RSVPs spread over as many events and topics. */
+    public static Simulator lifelike(long seed) {
+        return new Simulator(seed, true, Crowd.LIFELIKE);
     }
 
     /** Makes this the subject of a burst until called again; null goes back to the simulator's own bursts. */

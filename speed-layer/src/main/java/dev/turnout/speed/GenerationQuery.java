@@ -5,7 +5,6 @@ import dev.turnout.core.view.RowEncoder;
 import dev.turnout.engine.Connector;
 import dev.turnout.engine.Snapshot;
 import dev.turnout.engine.Sparks;
-import dev.turnout.storage.cassandra.ViewReader;
 import dev.turnout.storage.control.Generation;
 import dev.turnout.storage.control.Progress;
 import dev.turnout.storage.kafka.Offsets;
@@ -27,6 +26,17 @@ import org.jspecify.annotations.Nullable;
 /** One run of one generation's streaming query. */
 final class GenerationQuery {
     private static final long NEVER = Long.MAX_VALUE;
+
+    /** Spark plans every micro-batch anew, and this plan has nothing to gain from any of these. */
+    private static final Map<String, String> LEAN_PLANNING = Map.of(
+            "spark.sql.adaptive.enabled",
+            "false",
+            "spark.sql.constraintPropagation.enabled",
+            "false",
+            "spark.sql.subexpressionElimination.enabled",
+            "false",
+            "spark.sql.ui.explainMode",
+            "simple");
 
     private final SpeedLayer.Context context;
     private final Generation generation;
@@ -51,7 +61,7 @@ final class GenerationQuery {
         SparkSession spark = context.spark().newSession();
         spark.conf()
                 .set("spark.sql.shuffle.partitions", context.settings().speed().partitions());
-        spark.conf().set("spark.sql.adaptive.enabled", false);
+        LEAN_PLANNING.forEach(spark.conf()::set);
         Snapshot snapshot = new Snapshot(spark, context.settings(), generation.number());
         Snapshot.Manifest manifest =
                 snapshot.manifest().orElseThrow(() -> new BrokenGenerationException("its checkpoint folder is gone"));
@@ -145,8 +155,8 @@ final class GenerationQuery {
             return;
         }
         microBatchLock.lock();
-        try (OutputWriter writer = new OutputWriter(context.settings().kafka(), outputs)) {
-            writer.reconcile(new ViewReader(context.cassandra(), generation));
+        try {
+            Reconciliation.run(query.sparkSession(), context.settings(), generation, outputs);
         } finally {
             microBatchLock.unlock();
         }

@@ -132,7 +132,7 @@ final class HandOver {
     private void rebuild(Control control, SupervisedQuery broken) {
         if (Instant.now().isAfter(lastRebuild.plus(REBUILD_PAUSE))) {
             lastRebuild = Instant.now();
-            if (control.requested == control.answered) {
+            if (!control.isBatchRequested()) {
                 new BatchRequests(context.cassandra()).request(false);
             }
             broken.retry();

@@ -1,14 +1,10 @@
 package dev.turnout.speed;
 
-import dev.turnout.core.Digest;
 import dev.turnout.core.TurnoutException;
-import dev.turnout.core.flow.Rows;
 import dev.turnout.core.settings.KafkaSettings;
 import dev.turnout.core.view.RowEncoder;
 import dev.turnout.core.view.Scope;
 import dev.turnout.storage.kafka.KafkaClients;
-import java.nio.ByteBuffer;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,45 +32,21 @@ final class OutputWriter implements AutoCloseable {
             if (output.view().equals(update.view()) && update.scope().equals(Scope.WORLD)) {
                 update.rows()
                         .forEach(change -> send(
-                                output,
+                                output.topic(),
                                 output.key(change.key()),
                                 change.row() == null ? null : output.value(change.row())));
             }
         }
     }
 
-    /** Makes each topic, read to its end, equal to its view, by sending only what differs. */
-    void reconcile(Rows rows) {
-        for (RowEncoder output : outputs) {
-            Map<ByteBuffer, String> published = new HashMap<>();
-            KafkaClients.readAll(kafka, output.topic(), record -> {
-                if (record.key() != null) {
-                    published.compute(
-                            ByteBuffer.wrap(record.key()),
-                            (key, before) -> record.value() == null ? null : Digest.hex(record.value()));
-                }
-            });
-            rows.scan(output.view(), Scope.WORLD, row -> {
-                byte[] key = output.key(row.key());
-                byte[] value = output.value(row);
-                if (!Digest.hex(value).equals(published.remove(ByteBuffer.wrap(key)))) {
-                    send(output, key, value);
-                }
-            });
-            published
-                    .keySet()
-                    .forEach(key -> send(output, com.datastax.oss.protocol.internal.util.Bytes.getArray(key), null));
-        }
-    }
-
-    private void send(RowEncoder output, byte[] key, byte @Nullable [] value) {
+    void send(String topic, byte[] key, byte @Nullable [] value) {
         if (failure != null) {
             return;
         }
         Producer<byte[], byte[]> shared =
                 producer == null ? PRODUCERS.computeIfAbsent(kafka, KafkaClients::producer) : producer;
         producer = shared;
-        var unused = shared.send(new ProducerRecord<>(output.topic(), key, value), (written, error) -> {
+        var unused = shared.send(new ProducerRecord<>(topic, key, value), (written, error) -> {
             if (error != null) {
                 failure = error;
             }

@@ -83,7 +83,8 @@ public final class SpeedLayer {
             report = handOver.report();
         } catch (LeaseLostException e) {
             throw e;
-        } catch (RuntimeException e) {
+        } catch (Exception e) {
+            // Spark throws checked exceptions without declaring them.
             LOG.warn("The speed layer will try again: {}", TurnoutException.describe(e));
             report = new Report("retrying", TurnoutException.describe(e), Map.of());
         }

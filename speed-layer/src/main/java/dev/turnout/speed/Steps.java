@@ -5,6 +5,7 @@ import dev.turnout.core.Wire;
 import dev.turnout.core.entity.Horizon;
 import dev.turnout.core.flow.Cell;
 import dev.turnout.core.flow.Flow;
+import dev.turnout.core.flow.Keyed;
 import dev.turnout.core.flow.Leaders;
 import dev.turnout.core.flow.Revision;
 import dev.turnout.core.flow.RowChange;
@@ -28,7 +29,6 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.sql.execution.streaming.MicroBatchExecution;
 import org.apache.spark.sql.streaming.GroupState;
 import org.jspecify.annotations.Nullable;
-import scala.Tuple2;
 
 /**
  * The three stateful steps of the query. Spark calls each once for every key of its initial state, with no values.
@@ -63,7 +63,7 @@ final class Steps implements Serializable {
     }
 
     /** Per row: adds the differences to its sum, and gives its new value, by scope. */
-    Iterator<Tuple2<String, byte[]>> row(String id, Iterator<byte[]> differences, GroupState<byte[]> state) {
+    Iterator<Keyed> row(String id, Iterator<byte[]> differences, GroupState<byte[]> state) {
         Tally difference = Sum.merge(differences).tally();
         if (difference.isZero()) {
             return Collections.emptyIterator();
@@ -89,14 +89,18 @@ final class Steps implements Serializable {
                 return Collections.emptyIterator();
             }
         }
-        return List.of(new Tuple2<>(cell.scopeId(), Wire.bytes(new RowChange(cell.key(), row)::write)))
+        return List.of(new Keyed(cell.scopeId(), Wire.bytes(new RowChange(cell.key(), row)::write)))
                 .iterator();
     }
 
     /** Per scope: keeps its leaders, and gives {@link ScopeUpdate}s. */
-    Iterator<byte[]> scope(String id, Iterator<byte[]> rows, GroupState<byte[]> state) {
+    Iterator<byte[]> scope(String id, Iterator<byte[]> runs, GroupState<byte[]> state) {
         List<RowChange> changes = new ArrayList<>();
-        rows.forEachRemaining(row -> changes.add(RowChange.read(new Input(row))));
+        runs.forEachRemaining(run -> {
+            for (Input in = new Input(run); in.position() < run.length; ) {
+                changes.add(RowChange.read(in));
+            }
+        });
         Cell scope = Cell.of(id);
         List<ScopeUpdate> updates = new ArrayList<>();
         for (int from = 0; from < changes.size(); from += ROWS_PER_UPDATE) {

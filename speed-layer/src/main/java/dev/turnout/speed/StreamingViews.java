@@ -33,7 +33,7 @@ final class StreamingViews {
             Snapshot snapshot,
             Snapshot.Manifest manifest,
             Offsets start) {
-        Flow flow = manifest.definitions().flow(spark, settings, snapshot);
+        Flow flow = manifest.definitions().flow(spark, settings, snapshot, generation.without());
         Steps steps = new Steps(flow, manifest.horizon(), generation, new Connector(settings.cassandra()));
         Function<Snapshot.Content, Dataset<Tuple2<String, byte[]>>> initial =
                 content -> manifest.empty() ? Frames.empty(spark) : snapshot.read(content);
@@ -54,10 +54,10 @@ final class StreamingViews {
         var rows = stateful(
                 Frames.sums(revisions, flow),
                 initial.apply(Snapshot.Content.SUMS),
-                Frames.KEYED,
+                Frames.ROWS,
                 (key, values, state) -> steps.row(key, Frames.values(values), state));
         return stateful(
-                rows,
+                Frames.byScope(rows),
                 initial.apply(Snapshot.Content.LEADERS),
                 Encoders.BINARY(),
                 (key, values, state) -> steps.scope(key, Frames.values(values), state));

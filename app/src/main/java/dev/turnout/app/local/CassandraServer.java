@@ -98,6 +98,8 @@ public final class CassandraServer {
                 "15s",
                 "cas_contention_timeout",
                 "5s"));
+        // Rows that wait to be flushed stay off the heap, where every collection would copy them.
+        yaml.putAll(Map.of("memtable_allocation_type", "offheap_objects", "memtable_offheap_space", "192MiB"));
         yaml.putAll(overrides);
         Path config = Jvm.write(directory.resolve("cassandra.yaml"), Json.write(yaml));
         String classPath = Home.classPathOf("cassandra");
@@ -110,13 +112,15 @@ public final class CassandraServer {
         arguments.addAll(List.of(
                 "-Xmx" + local.cassandraHeap(),
                 "-Xms" + local.cassandraHeap(),
-                "-XX:+UseParallelGC",
+                Jvm.pipelineOptions(),
                 "-XX:+ExitOnOutOfMemoryError",
                 "-Djdk.attach.allowAttachSelf=true",
                 "-Dlogback.configurationFile=" + Jvm.write(directory.resolve("logback.xml"), LOGGING),
                 "-Dcassandra.config=" + config.toUri(),
                 "-Dcassandra.storagedir=" + directory,
                 "-Dcassandra-foreground=yes",
+                // By default its clock wakes 500 times a second, which is most of what an idle node does.
+                "-Dcassandra.approximate_time_precision_ms=100",
                 "-Dcassandra.skip_wait_for_gossip_to_settle=0",
                 "-Dcassandra.ring_delay_ms=0",
                 "-Dcassandra.superuser_setup_delay_ms=0",

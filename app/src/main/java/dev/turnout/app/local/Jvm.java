@@ -41,12 +41,22 @@ public record Jvm(String classPath, List<String> arguments, Path log) {
         }
     }
 
+    /** The argument that tunes a JVM for long work on few cores. */
+    public static String pipelineOptions() {
+        return "@" + Home.required().resolve("conf/pipeline.options");
+    }
+
     /** Another command of Turnout's. */
     public static Jvm turnout(List<String> options, List<String> command, Path log) {
+        return of("dev.turnout.app.Main", options, command, log);
+    }
+
+    /** A main class on this JVM's own class path. */
+    public static Jvm of(String mainClass, List<String> options, List<String> command, Path log) {
         List<String> arguments = new ArrayList<>(
                 List.of("@" + Home.required().resolve("conf/jvm.options"), "-Dturnout.home=" + Home.required()));
         arguments.addAll(options);
-        arguments.add("dev.turnout.app.Main");
+        arguments.add(mainClass);
         arguments.addAll(command);
         return new Jvm(System.getProperty("java.class.path"), arguments, log);
     }

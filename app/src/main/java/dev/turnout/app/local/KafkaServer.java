@@ -57,6 +57,8 @@ public final class KafkaServer {
                 "1",
                 "transaction.state.log.num.partitions",
                 "1",
+                "metadata.max.idle.interval.ms",
+                "0",
                 "group.initial.rebalance.delay.ms",
                 "0"));
         properties.putAll(overrides);

@@ -86,7 +86,7 @@ public final class Supervisor {
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop));
         List<String> options = new ArrayList<>(List.of(
                 "-Xmx" + settings.local().pipelineHeap(),
-                "-XX:+UseParallelGC",
+                Jvm.pipelineOptions(),
                 "-XX:+ExitOnOutOfMemoryError",
                 "-XX:ReservedCodeCacheSize=200m"));
         options.addAll(pipelineOptions);

@@ -24,20 +24,20 @@ import java.util.function.Consumer;
 /** Runs scripts against a pipeline. A change to the catalogue takes effect through a batch run, which it asks for. */
 public record SqlHost(
         Settings settings,
-        Cassandra cassandra,
+        ServingLayer serving,
         Topics topics,
         boolean mayRunBatchHere,
         Consumer<String> messages,
         Consumer<Answer> results)
         implements Script.Host {
     public void run(List<SqlStatement> statements, boolean wait) {
-        Schema.ensure(cassandra);
-        long before = Catalogue.register(cassandra).read().revision;
+        Schema.ensure(cassandra());
+        long before = Catalogue.register(cassandra()).read().revision;
         try {
-            new Script(settings, cassandra, topics, this).run(statements);
+            new Script(settings, cassandra(), topics, this).run(statements);
         } finally {
-            if (Catalogue.register(cassandra).read().revision != before && isBehind()) {
-                new BatchRequests(cassandra).request(false);
+            if (Catalogue.register(cassandra()).read().revision != before && isBehind()) {
+                new BatchRequests(cassandra()).request(false);
             }
         }
         if (wait) {
@@ -46,24 +46,24 @@ public record SqlHost(
     }
 
     private boolean isBehind() {
-        Generation serving = new ServingLayer(cassandra).control().serving;
+        Generation served = serving.control().serving;
         return serving == null
-                || serving.catalogue() < Catalogue.register(cassandra).read().revision;
+                || served.catalogue() < Catalogue.register(cassandra()).read().revision;
     }
 
     @Override
     public void catchUp() {
         while (isBehind()) {
-            Control control = new ServingLayer(cassandra).control();
-            new BatchJob(settings, cassandra, mayRunBatchHere)
+            Control control = serving.control();
+            new BatchJob(settings, cassandra(), mayRunBatchHere)
                     .await(
-                            control.requested > control.answered
+                            control.isBatchRequested()
                                     ? control.requested
-                                    : new BatchRequests(cassandra).request(false));
+                                    : new BatchRequests(cassandra()).request(false));
         }
-        Generation serving = requireNonNull(new ServingLayer(cassandra).control().serving);
-        new Visibility(settings, cassandra)
-                .awaitStreamed(topics.ends(serving.cut().topics().keySet()));
+        Generation served = requireNonNull(serving.control().serving);
+        new Visibility(serving, topics)
+                .awaitStreamed(topics.ends(served.cut().topics().keySet()));
     }
 
     @Override
@@ -80,8 +80,10 @@ public record SqlHost(
 
     @Override
     public void printView(String name, int limit) {
-        results.accept(new ServingLayer(cassandra)
-                .query(Query.top(name, Scope.WORLD, limit))
-                .value());
+        results.accept(serving.query(Query.top(name, Scope.WORLD, limit)).value());
+    }
+
+    private Cassandra cassandra() {
+        return serving.cassandra();
     }
 }

@@ -3,7 +3,6 @@ package dev.turnout.app.run;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
 import dev.turnout.core.entity.Fact;
-import dev.turnout.core.settings.Settings;
 import dev.turnout.serving.ServingLayer;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.control.Control;
@@ -18,7 +17,7 @@ import java.time.Duration;
 import java.time.Instant;
 
 /** Waits until records show in the views. */
-public record Visibility(Settings settings, Cassandra cassandra) {
+public record Visibility(ServingLayer serving, Topics topics) {
     /** How long the pipeline may stand still before waiting is given up. */
     private static final Duration PATIENCE = Duration.ofMinutes(5);
 
@@ -26,14 +25,15 @@ public record Visibility(Settings settings, Cassandra cassandra) {
 
     /** Returns the generation that has read up to the point. Late records have been read, but do not show. */
     public Generation awaitStreamed(Offsets point) {
+        Cassandra cassandra = serving.cassandra();
         Offsets last = Offsets.START;
         Instant moved = Instant.now();
         Instant speedLayerSeen = Instant.now();
         while (true) {
-            Control control = new ServingLayer(cassandra).control();
+            Control control = serving.control();
             Generation generation = control.serving;
             Offsets reached = generation == null ? Offsets.START : Progress.reached(cassandra, generation);
-            if (generation != null && control.published && reached.covers(point) && isOfPresentTopics(generation)) {
+            if (generation != null && shows(control, point)) {
                 return generation;
             }
             moved = reached.equals(last) ? moved : Instant.now();
@@ -53,13 +53,15 @@ public record Visibility(Settings settings, Cassandra cassandra) {
     /** Whether records up to the point may be waiting for a batch run. */
     public boolean hasLateRecords(Generation streamed, Offsets point) {
         return !streamed.cut().offsets().covers(point)
-                && new ServingLayer(cassandra).totals().value().containsKey(Fact.Counted.LATE);
+                && serving.totals().value().containsKey(Fact.Counted.LATE);
     }
 
-    /** Offsets into a topic that has since been created anew say nothing about ours. */
-    private boolean isOfPresentTopics(Generation generation) {
-        try (Topics topics = new Topics(settings.kafka())) {
-            return generation.cut().isOf(topics.ids(generation.cut().topics().keySet()));
-        }
+    /** Whether the public tables have been written up to the point. Offsets into a topic that has since been created anew say nothing. */
+    public boolean shows(Control control, Offsets point) {
+        Generation generation = control.serving;
+        return generation != null
+                && control.published
+                && Progress.reached(serving.cassandra(), generation).covers(point)
+                && generation.cut().isOf(topics.ids(generation.cut().topics().keySet()));
     }
 }

@@ -42,10 +42,7 @@ final class Rig {
     void awaitRecovery() {
         deployment.await("the batch layer to settle", () -> {
             Control control = control();
-            return control.serving != null
-                    && control.next == null
-                    && control.published
-                    && control.requested == control.answered;
+            return control.serving != null && control.next == null && control.published && !control.isBatchRequested();
         });
         deployment.awaitServed();
     }

@@ -85,12 +85,14 @@ public final class EventEntity implements Entity {
                 member, answer, (mine, theirs) -> theirs.version().isAfter(mine.version()) ? theirs : mine));
     }
 
-    /** Extracts the keywords unless they are known for this very text, then lets go of the text. */
-    public void extractKeywords(KeywordExtractor extractor) {
+    /** Extracts the keywords unless they are known for this very text or there is no extractor, then lets go of the text. */
+    public void finishText(@Nullable KeywordExtractor extractor) {
         if (current == null) {
             return;
         }
-        if (!current.cancelled() && (keywords == null || !keywords.textDigest().equals(current.textDigest()))) {
+        if (extractor != null
+                && !current.cancelled()
+                && (keywords == null || !keywords.textDigest().equals(current.textDigest()))) {
             keywords = new Keywords(
                     current.textDigest(),
                     extractor.keywords(requireNonNullElse(current.details().name(), ""), current.description()));

@@ -44,7 +44,7 @@ final class EventParts {
             out.writeVarLong(created, true);
             out.writeVarLong(time, true);
             out.writeBoolean(cancelled);
-            writeDetails(out, details);
+            details.write(out);
             out.writeString(textDigest);
             Wire.writeBytes(out, description.getBytes(UTF_8));
         }
@@ -55,7 +55,7 @@ final class EventParts {
                     in.readVarLong(true),
                     in.readVarLong(true),
                     in.readBoolean(),
-                    readDetails(in),
+                    Details.read(in),
                     in.readString(),
                     new String(Wire.readBytes(in), UTF_8));
         }
@@ -66,13 +66,13 @@ final class EventParts {
         void write(Output out) {
             version.write(out);
             out.writeVarLong(time, true);
-            writeDetails(out, details);
+            details.write(out);
             Wire.writeAll(out, topics, out::writeString);
         }
 
         static Newest read(Input in) {
             return new Newest(
-                    Version.read(in), in.readVarLong(true), readDetails(in), Wire.readAll(in, in::readString));
+                    Version.read(in), in.readVarLong(true), Details.read(in), Wire.readAll(in, in::readString));
         }
     }
 
@@ -98,36 +98,5 @@ final class EventParts {
         static Keywords read(Input in) {
             return new Keywords(in.readString(), Wire.readAll(in, in::readString));
         }
-    }
-
-    private static void writeDetails(Output out, Details details) {
-        out.writeString(details.name());
-        out.writeString(details.groupUrlname());
-        out.writeString(details.country());
-        out.writeString(details.state());
-        out.writeString(details.city());
-        out.writeString(details.region());
-        out.writeString(details.localizedLocation());
-        Wire.writeOptional(out, details.lat(), out::writeDouble);
-        Wire.writeOptional(out, details.lon(), out::writeDouble);
-        out.writeString(details.venueName());
-        Wire.writeOptional(out, details.venueLat(), out::writeDouble);
-        Wire.writeOptional(out, details.venueLon(), out::writeDouble);
-    }
-
-    private static Details readDetails(Input in) {
-        return new Details(
-                in.readString(),
-                in.readString(),
-                in.readString(),
-                in.readString(),
-                in.readString(),
-                in.readString(),
-                in.readString(),
-                Wire.readOptional(in, in::readDouble),
-                Wire.readOptional(in, in::readDouble),
-                in.readString(),
-                Wire.readOptional(in, in::readDouble),
-                Wire.readOptional(in, in::readDouble));
     }
 }

@@ -2,6 +2,7 @@ package dev.turnout.core.flow;
 
 import static java.util.Objects.requireNonNull;
 
+import com.esotericsoftware.kryo.io.Output;
 import dev.turnout.core.entity.Entity;
 import dev.turnout.core.entity.EventEntity;
 import dev.turnout.core.entity.Fact;
@@ -81,7 +82,7 @@ public final class Flow implements Serializable {
 
     Entity completed(Entity entity) {
         if (entity instanceof EventEntity event) {
-            event.extractKeywords(extractor);
+            event.finishText(inputs.contains(Fact.EventKeywords.class) ? extractor : null);
         }
         return entity;
     }
@@ -151,6 +152,19 @@ public final class Flow implements Serializable {
                     return (long) BYTES_PER_SUM * (table.size() - before);
                 },
                 (cell, sum) -> new Keyed(cell.id(), sum.toBytes()));
+    }
+
+    /** Gathers changed rows by {@link Cell#scopeId}, each group one run of encoded {@link RowChange}s. */
+    public static Iterator<Keyed> byScope(Iterator<Keyed> rows) {
+        return new Combiner<Keyed, String, Output>(
+                rows,
+                COMBINER_BYTES / 8,
+                (row, table) -> {
+                    table.computeIfAbsent(row.key(), scope -> new Output(row.value().length, -1))
+                            .writeBytes(row.value());
+                    return BYTES_PER_SUM + row.value().length;
+                },
+                (scope, run) -> new Keyed(scope, run.toBytes()));
     }
 
     void contribute(Revision revision, Map<Cell, Sum> table) {

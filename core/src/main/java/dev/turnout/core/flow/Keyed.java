@@ -1,4 +1,6 @@
 package dev.turnout.core.flow;
 
+import java.io.Serializable;
+
 /** What crosses a shuffle or rests in state: a key to group by, and a value in its compact binary form. */
-public record Keyed(String key, byte[] value) {}
+public record Keyed(String key, byte[] value) implements Serializable {}

@@ -1,5 +1,8 @@
 package dev.turnout.core.record;
 
+import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.Output;
+import dev.turnout.core.Wire;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
@@ -40,5 +43,36 @@ public record Details(
 
     private static <T> @Nullable T first(@Nullable T preferred, @Nullable T fallback) {
         return preferred != null ? preferred : fallback;
+    }
+
+    public void write(Output out) {
+        out.writeString(name);
+        out.writeString(groupUrlname);
+        out.writeString(country);
+        out.writeString(state);
+        out.writeString(city);
+        out.writeString(region);
+        out.writeString(localizedLocation);
+        Wire.writeOptional(out, lat, out::writeDouble);
+        Wire.writeOptional(out, lon, out::writeDouble);
+        out.writeString(venueName);
+        Wire.writeOptional(out, venueLat, out::writeDouble);
+        Wire.writeOptional(out, venueLon, out::writeDouble);
+    }
+
+    public static Details read(Input in) {
+        return new Details(
+                in.readString(),
+                in.readString(),
+                in.readString(),
+                in.readString(),
+                in.readString(),
+                in.readString(),
+                in.readString(),
+                Wire.readOptional(in, in::readDouble),
+                Wire.readOptional(in, in::readDouble),
+                in.readString(),
+                Wire.readOptional(in, in::readDouble),
+                Wire.readOptional(in, in::readDouble));
     }
 }

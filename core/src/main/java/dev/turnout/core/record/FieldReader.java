@@ -5,17 +5,18 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Turns a record's bytes into {@link Fields} in one pass, skipping whatever no parser asks for. */
 final class FieldReader {
@@ -23,6 +24,7 @@ final class FieldReader {
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNestingDepth(RecordParser.MAX_DEPTH)
                     .build())
+            .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
             .build();
 
     /** Every field that a parser reads, at any level. {@link Fields} asserts that none is missing here. */
@@ -36,6 +38,12 @@ final class FieldReader {
             edit_history_tweet_ids kind did time_us commit operation collection rkey record createdat facets features $type tags langs
             content account language reblog payload limit scrub_geo status_withheld user_withheld disconnect warning friends
             friends_str errors meta""".split("\\s+")));
+
+    /** What {@link #wanted} has answered. A stream uses the same few hundred names over and over. */
+    private static final Map<String, String> NAMES = new ConcurrentHashMap<>(4096);
+
+    private static final int MOST_REMEMBERED = 10_000;
+    private static final int LONGEST_REMEMBERED = 100;
 
     private FieldReader() {}
 
@@ -70,17 +78,30 @@ final class FieldReader {
     }
 
     private static Fields object(JsonParser json) throws IOException {
-        Map<String, Object> values = new HashMap<>();
-        for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+        Fields fields = new Fields();
+        for (String written = json.nextFieldName(); written != null; written = json.nextFieldName()) {
             json.nextToken();
-            String lowerCase = WANTED.contains(name) ? name : name.toLowerCase(Locale.ROOT);
-            if (!WANTED.contains(lowerCase)) {
+            String name = wanted(written);
+            if (name.isEmpty()) {
                 json.skipChildren();
             } else if (json.currentToken() != JsonToken.VALUE_NULL) {
-                values.put(lowerCase, value(json));
+                fields.put(name, value(json));
             }
         }
-        return new Fields(values);
+        return fields;
+    }
+
+    /** The name in lower case, or empty if no parser reads it. */
+    private static String wanted(String written) {
+        String name = NAMES.get(written);
+        if (name == null) {
+            String lowerCase = written.toLowerCase(Locale.ROOT);
+            name = WANTED.contains(lowerCase) ? lowerCase.intern() : "";
+            if (written.length() <= LONGEST_REMEMBERED && NAMES.size() < MOST_REMEMBERED) {
+                NAMES.put(written, name);
+            }
+        }
+        return name;
     }
 
     private static Object value(JsonParser json) throws IOException {

@@ -7,9 +7,9 @@ import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +20,7 @@ final class Fields {
     /** Keys end up in Cassandra's primary keys, and labels in every top list. */
     static final int MAX_LABEL = 1024;
 
-    private static final Fields EMPTY = new Fields(Map.of());
+    private static final Fields EMPTY = new Fields();
     private static final long MAX_TIME = Instant.parse("9999-12-31T23:59:59Z").toEpochMilli();
     private static final DateTimeFormatter TWITTER_TIME =
             DateTimeFormatter.ofPattern("MMM d HH:mm:ss Z yyyy", Locale.ENGLISH);
@@ -35,10 +35,19 @@ final class Fields {
             .appendPattern("['['VV']']")
             .toFormatter(Locale.ROOT);
 
-    private final Map<String, Object> values;
+    /** Names and values in turn. Objects have so few wanted fields that searching beats hashing. */
+    private Object[] entries = new Object[4];
 
-    Fields(Map<String, Object> values) {
-        this.values = values;
+    private int size;
+
+    /** Of two values with one name, the later counts. */
+    Fields put(String name, Object value) {
+        if (size == entries.length) {
+            entries = Arrays.copyOf(entries, 4 * size);
+        }
+        entries[size++] = name;
+        entries[size++] = value;
+        return this;
     }
 
     boolean has(String name) {
@@ -90,8 +99,9 @@ final class Fields {
     List<String> labels(String name, String field) {
         List<String> labels = new ArrayList<>();
         for (Object item : items(name)) {
-            String label =
-                    item instanceof Fields fields ? fields.label(field) : new Fields(Map.of(name, item)).label(name);
+            String label = item instanceof Fields fields
+                    ? fields.label(field)
+                    : new Fields().put(name, item).label(name);
             if (label != null) {
                 labels.add(label);
             }
@@ -202,8 +212,12 @@ final class Fields {
 
     private @Nullable Object get(String name) {
         assert FieldReader.WANTED.contains(name) : name + " is not in FieldReader.WANTED";
-        Object value = values.get(name);
-        return value instanceof String text && text.isBlank() ? null : value;
+        for (int at = size - 2; at >= 0; at -= 2) {
+            if (name.equals(entries[at])) {
+                return entries[at + 1] instanceof String text && text.isBlank() ? null : entries[at + 1];
+            }
+        }
+        return null;
     }
 
     private UnreadableException wrong(String name, String expected) {

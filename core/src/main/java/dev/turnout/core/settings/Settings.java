@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.typesafe.config.Config;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** All settings, typed. */
@@ -22,6 +23,7 @@ public record Settings(
         Http http,
         Local local,
         Map<OutputTopic, String> outputs,
+        Set<Extra> without,
         SourceSettings sources,
         Secret schemaRegistry) {
 
@@ -92,6 +94,7 @@ public record Settings(
                         local.bytes("cassandra-heap"),
                         local.bytes("pipeline-heap")),
                 OutputTopic.of(root.section("outputs")),
+                Extra.switchedOff(root),
                 SourceSettings.of(root.section("sources")),
                 root.section("sql").secret("schema-registry"));
     }

@@ -29,19 +29,22 @@ final class EventsView implements View<Fact.EventRow> {
     @Override
     public void contribute(Fact.EventRow event, Contributions out) {
         Details details = event.details();
-        String description = Json.write(Arrays.asList(
-                details.name(),
-                details.groupUrlname(),
-                event.country(),
-                event.state(),
-                details.city(),
-                details.region(),
-                details.localizedLocation(),
-                details.lat(),
-                details.lon(),
-                details.venueName(),
-                details.venueLat(),
-                details.venueLon()));
+        String description = Json.append(
+                        new StringBuilder(),
+                        Arrays.asList(
+                                details.name(),
+                                details.groupUrlname(),
+                                event.country(),
+                                event.state(),
+                                details.city(),
+                                details.region(),
+                                details.localizedLocation(),
+                                details.lat(),
+                                details.lon(),
+                                details.venueName(),
+                                details.venueLat(),
+                                details.venueLon()))
+                .toString();
         out.addToWorldAndCountry(
                 event.country(),
                 event.id(),

@@ -96,7 +96,12 @@ public final class Tally {
                 return false;
             }
         }
-        return count == 0 && elements().isEmpty() && Arrays.stream(decimals).allMatch(decimal -> decimal.signum() == 0);
+        for (BigDecimal decimal : decimals) {
+            if (decimal.signum() != 0) {
+                return false;
+            }
+        }
+        return count == 0 && elements().isEmpty();
     }
 
     public void write(Output out) {

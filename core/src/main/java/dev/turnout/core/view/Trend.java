@@ -5,11 +5,11 @@ import dev.turnout.core.entity.Fact;
 import dev.turnout.core.entity.Horizon;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.stream.IntStream;
 
 /**
  * A view counted by event time. A row holds one key's counts for a <em>period</em> of several buckets, under the
@@ -92,13 +92,14 @@ public final class Trend<T extends Fact.Dated> implements View<T> {
 
     @Override
     public List<?> columns(Tally tally) {
-        return List.of(
-                IntStream.range(0, BUCKETS_PER_PERIOD).mapToObj(tally::sum).toList());
+        Long[] counts = new Long[BUCKETS_PER_PERIOD];
+        Arrays.setAll(counts, tally::sum);
+        return List.of(List.of(counts));
     }
 
     @Override
     public boolean isCold(String scope, Horizon horizon) {
-        long period = Long.parseLong(scope.substring(scope.lastIndexOf('@') + 1));
+        long period = Long.parseLong(scope, scope.lastIndexOf('@') + 1, scope.length(), 10);
         return horizon.isBeyondAll(((period + 1) * BUCKETS_PER_PERIOD + WARM_BUCKETS) * bucket.toMillis());
     }
 

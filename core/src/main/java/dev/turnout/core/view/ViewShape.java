@@ -2,10 +2,8 @@ package dev.turnout.core.view;
 
 import dev.turnout.core.Json;
 import java.io.Serializable;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,14 +60,19 @@ public record ViewShape(String name, Exposure exposure, List<String> scopes, Lis
     }
 
     String json(String key, List<?> values) {
-        Map<String, @Nullable Object> row = new LinkedHashMap<>();
-        String[] parts = key.split(SEPARATOR, -1);
+        StringBuilder row = new StringBuilder(160).append('{');
+        String[] parts = keys.size() == 1 ? new String[] {key} : key.split(SEPARATOR, -1);
         for (int i = 0; i < keys.size(); i++) {
-            row.put(keys.get(i), parts[i]);
+            append(row, keys.get(i), parts[i]);
         }
         for (int i = 0; i < columns.size(); i++) {
-            row.put(columns.get(i), values.get(i));
+            append(row, columns.get(i), values.get(i));
         }
-        return Json.write(row);
+        return row.append('}').toString();
+    }
+
+    private static void append(StringBuilder row, String column, @Nullable Object value) {
+        Json.append(row.length() > 1 ? row.append(',') : row, column);
+        Json.append(row.append(':'), value);
     }
 }

@@ -1,10 +1,12 @@
 package dev.turnout.core.view;
 
 import dev.turnout.core.entity.Fact;
+import dev.turnout.core.settings.Extra;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** The built-in views. To add one, write its {@link View}, list it here and give it a table in schema.cql. */
 public final class Views {
@@ -46,10 +48,24 @@ public final class Views {
         }
     }
 
-    public static List<View<?>> all() {
-        List<View<?>> views = new ArrayList<>(PUBLIC);
+    public static List<View<?>> published(Set<Extra> without) {
+        return PUBLIC.stream()
+                .filter(view -> !view.equals(KEYWORDS) || !without.contains(Extra.KEYWORDS))
+                .toList();
+    }
+
+    public static List<Trend<?>> trends(Set<Extra> without) {
+        List<ViewShape> bases = published(without).stream().map(View::shape).toList();
+        return TRENDS.stream()
+                .filter(trend -> !without.contains(Extra.TRENDS) && bases.contains(trend.base()))
+                .toList();
+    }
+
+    /** The public views, and those that Turnout keeps for itself. */
+    public static List<View<?>> all(Set<Extra> without) {
+        List<View<?>> views = new ArrayList<>(published(without));
         views.addAll(List.of(new RejectsView(REJECTS), new RejectsView(RECENT_REJECTS), new TotalsView()));
-        for (Trend<?> trend : TRENDS) {
+        for (Trend<?> trend : trends(without)) {
             views.addAll(List.of(trend, new TrendClock<>(trend), new TrendIndex<>(trend)));
         }
         return views;

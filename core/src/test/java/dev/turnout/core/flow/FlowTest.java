@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -40,7 +41,7 @@ class FlowTest {
             (name, description) -> Stream.of(name.split(" ")).distinct().toList();
 
     private final AtomicInteger extractions = new AtomicInteger();
-    private final Flow flow = new Flow(Views.all(), EntityReader.PLAIN, (name, description) -> {
+    private final Flow flow = new Flow(Views.all(Set.of()), EntityReader.PLAIN, (name, description) -> {
         extractions.incrementAndGet();
         return NAME_WORDS.keywords(name, description);
     });

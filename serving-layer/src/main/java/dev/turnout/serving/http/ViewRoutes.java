@@ -57,11 +57,19 @@ record ViewRoutes(ServingLayer serving) {
 
     /** The public table's list, which is a few seconds old but costs one read. */
     void trending(Exchange exchange, String name) throws IOException {
-        Query query =
-                Query.top(name, exchange.parameters().getOrDefault("scope", Scope.WORLD), top(exchange.parameters()));
+        Query query = new Query(
+                name,
+                exchange.parameters().getOrDefault("scope", Scope.WORLD),
+                null,
+                top(exchange.parameters()),
+                null,
+                true,
+                false);
         ViewShape view = query.shapeAmong(Views.TRENDS.stream().map(Trend::base).toList());
-        var served = serving.read((generation, rows) ->
-                TrendingTables.table(serving.cassandra(), view).read(query.storedScope(view)));
+        var served = serving.read((generation, rows) -> {
+            query.requireKept(generation.without());
+            return TrendingTables.table(serving.cassandra(), view).read(query.storedScope(view));
+        });
         send(
                 exchange,
                 served.generation(),

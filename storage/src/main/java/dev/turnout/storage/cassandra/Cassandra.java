@@ -1,5 +1,6 @@
 package dev.turnout.storage.cassandra;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.CqlSession;
@@ -9,6 +10,7 @@ import com.datastax.oss.driver.api.core.cql.ResultSet;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
 import dev.turnout.core.settings.CassandraSettings;
+import java.nio.ByteBuffer;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.NoSuchElementException;
@@ -52,6 +54,11 @@ public final class Cassandra implements AutoCloseable {
     public PreparedStatement prepare(String cql) {
         return prepared.computeIfAbsent(cql, text -> session()
                 .prepare(SimpleStatement.newInstance(inKeyspace(text)).setIdempotent(!text.contains(" IF "))));
+    }
+
+    /** A value of type text, as it goes over the wire. */
+    static ByteBuffer text(String text) {
+        return ByteBuffer.wrap(text.getBytes(UTF_8));
     }
 
     public ResultSet execute(String cql, Object... values) {

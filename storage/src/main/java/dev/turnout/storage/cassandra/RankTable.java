@@ -3,7 +3,6 @@ package dev.turnout.storage.cassandra;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.cql.BoundStatement;
-import com.datastax.oss.driver.api.core.cql.PreparedStatement;
 import com.datastax.oss.driver.api.core.cql.Row;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.core.Json;
@@ -18,13 +17,16 @@ public record RankTable(Cassandra cassandra, String name) {
     /** Writes the ranks that differ from {@code before}, or with null, all of them. */
     public void write(
             Writes writes, String scope, @Nullable List<ViewRow> before, List<ViewRow> after, long timestamp) {
-        PreparedStatement insert = cassandra.prepare("INSERT INTO " + table() + " JSON ?");
+        BoundStatement insert =
+                cassandra.prepare("INSERT INTO " + table() + " JSON ?").bind();
         String prefix = "{\"scope\":" + Json.write(scope) + ",\"rank\":";
         List<BoundStatement> statements = new ArrayList<>();
         for (int i = 0; i < after.size(); i++) {
             if (before == null || i >= before.size() || !before.get(i).equals(after.get(i))) {
-                statements.add(
-                        insert.bind(prefix + (i + 1) + "," + after.get(i).json().substring(1)));
+                statements.add(insert.setBytesUnsafe(
+                        0,
+                        Cassandra.text(
+                                prefix + (i + 1) + "," + after.get(i).json().substring(1))));
             }
         }
         if (before == null || before.size() > after.size()) {

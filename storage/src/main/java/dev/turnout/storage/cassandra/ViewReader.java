@@ -40,7 +40,7 @@ public final class ViewReader implements Rows {
     }
 
     /** The wider a scope, the more partitions it is spread over. */
-    static int shards(String scope) {
+    public static int shards(String scope) {
         return scope.startsWith(Scope.WORLD) ? 8 : scope.startsWith("topic:") ? 1 : 2;
     }
 
@@ -80,23 +80,18 @@ public final class ViewReader implements Rows {
         return "SELECT row_key, measure, columns FROM " + generation.slot().table(table) + PARTITION;
     }
 
-    /** Both tables come sorted by key, so they merge as they stream. */
     @Override
     public void scan(String view, String scope, Consumer<ViewRow> out) {
         for (int shard = 0; shard < shards(scope); shard++) {
-            Iterator<Row> realtimeRows =
-                    cassandra.read(columnsOf("realtimeview"), generation.number(), view, scope, shard);
-            Iterator<Row> batchRows = cassandra.read(columnsOf("batchview"), generation.number(), view, scope, shard);
-            Row realtime = next(realtimeRows);
-            Row batch = next(batchRows);
-            while (realtime != null || batch != null) {
-                int order = realtime == null ? 1 : batch == null ? -1 : ViewRow.compareKeys(key(realtime), key(batch));
-                Optional.ofNullable(row(requireNonNull(order <= 0 ? realtime : batch)))
-                        .ifPresent(out);
-                realtime = order <= 0 ? next(realtimeRows) : realtime;
-                batch = order >= 0 ? next(batchRows) : batch;
-            }
+            shard(view, scope, shard).forEachRemaining(out);
         }
+    }
+
+    /** The rows of one of a scope's {@link #shards}, a page at a time. */
+    public Iterator<ViewRow> shard(String view, String scope, int shard) {
+        return new MergedRows(
+                cassandra.read(columnsOf("realtimeview"), generation.number(), view, scope, shard),
+                cassandra.read(columnsOf("batchview"), generation.number(), view, scope, shard));
     }
 
     @Override
@@ -157,15 +152,11 @@ public final class ViewReader implements Rows {
                         row.getLong(5)));
     }
 
-    private static @Nullable Row next(Iterator<Row> rows) {
-        return rows.hasNext() ? rows.next() : null;
-    }
-
-    private static String key(Row row) {
+    static String key(Row row) {
         return requireNonNull(row.getString(0));
     }
 
-    private static @Nullable ViewRow row(Row row) {
+    static @Nullable ViewRow row(Row row) {
         String json = row.getString(2);
         return json == null || json.isEmpty() ? null : new ViewRow(key(row), row.getLong(1), json);
     }

@@ -3,6 +3,7 @@ package dev.turnout.storage.cassandra;
 import static java.util.Objects.requireNonNullElse;
 
 import com.datastax.oss.driver.api.core.cql.BoundStatement;
+import com.datastax.oss.driver.api.core.cql.BoundStatementBuilder;
 import com.datastax.oss.driver.api.core.cql.PreparedStatement;
 import dev.turnout.core.Wire;
 import dev.turnout.core.flow.RowChange;
@@ -53,11 +54,12 @@ public final class ViewWriter {
         Map<Integer, List<RowChange>> byShard =
                 changes.stream().collect(Collectors.groupingBy(change -> ViewReader.shard(change.key(), shards)));
         byShard.forEach((shard, rows) -> {
+            BoundStatement partition = insert.bind(generation.number(), view, scope, shard);
             List<BoundStatement> batch = new ArrayList<>();
             int characters = 0;
             for (RowChange change : rows) {
                 ViewRow row = requireNonNullElse(change.row(), new ViewRow(change.key(), 0, ""));
-                batch.add(insert.bind(generation.number(), view, scope, shard, row.key(), row.rank(), row.json()));
+                batch.add(bound(partition, row));
                 characters += 100 + row.json().length();
                 if (characters > BATCH_CHARACTERS) {
                     writes.send(batch, timestamp);
@@ -67,6 +69,15 @@ public final class ViewWriter {
             }
             writes.send(batch, timestamp);
         });
+    }
+
+    /** Looking up a codec for each of seven values would cost more than all else that is done for a row. */
+    private static BoundStatement bound(BoundStatement partition, ViewRow row) {
+        return new BoundStatementBuilder(partition)
+                .setBytesUnsafe(4, Cassandra.text(row.key()))
+                .setBytesUnsafe(5, ByteBuffer.allocate(Long.BYTES).putLong(0, row.rank()))
+                .setBytesUnsafe(6, Cassandra.text(row.json()))
+                .build();
     }
 
     public void leaders(String view, String scope, List<ViewRow> top) {

@@ -1,5 +1,6 @@
 package dev.turnout.storage.control;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.turnout.storage.cassandra.Slot;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -64,6 +65,11 @@ public final class Control {
         if (!lease.holder().equals(holders.get(lease.layer()))) {
             throw new LeaseLostException(lease.layer());
         }
+    }
+
+    @JsonIgnore
+    public boolean isBatchRequested() {
+        return requested > answered;
     }
 
     public boolean isServing(long generation) {

@@ -1,5 +1,8 @@
 package dev.turnout.storage.control;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnout.core.settings.Extra;
 import dev.turnout.core.view.View;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.core.view.Views;
@@ -7,6 +10,7 @@ import dev.turnout.storage.cassandra.Slot;
 import dev.turnout.storage.kafka.Cut;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -15,6 +19,7 @@ import java.util.stream.Stream;
  * @param stamp the write timestamp of its batch rows, above every timestamp of earlier generations
  * @param userViews the views defined in SQL
  * @param catalogue the revision of the SQL catalogue that they come from
+ * @param without the extras that were switched off when it was built
  */
 public record Generation(
         long number,
@@ -24,12 +29,19 @@ public record Generation(
         Cut cut,
         int topDepth,
         List<ViewShape> userViews,
-        long catalogue)
+        long catalogue,
+        Set<Extra> without)
         implements Serializable {
+    /** A stored generation that says nothing of extras has them all. */
+    public Generation {
+        without = requireNonNullElse(without, Set.of());
+    }
+
     public long timestampOf(long microBatch) {
         return stamp + 1 + microBatch;
     }
 
+    /** Those with a public table, which is empty while the view is switched off. */
     public List<ViewShape> publicViews() {
         return Stream.concat(Views.PUBLIC.stream().map(View::shape), userViews.stream())
                 .toList();

@@ -59,6 +59,10 @@ public final class KafkaClients {
 
     /** Idempotent, so its own retries neither repeat nor reorder records. A full buffer blocks the sender. */
     public static Producer<byte[], byte[]> producer(KafkaSettings kafka) {
+        return new KafkaProducer<>(producerProperties(kafka), new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    public static Map<String, Object> producerProperties(KafkaSettings kafka) {
         Map<String, Object> properties = new HashMap<>(Map.of(
                 "enable.idempotence",
                 true,
@@ -75,7 +79,7 @@ public final class KafkaClients {
                 "delivery.timeout.ms",
                 60_000));
         properties.putAll(properties(kafka));
-        return new KafkaProducer<>(properties, new ByteArraySerializer(), new ByteArraySerializer());
+        return properties;
     }
 
     /** Belongs to no group: its owner assigns partitions and keeps its own place. */

@@ -1,0 +1,142 @@
+package dev.turnout.bench.streams;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.Output;
+import dev.turnout.core.Json;
+import dev.turnout.core.Wire;
+import dev.turnout.core.record.Details;
+import dev.turnout.core.record.Parsed;
+import dev.turnout.core.view.ViewRow;
+import java.util.List;
+import org.apache.kafka.common.serialization.Serde;
+
+/** The value of the table of events: what an event's records and RSVPs have said so far. */
+final class Meetup {
+    static final Serde<Meetup> SERDE = Binary.serde(Meetup::write, Meetup::read);
+
+    private long firstUpdated = -1;
+    private long updated = -1;
+    private long mtime = -1;
+    private int waitlist;
+    private int yes;
+    private int members;
+    private int guests;
+    private boolean cancelled;
+    private Details ofRecord = Details.NONE;
+    private Details ofRsvp = Details.NONE;
+    private List<String> topics = List.of();
+
+    /** An RSVP, and by how much it changes its event's figures. */
+    record Answer(Parsed.Rsvp rsvp, int members, int guests) {}
+
+    Meetup with(Parsed.Event event) {
+        if (firstUpdated < 0 || event.updated() < firstUpdated) {
+            firstUpdated = event.updated();
+            waitlist = event.waitlistCount();
+            yes = event.yesRsvpCount();
+        }
+        if (event.updated() >= updated) {
+            updated = event.updated();
+            cancelled = event.cancelled();
+            ofRecord = event.details();
+        }
+        return this;
+    }
+
+    Meetup with(Answer answer) {
+        members += answer.members();
+        guests += answer.guests();
+        if (answer.rsvp().mtime() >= mtime) {
+            mtime = answer.rsvp().mtime();
+            ofRsvp = answer.rsvp().details();
+            topics = answer.rsvp().topics();
+        }
+        return this;
+    }
+
+    boolean counts() {
+        return !cancelled && (updated >= 0 || members > 0);
+    }
+
+    Details details() {
+        return ofRecord.orElse(ofRsvp);
+    }
+
+    String country() {
+        return requireNonNullElse(details().country(), "ZZ");
+    }
+
+    String state() {
+        return country().equals("US") || country().equals("CA")
+                ? requireNonNullElse(details().state(), "")
+                : "";
+    }
+
+    List<String> topics() {
+        return topics;
+    }
+
+    Totals totals() {
+        Details details = details();
+        long rsvps = (long) waitlist + yes + members + guests;
+        return details.lat() == null || details.lon() == null
+                ? new Totals(1, members, guests, rsvps, 0, 0, 0)
+                : new Totals(
+                        1, members, guests, rsvps, 1, Math.round(details.lat() * 1e9), Math.round(details.lon() * 1e9));
+    }
+
+    ViewRow row(String id) {
+        Details details = details();
+        long rsvps = totals().rsvps();
+        return new ViewRow(
+                id,
+                rsvps,
+                Json.write(Json.MAPPER
+                        .createObjectNode()
+                        .put("event_id", id)
+                        .put("name", details.name())
+                        .put("group_urlname", details.groupUrlname())
+                        .put("country", country())
+                        .put("state", state())
+                        .put("city", details.city())
+                        .put("region", details.region())
+                        .put("localized_location", details.localizedLocation())
+                        .put("lat", details.lat())
+                        .put("lon", details.lon())
+                        .put("venue_name", details.venueName())
+                        .put("venue_lat", details.venueLat())
+                        .put("venue_lon", details.venueLon())
+                        .put("waitlist_count", waitlist)
+                        .put("yes_rsvp_count", yes)
+                        .put("number_rsvps", members)
+                        .put("guests_count", guests)
+                        .put("rsvps_count", rsvps)));
+    }
+
+    private void write(Output out) {
+        out.writeLongs(new long[] {firstUpdated, updated, mtime}, false);
+        out.writeInts(new int[] {waitlist, yes, members, guests}, true);
+        out.writeBoolean(cancelled);
+        ofRecord.write(out);
+        ofRsvp.write(out);
+        Wire.writeAll(out, topics, out::writeString);
+    }
+
+    private static Meetup read(Input in) {
+        Meetup meetup = new Meetup();
+        meetup.firstUpdated = in.readVarLong(false);
+        meetup.updated = in.readVarLong(false);
+        meetup.mtime = in.readVarLong(false);
+        meetup.waitlist = in.readVarInt(true);
+        meetup.yes = in.readVarInt(true);
+        meetup.members = in.readVarInt(true);
+        meetup.guests = in.readVarInt(true);
+        meetup.cancelled = in.readBoolean();
+        meetup.ofRecord = Details.read(in);
+        meetup.ofRsvp = Details.read(in);
+        meetup.topics = Wire.readAll(in, in::readString);
+        return meetup;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.turnout.bench.versus;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.bench.Arena;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Measurements by name, each repeated. They are logged as they come, and printed as a table when a part is done. */
+final class Figures {
+    private final Map<String, List<Double>> values = new LinkedHashMap<>();
+    private int printed;
+
+    void add(String name, double value) {
+        values.computeIfAbsent(name, key -> new ArrayList<>()).add(value);
+        System.err.printf(Locale.ROOT, "%tT %s: %.2f%n", LocalTime.now(ZoneId.systemDefault()), name, value);
+    }
+
+    /** Divides one measurement by another, round by round. */
+    void ratio(String name, String dividend, String divisor) {
+        List<Double> above = requireNonNull(values.get(dividend), dividend);
+        List<Double> below = requireNonNull(values.get(divisor), divisor);
+        values.put(
+                name,
+                IntStream.range(0, above.size())
+                        .mapToObj(round -> above.get(round) / below.get(round))
+                        .toList());
+    }
+
+    boolean has(String name) {
+        return values.containsKey(name);
+    }
+
+    /** Prints what was measured since the last call. */
+    void print() {
+        values.entrySet().stream()
+                .skip(printed)
+                .forEach(figure -> System.out.println(
+                        "| " + figure.getKey() + " | " + Arena.spread(figure.getValue(), "%.2f") + " |"));
+        printed = values.size();
+    }
+}

@@ -1,0 +1,34 @@
+package dev.turnout.bench.versus;
+
+import dev.turnout.bench.Arena;
+import dev.turnout.bench.Deployment;
+import dev.turnout.core.record.Source;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the parts of one run share: the servers, the options and the figures. */
+record Match(Arena arena, int rounds, @Nullable Path profiles, Figures figures) {
+    /** With these, Turnout keeps the views that Kafka Streams keeps, and still ranks them. */
+    static final Map<String, Object> SAME_VIEWS = Map.of("views.keywords", false, "views.trends", false);
+
+    /** @param topics the prefix of its topics, which contestants may share */
+    Deployment deploy(String name, String topics, Map<String, Object> overrides) {
+        Map<String, Object> settings = new HashMap<>(overrides);
+        settings.putAll(Map.of("lease", "15s", "batch.grace", "3s"));
+        Stream.of(Source.values())
+                .forEach(source -> settings.put("kafka.topics." + source.label(), topics + "_" + source.label()));
+        return arena.deploy(name, settings);
+    }
+
+    TurnoutContestant turnout(String name, String topics, Map<String, Object> overrides) {
+        return new TurnoutContestant(deploy(name, topics, overrides), profiles);
+    }
+
+    StreamsContestant streams(String name, String topics, Duration commitInterval) {
+        return new StreamsContestant(deploy(name, topics, Map.of()), commitInterval, profiles);
+    }
+}

@@ -1,0 +1,124 @@
+package dev.turnout.bench.versus;
+
+import static java.util.Objects.requireNonNull;
+
+import com.datastax.oss.driver.api.core.cql.Row;
+import dev.turnout.app.Main;
+import dev.turnout.app.run.BatchJob;
+import dev.turnout.bench.Deployment;
+import dev.turnout.core.view.ViewShape;
+import dev.turnout.recount.Tables;
+import dev.turnout.storage.cassandra.Schema;
+import dev.turnout.storage.control.BatchRequests;
+import dev.turnout.storage.control.Control;
+import dev.turnout.storage.control.Generation;
+import dev.turnout.storage.control.Progress;
+import dev.turnout.storage.kafka.Offsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Turnout, with all its layers in one process. */
+final class TurnoutContestant extends Contestant {
+    /** The seconds that a batch run took to build its generation, and those until that was served. */
+    record Batch(double recompute, double handOver) {}
+
+    TurnoutContestant(Deployment deployment, @Nullable Path profiles) {
+        super(deployment, profiles);
+    }
+
+    @Override
+    String name() {
+        return deployment.settings().without().isEmpty() ? "Turnout with all views" : "Turnout";
+    }
+
+    @Override
+    void start() {
+        if (Schema.exists(deployment.cassandra())) {
+            truncate("leases");
+        }
+        run();
+        awaitServed();
+    }
+
+    void run(String... arguments) {
+        launch(
+                Main.class,
+                Stream.concat(
+                                Stream.of(
+                                        "run",
+                                        "--config",
+                                        deployment.configFile().toString()),
+                                Stream.of(arguments))
+                        .toArray(String[]::new));
+    }
+
+    /** Its first generation must be serving, from before the backlog. The batch layer would archive, so it stays off. */
+    @Override
+    CatchUp catchUp() {
+        stop();
+        Generation generation = requireNonNull(deployment.serving().control().serving);
+        truncate("realtimeview_a", "leaders_a", "notes", "leases");
+        truncate(generation.publicViews().stream().map(ViewShape::topTable).toArray(String[]::new));
+        FileUtils.deleteQuietly(Path.of(
+                        deployment.settings().storage().checkpoints(),
+                        "generation-" + generation.number(),
+                        "checkpoint")
+                .toFile());
+        long launched = System.currentTimeMillis();
+        run("--only", "speed");
+        Offsets ends = deployment.topics().ends(generation.cut().topics().keySet());
+        long started = await(generation, Progress.Stage.BEGUN, begun -> begun.microBatch() == 0)
+                .at();
+        return new CatchUp(
+                launched,
+                started,
+                await(generation, Progress.Stage.DONE, done -> done.offsets().covers(ends))
+                        .at());
+    }
+
+    private Progress await(Generation generation, Progress.Stage stage, Predicate<Progress> condition) {
+        return deployment.awaitValue("the speed layer", () -> Progress.read(deployment.cassandra(), generation, stage)
+                .filter(condition));
+    }
+
+    /** Asks for a batch run, and follows it. */
+    Batch batch() {
+        long served = requireNonNull(deployment.serving().control().serving).number();
+        long ticket = new BatchRequests(deployment.cassandra()).request(false);
+        Generation built = deployment.awaitValue("the batch run", () -> {
+            Control control = deployment.serving().control();
+            return Optional.ofNullable(
+                    control.ready ? control.next : control.isServing(served) ? null : control.serving);
+        });
+        long ready = System.currentTimeMillis();
+        new BatchJob(deployment.settings(), deployment.cassandra(), false).await(ticket);
+        return new Batch((ready - built.startedAt()) / 1e3, (System.currentTimeMillis() - ready) / 1e3);
+    }
+
+    @Override
+    void awaitServed() {
+        deployment.awaitServed();
+    }
+
+    @Override
+    long read(String view, String scope, String key) {
+        Row row = deployment
+                .cassandra()
+                .execute(
+                        "SELECT %s FROM turnout.top_%s WHERE scope = ? LIMIT 1"
+                                .formatted(view.equals("hashtags") ? "count" : "rsvps_count", view),
+                        scope)
+                .one();
+        return row == null ? 0 : row.getLong(0);
+    }
+
+    @Override
+    List<String> differences(Tables expected) {
+        return deployment.differences(expected, VIEWS);
+    }
+}
