@@ -42,7 +42,6 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -100,7 +99,7 @@ public final class Audit {
         Cut point = new Cut(reached.offsets(), generation.cut().topics());
         Cut archived = master.marker().cut();
         Offsets from = master.isEmpty() ? generation.cut().offsets() : archived.offsets();
-        Dataset<Row> records = master.recordsBefore(new Cut(earlier(from, point.offsets()), point.topics()))
+        Dataset<Row> records = master.recordsBefore(new Cut(point.offsets().atMost(from), point.topics()))
                 .union(Archiver.read(spark, settings, point, from, point.offsets()));
         JavaPairRDD<String, ViewRow> expected = BatchViews.sums(
                         BatchViews.entities(records, Frames.empty(spark), flow), flow, Horizon.NONE)
@@ -133,12 +132,6 @@ public final class Audit {
             differences.unpersist();
             expected.unpersist();
         }
-    }
-
-    private static Offsets earlier(Offsets one, Offsets other) {
-        Map<TopicPartition, Long> offsets = other.byPartition();
-        offsets.replaceAll((partition, offset) -> Math.min(offset, one.at(partition)));
-        return Offsets.of(offsets);
     }
 
     /** Whether a micro-batch after the audited one wrote at this timestamp. Anything else that did is no excuse. */

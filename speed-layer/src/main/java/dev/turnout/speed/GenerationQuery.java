@@ -17,6 +17,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.streaming.OffsetSeq;
 import org.apache.spark.sql.execution.streaming.OffsetSeqLog;
 import org.apache.spark.sql.streaming.OutputMode;
 import org.apache.spark.sql.streaming.StreamingQuery;
@@ -48,7 +49,7 @@ final class GenerationQuery {
     /** Held for a whole micro-batch, so that publishing starts between two. */
     private final ReentrantLock microBatchLock = new ReentrantLock(true);
 
-    private @Nullable Progress begun;
+    private volatile @Nullable Progress begun;
     private long publishingFrom = NEVER;
     private boolean publishing;
     private volatile @Nullable Progress done;
@@ -96,8 +97,7 @@ final class GenerationQuery {
     private void write(Dataset<byte[]> updates, long microBatch) throws InterruptedException {
         microBatchLock.lockInterruptibly();
         try {
-            Offsets end = Offsets.ofSparkJson(
-                    offsetLog.get(microBatch).get().offsets().head().get().json());
+            Offsets end = offsetsOf(offsetLog.get(microBatch).get());
             // The offsets were logged before this check. If it passes, any successor repeats this very micro-batch.
             context.lease().read();
             requireSameTopics();
@@ -118,13 +118,27 @@ final class GenerationQuery {
         }
     }
 
+    private static Offsets offsetsOf(OffsetSeq logged) {
+        return Offsets.ofSparkJson(logged.offsets().head().get().json());
+    }
+
+    /** Once it has stopped: a point beyond which neither it nor a former holder has written, if its log tells one. */
+    Optional<Offsets> furthest() {
+        Progress last = begun;
+        var logged = offsetLog.getLatest();
+        return last == null || logged.isEmpty()
+                ? Optional.empty()
+                : Optional.of(offsetsOf(logged.get()._2())).filter(end -> end.covers(last.offsets()));
+    }
+
     /** A checkpoint that lost its tail would cut the log differently, and serve older values as newer. */
     private void requireContinuation(long microBatch, Offsets end) {
-        boolean continues = begun == null
+        Progress last = begun;
+        boolean continues = last == null
                 ? microBatch == 0
-                : microBatch == begun.microBatch()
-                        ? end.equals(begun.offsets())
-                        : microBatch == begun.microBatch() + 1 && end.covers(begun.offsets());
+                : microBatch == last.microBatch()
+                        ? end.equals(last.offsets())
+                        : microBatch == last.microBatch() + 1 && end.covers(last.offsets());
         if (!continues) {
             throw new BrokenGenerationException("its checkpoint does not match what was written to Cassandra");
         }

@@ -27,7 +27,7 @@ final class HandOver {
     private @Nullable SupervisedQuery serving;
     private @Nullable SupervisedQuery next;
 
-    /** Kafka's end after the old query had stopped: no row was ever served from beyond it. */
+    /** Set when the old query has stopped: no row was ever served from beyond it. */
     private @Nullable Offsets barrier;
 
     private Instant lastRebuild = Instant.MIN;
@@ -100,15 +100,13 @@ final class HandOver {
         Offsets reached = done.get().offsets();
         Set<String> topics = generation.cut().topics().keySet();
         if (barrier == null) {
-            // The old query goes on serving until the new one is at most a short micro-batch behind the log.
-            Offsets ends = context.topics().ends(topics);
-            if (!reached.covers(ends)
-                    && (done.get().microBatch() < 1
-                            || reached.behind(ends) > context.settings().speed().maxRecords() / 10)) {
+            if (!isClose(done.get(), context.topics().ends(topics))) {
                 return true;
             }
+            Optional<GenerationQuery> old = Optional.ofNullable(serving).flatMap(SupervisedQuery::running);
             stop(serving);
-            barrier = context.topics().ends(topics);
+            Offsets ends = context.topics().ends(topics);
+            barrier = old.flatMap(GenerationQuery::furthest).map(ends::atMost).orElse(ends);
         }
         if (reached.covers(barrier)) {
             context.lease().update(control -> {
@@ -122,6 +120,20 @@ final class HandOver {
             });
         }
         return true;
+    }
+
+    /** The old query goes on serving until the new one is a short micro-batch behind the log, or, on cores too few for both, hardly further behind than the old one. */
+    private boolean isClose(Progress candidate, Offsets ends) {
+        long behind = candidate.offsets().behind(ends);
+        long oldBehind = Optional.ofNullable(serving)
+                .flatMap(SupervisedQuery::running)
+                .flatMap(GenerationQuery::done)
+                .map(done -> done.offsets().behind(ends))
+                .orElse(0L);
+        return behind == 0
+                || behind <= 2 * oldBehind
+                || (candidate.microBatch() > 0
+                        && behind <= context.settings().speed().maxRecords() / 20);
     }
 
     private void publish(Generation generation) {

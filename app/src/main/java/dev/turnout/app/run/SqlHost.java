@@ -47,7 +47,7 @@ public record SqlHost(
 
     private boolean isBehind() {
         Generation served = serving.control().serving;
-        return serving == null
+        return served == null
                 || served.catalogue() < Catalogue.register(cassandra()).read().revision;
     }
 

@@ -20,6 +20,7 @@ record FreshnessPart(Match match) {
                 Entrant all = Entrant.started(match.turnout("fresh_all", "fresh_all", Map.of()), HISTORY)) {
             steady(List.of(streams, same, all));
             streams.contestant().stop();
+            all.contestant().stop();
             for (Entrant turnout : List.of(same, all)) {
                 match.figures()
                         .ratio(
@@ -28,11 +29,8 @@ record FreshnessPart(Match match) {
                                 p99("Freshness", streams));
             }
             match.figures().print();
-            for (Entrant turnout : List.of(same, all)) {
-                handOvers(turnout);
-                turnout.contestant().stop();
-                match.figures().print();
-            }
+            handOvers(same);
+            match.figures().print();
         }
     }
 

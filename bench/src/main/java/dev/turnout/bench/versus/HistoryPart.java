@@ -9,7 +9,7 @@ import java.util.function.BiConsumer;
 record HistoryPart(Match match, Entrant large, int records) {
     private static final Duration WARM_UP = Duration.ofSeconds(30);
     private static final Duration WINDOW = Duration.ofSeconds(15);
-    private static final List<String> SIZES = List.of("a tenth", "all");
+    private static final List<String> SIZES = List.of("all", "a tenth");
     private static final List<String> MEASURES =
             List.of("Recompute (s)", "Hand-over (s)", "Freshness p99 (s)", "API read p99 (ms)", "Live heap (MiB)");
 
@@ -17,7 +17,8 @@ record HistoryPart(Match match, Entrant large, int records) {
         Figures figures = match.figures();
         try (Entrant small = Entrant.started(match.turnout("history", "history", Match.SAME_VIEWS), records / 10)) {
             large.contestant().start();
-            List<Entrant> entrants = List.of(small, large);
+            // The large one goes first, since it begins by archiving the backlog.
+            List<Entrant> entrants = List.of(large, small);
             each(entrants, match.rounds(), (entrant, size) -> {
                 TurnoutContestant.Batch batch = entrant.turnout().batch();
                 entrant.requireExact();

@@ -1,6 +1,5 @@
 package dev.turnout.bench.versus;
 
-import dev.turnout.app.local.Home;
 import dev.turnout.bench.Arena;
 import dev.turnout.bench.Child;
 import dev.turnout.core.Json;
@@ -48,8 +47,8 @@ record IdlePart(int rounds, Figures figures) {
     }
 
     private static String turnout(Path directory, String... arguments) {
-        List<String> command =
-                new ArrayList<>(List.of(Home.required().resolve("turnout").toString()));
+        List<String> command = new ArrayList<>(
+                List.of(Path.of(System.getProperty("turnout.home"), "turnout").toString()));
         command.addAll(List.of(arguments));
         command.addAll(List.of("--data-dir", directory.toString()));
         return Child.output(command.toArray(String[]::new));

@@ -10,14 +10,13 @@ import dev.turnout.simulator.Simulator;
 import dev.turnout.storage.kafka.KafkaClients;
 import dev.turnout.storage.kafka.Offsets;
 import java.io.IOException;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.kafka.tools.ProducerPerformance;
 
 /** {@code turnout ingest} of a file against kafka-producer-perf-test, each timed from launch to exit. */
@@ -59,8 +58,12 @@ record IngestPart(Match match, int records) {
 
     private static Path simulate(Path file, int records) throws IOException {
         Simulator simulator = Simulator.lifelike(1);
-        Stream<String> lines = IntStream.range(0, records).mapToObj(i -> simulator.next(Simulator.EPOCH + i));
-        return Files.write(file, (Iterable<String>) lines::iterator);
+        try (Writer out = Files.newBufferedWriter(file)) {
+            for (int i = 0; i < records; i++) {
+                out.append(simulator.next(Simulator.EPOCH + i)).append('\n');
+            }
+        }
+        return file;
     }
 
     /** With the very settings of Turnout's producer. */

@@ -50,6 +50,13 @@ public record Offsets(Map<String, Map<Integer, Long>> topics) implements Seriali
         return behind(other) == 0;
     }
 
+    /** For each of its partitions, this point or the other, whichever is earlier. */
+    public Offsets atMost(Offsets other) {
+        Map<TopicPartition, Long> offsets = byPartition();
+        offsets.replaceAll((partition, offset) -> Math.min(offset, other.at(partition)));
+        return of(offsets);
+    }
+
     /** The same point, for exactly the partitions of {@code other}. */
     public Offsets forPartitionsOf(Offsets other) {
         Map<TopicPartition, Long> offsets = other.byPartition();
