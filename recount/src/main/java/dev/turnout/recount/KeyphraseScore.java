@@ -24,7 +24,7 @@ public record KeyphraseScore(Set<String> gold) {
         return gold.contains(normal(keyword));
     }
 
-    /** @param keywords best first */
+    /** The score of keywords that are listed best first. */
     public double f1(List<String> keywords) {
         long hits = keywords.stream()
                 .limit(10)

@@ -162,7 +162,7 @@ public final class Flow implements Serializable {
                 (row, table) -> {
                     table.computeIfAbsent(row.key(), scope -> new Output(row.value().length, -1))
                             .writeBytes(row.value());
-                    return BYTES_PER_SUM + row.value().length;
+                    return (long) BYTES_PER_SUM + row.value().length;
                 },
                 (scope, run) -> new Keyed(scope, run.toBytes()));
     }
