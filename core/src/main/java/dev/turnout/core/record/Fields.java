@@ -42,6 +42,12 @@ final class Fields {
 
     /** Of two values with one name, the later counts. */
     Fields put(String name, Object value) {
+        for (int at = 0; at < size; at += 2) {
+            if (name.equals(entries[at])) {
+                entries[at + 1] = value;
+                return this;
+            }
+        }
         if (size == entries.length) {
             entries = Arrays.copyOf(entries, 4 * size);
         }
@@ -211,8 +217,8 @@ final class Fields {
     }
 
     private @Nullable Object get(String name) {
-        assert FieldReader.WANTED.contains(name) : name + " is not in FieldReader.WANTED";
-        for (int at = size - 2; at >= 0; at -= 2) {
+        assert FieldName.WANTED.contains(name) : name + " is not in FieldName.WANTED";
+        for (int at = 0; at < size; at += 2) {
             if (name.equals(entries[at])) {
                 return entries[at + 1] instanceof String text && text.isBlank() ? null : entries[at + 1];
             }

@@ -60,11 +60,15 @@ final class PostParser {
         }
         List<Parsed> posts = new ArrayList<>();
         if (record.has("data")) {
-            record.objects("data").forEach(post -> posts.add(xPost(post, record.object("includes"))));
+            Includes includes = new Includes(record.object("includes"));
+            record.objects("data").forEach(post -> posts.add(xPost(post, includes)));
         } else if (record.hasAny("statuses", "tweet")) {
             record.objects(record.either("statuses", "tweet")).forEach(status -> posts.add(tweet(status)));
         } else {
-            posts.add(record.hasAny("author_id", "edit_history_tweet_ids") ? xPost(record, record) : tweet(record));
+            posts.add(
+                    record.hasAny("author_id", "edit_history_tweet_ids")
+                            ? xPost(record, new Includes(record))
+                            : tweet(record));
         }
         return posts;
     }
@@ -93,15 +97,11 @@ final class PostParser {
                 notice.time("timestamp_ms")));
     }
 
-    private static Parsed.Post xPost(Fields post, Fields includes) {
+    private static Parsed.Post xPost(Fields post, Includes includes) {
         Fields original = post;
         for (Fields reference : post.objects("referenced_tweets")) {
             if ("retweeted".equals(reference.label("type"))) {
-                String id = reference.required("id");
-                original = includes.objects("tweets").stream()
-                        .filter(tweet -> id.equals(tweet.label("id")))
-                        .findFirst()
-                        .orElse(reference.has("text") ? reference : post);
+                original = includes.post(reference.required("id")).orElse(reference.has("text") ? reference : post);
             }
         }
         // An edit has a new id. The first id of its history is the post that it replaces.

@@ -1,6 +1,7 @@
 package dev.turnout.core.record;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -12,12 +13,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.text.Normalizer;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -142,5 +146,60 @@ class RecordParserTest {
                             .hashtags())
                     .containsExactlyElementsOf(expected);
         });
+    }
+
+    @Test
+    void ofRepeatedNamesTheLastCounts() {
+        assertThat(post("{" + "'lang':'en','id_str':'1',".repeat(20_000) + "'LANG':'de'}")
+                        .language())
+                .isEqualTo("de");
+    }
+
+    @Test
+    void eachRetweetOnALargePageHasItsOwnOriginalsTags() {
+        List<Parsed> page = parse("{'data':[%s],'includes':{'tweets':[%s]}}"
+                .formatted(
+                        IntStream.range(0, 5000)
+                                .mapToObj(i -> "{'id':'r%d','referenced_tweets':[{'type':'retweeted','id':%d}]}"
+                                        .formatted(i, i))
+                                .collect(joining(",")),
+                        IntStream.range(0, 5000)
+                                .mapToObj(i -> "{'id':%d,'entities':{'hashtags':[{'tag':'t%d'}]}}".formatted(i, i))
+                                .collect(joining(","))));
+        assertThat(page.stream().map(post -> ((Parsed.Post) post).hashtags()))
+                .isEqualTo(
+                        IntStream.range(0, 5000).mapToObj(i -> List.of("t" + i)).toList());
+    }
+
+    /** The reader guesses each name from the record before, and both layers must give a reject the same reason. */
+    @Test
+    void aRecordReadsTheSameWhateverCameBeforeIt() {
+        String record =
+                "{'id_str':'1','\\ud800':0,'lang':'en','user':{'id':2,'x':true},'entities':{'hashtags':[{'text':'a'}]},'y':-1.5}";
+        String other =
+                "{'y':0,'entities':{'x':0,'hashtags':[{'y':0,'text':'b','x':0}]},'user':{'x':0,'id':3,'y':0},'lang':'de','id_str':'2'}";
+        String symbols = "{}[]:,' \\-.0tx";
+        Random random = new Random(1);
+        Set<String> outcomes = new HashSet<>();
+        for (int i = 0; i < 5000; i++) {
+            int at = random.nextInt(record.length());
+            String damaged = record.substring(0, at)
+                    + symbols.charAt(random.nextInt(symbols.length()))
+                    + (i % 10 == 0 ? "" : record.substring(at + random.nextInt(2)));
+            parse(record);
+            String expected = outcome(damaged);
+            parse(other);
+            assertThat(outcome(damaged)).as(damaged).isEqualTo(expected);
+            outcomes.add(expected);
+        }
+        assertThat(outcomes).hasSizeGreaterThan(50);
+    }
+
+    private static String outcome(String json) {
+        try {
+            return parse(json).toString();
+        } catch (UnreadableException e) {
+            return e.reason();
+        }
     }
 }
