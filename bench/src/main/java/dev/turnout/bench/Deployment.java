@@ -123,11 +123,13 @@ public final class Deployment implements AutoCloseable {
 
     /** Starts {@code turnout run} in a JVM of its own. */
     public Child run(List<String> jvmOptions, String... arguments) {
-        return start(
-                Main.class,
-                jvmOptions,
-                Stream.concat(Stream.of("run", "--config", configFile().toString()), Stream.of(arguments))
-                        .toList());
+        return start(Main.class, jvmOptions, command("run", arguments));
+    }
+
+    /** The arguments of a {@code turnout} command against this deployment. */
+    public List<String> command(String name, String... arguments) {
+        return Stream.concat(Stream.of(name, "--config", configFile().toString()), Stream.of(arguments))
+                .toList();
     }
 
     /** Starts any program with the heap and the collector that a pipeline gets. */
@@ -174,9 +176,7 @@ public final class Deployment implements AutoCloseable {
                                 .isOf(topics.ids(generation.cut().topics().keySet())))
                         .map(generation -> topics.ends(generation.cut().topics().keySet())));
         Visibility visibility = new Visibility(serving(), topics);
-        await(
-                "the views to catch up",
-                () -> visibility.shows(visibility.serving().control(), ends));
+        await("the views to catch up", () -> visibility.shows(ends));
     }
 
     public long batch() {

@@ -1,12 +1,10 @@
 package dev.turnout.speed;
 
-import com.esotericsoftware.kryo.io.Input;
 import dev.turnout.core.Wire;
 import dev.turnout.core.entity.Horizon;
 import dev.turnout.core.flow.Cell;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.Keyed;
-import dev.turnout.core.flow.Leaders;
 import dev.turnout.core.flow.Revision;
 import dev.turnout.core.flow.RowChange;
 import dev.turnout.core.flow.Sum;
@@ -15,16 +13,12 @@ import dev.turnout.core.view.View;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.engine.Connector;
 import dev.turnout.engine.Frames;
-import dev.turnout.engine.RankedScope;
 import dev.turnout.storage.cassandra.ViewReader;
 import dev.turnout.storage.control.Generation;
 import java.io.Serializable;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.execution.streaming.MicroBatchExecution;
 import org.apache.spark.sql.streaming.GroupState;
@@ -35,7 +29,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Steps implements Serializable {
     private static final long serialVersionUID = 1;
-    private static final int ROWS_PER_UPDATE = 4000;
 
     private final Flow flow;
     private final Horizon horizon;
@@ -93,50 +86,15 @@ final class Steps implements Serializable {
                 .iterator();
     }
 
-    /** Per scope: keeps its leaders, and gives {@link ScopeUpdate}s. */
+    /** Per scope: keeps its leaders, and gives encoded {@link ScopeUpdate}s. */
     Iterator<byte[]> scope(String id, Iterator<byte[]> runs, GroupState<byte[]> state) {
-        List<RowChange> changes = new ArrayList<>();
-        runs.forEachRemaining(run -> {
-            for (Input in = new Input(run); in.position() < run.length; ) {
-                changes.add(RowChange.read(in));
-            }
-        });
         Cell scope = Cell.of(id);
-        List<ScopeUpdate> updates = new ArrayList<>();
-        for (int from = 0; from < changes.size(); from += ROWS_PER_UPDATE) {
-            updates.add(new ScopeUpdate(
-                    scope.view(),
-                    scope.scope(),
-                    changes.subList(from, Math.min(changes.size(), from + ROWS_PER_UPDATE)),
-                    List.of(),
-                    null,
-                    0));
-        }
         int depth = flow.view(scope.view()).shape().depth(generation.topDepth());
-        if (depth > 0 && !changes.isEmpty()) {
-            rank(scope, depth, changes, state).ifPresent(updates::add);
-        }
-        return Frames.map(updates.iterator(), ScopeUpdate::toBytes);
-    }
-
-    private Optional<ScopeUpdate> rank(Cell scope, int depth, List<RowChange> changes, GroupState<byte[]> state) {
-        byte[] stored = state.exists() ? state.get() : null;
-        RankedScope ranked = stored == null ? new RankedScope(new Leaders(depth)) : RankedScope.of(stored);
-        List<ViewRow> before = ranked.leaders().top();
-        ranked.leaders().apply(changes, out -> reader().scan(scope.view(), scope.scope(), out));
-        List<ViewRow> after = ranked.leaders().top();
-        boolean changed = !after.equals(before);
-        byte[] updated = new RankedScope(ranked.leaders(), changed ? microBatch() : ranked.since()).toBytes();
-        if (!Arrays.equals(stored, updated)) {
-            state.update(updated);
-        }
-        return changed
-                ? Optional.of(new ScopeUpdate(scope.view(), scope.scope(), List.of(), before, after, ranked.since()))
-                : Optional.empty();
-    }
-
-    private static long microBatch() {
-        return Long.parseLong(TaskContext.get().getLocalProperty(MicroBatchExecution.BATCH_ID_KEY()));
+        long microBatch = Long.parseLong(TaskContext.get().getLocalProperty(MicroBatchExecution.BATCH_ID_KEY()));
+        return Frames.map(
+                new ScopeStep(
+                        scope, depth, microBatch, runs, state, out -> reader().scan(scope.view(), scope.scope(), out)),
+                ScopeUpdate::toBytes);
     }
 
     /** Each task has its own copy of this object. */

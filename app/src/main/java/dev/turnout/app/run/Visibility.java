@@ -15,6 +15,8 @@ import dev.turnout.storage.kafka.Offsets;
 import dev.turnout.storage.kafka.Topics;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Waits until records show in the views. */
 public record Visibility(ServingLayer serving, Topics topics) {
@@ -33,21 +35,27 @@ public record Visibility(ServingLayer serving, Topics topics) {
             Control control = serving.control();
             Generation generation = control.serving;
             Offsets reached = generation == null ? Offsets.START : Progress.reached(cassandra, generation);
-            if (generation != null && shows(control, point)) {
+            if (generation != null && reached.covers(point) && isPublic(control, generation)) {
                 return generation;
             }
             moved = reached.equals(last) ? moved : Instant.now();
             last = reached;
             speedLayerSeen = Lease.isHeld(cassandra, Layer.SPEED) ? Instant.now() : speedLayerSeen;
-            if (Instant.now().isAfter(moved.plus(PATIENCE)) || Instant.now().isAfter(speedLayerSeen.plus(ABSENCE))) {
+            if ((Instant.now().isAfter(moved.plus(PATIENCE)) && !isInLongMicroBatch(generation))
+                    || Instant.now().isAfter(speedLayerSeen.plus(ABSENCE))) {
                 throw new TurnoutException("the records are in Kafka, but the speed layer is not reading them: "
-                        + Report.ofLayers(cassandra)
-                                .get(Layer.SPEED.label())
-                                .map(Report::problem)
-                                .orElse("see turnout status"));
+                        + problem().orElse("see turnout status"));
             }
             Waiting.sleep(Duration.ofMillis(100));
         }
+    }
+
+    private boolean isInLongMicroBatch(@Nullable Generation generation) {
+        return generation != null && problem().isEmpty() && Progress.isUnderWay(serving.cassandra(), generation);
+    }
+
+    private Optional<String> problem() {
+        return Report.ofLayers(serving.cassandra()).get(Layer.SPEED.label()).map(Report::problem);
     }
 
     /** Whether records up to the point may be waiting for a batch run. */
@@ -56,12 +64,18 @@ public record Visibility(ServingLayer serving, Topics topics) {
                 && serving.totals().value().containsKey(Fact.Counted.LATE);
     }
 
-    /** Whether the public tables have been written up to the point. Offsets into a topic that has since been created anew say nothing. */
-    public boolean shows(Control control, Offsets point) {
+    /** Whether the public tables have been written up to the point. */
+    public boolean shows(Offsets point) {
+        Control control = serving.control();
         Generation generation = control.serving;
         return generation != null
-                && control.published
                 && Progress.reached(serving.cassandra(), generation).covers(point)
+                && isPublic(control, generation);
+    }
+
+    /** Offsets into a topic that has since been created anew say nothing. */
+    private boolean isPublic(Control control, Generation generation) {
+        return control.published
                 && generation.cut().isOf(topics.ids(generation.cut().topics().keySet()));
     }
 }

@@ -50,33 +50,40 @@ public final class Leaders implements Serializable {
         return this;
     }
 
-    /**
-     * Applies changes, at most one for each key.
-     *
-     * @param scan gives every row of the scope, each as it was before these changes or after them
-     */
-    public void apply(List<RowChange> changes, Consumer<Consumer<ViewRow>> scan) {
-        Set<String> changed = new HashSet<>();
-        changes.forEach(change -> changed.add(change.key()));
-        rows.removeIf(row -> changed.contains(row.key()));
-        offerAll(changes);
-        if (floor != null && rows.size() < depth) {
-            rows.clear();
-            floor = null;
-            offerAll(changes);
-            scan.accept(row -> {
-                if (!changed.contains(row.key())) {
-                    offer(row);
-                }
-            });
+    /** Changes to a scope, at most one for each key. Of all but the best, only the key is kept. */
+    public static final class Changes {
+        private final Set<String> keys = new HashSet<>();
+        private final Leaders best;
+
+        public Changes(int depth) {
+            best = new Leaders(depth);
+        }
+
+        public void add(RowChange change) {
+            keys.add(change.key());
+            if (change.row() != null) {
+                best.offer(change.row());
+            }
         }
     }
 
-    private void offerAll(List<RowChange> changes) {
-        for (RowChange change : changes) {
-            if (change.row() != null) {
-                offer(change.row());
-            }
+    /**
+     * Applies changes that were gathered for the same depth.
+     *
+     * @param scan gives every row of the scope, each as it was before these changes or after them
+     */
+    public void apply(Changes changes, Consumer<Consumer<ViewRow>> scan) {
+        rows.removeIf(row -> changes.keys.contains(row.key()));
+        merge(changes.best);
+        if (floor != null && rows.size() < depth) {
+            rows.clear();
+            floor = null;
+            merge(changes.best);
+            scan.accept(row -> {
+                if (!changes.keys.contains(row.key())) {
+                    offer(row);
+                }
+            });
         }
     }
 

@@ -26,14 +26,16 @@ class LeadersTest {
         AtomicInteger scans = new AtomicInteger();
         for (int round = 0; round < 500; round++) {
             List<ViewRow> before = List.copyOf(all.values());
-            List<RowChange> changes = random.ints(0, 30)
+            List<RowChange> changes = random.ints(0, 40)
                     .distinct()
-                    .limit(1 + random.nextInt(12))
+                    .limit(1 + random.nextInt(round % 10 == 0 ? 40 : 12))
                     .mapToObj(key -> new RowChange(
                             "k" + key, random.nextInt(3) == 0 ? null : new ViewRow("k" + key, random.nextInt(8), "")))
                     .toList();
             changes.forEach(change -> all.compute(change.key(), (key, old) -> change.row()));
-            leaders.apply(changes, out -> {
+            Leaders.Changes gathered = new Leaders.Changes(3);
+            changes.forEach(gathered::add);
+            leaders.apply(gathered, out -> {
                 scans.incrementAndGet();
                 (random.nextBoolean() ? before : all.values()).forEach(out);
             });

@@ -26,6 +26,13 @@ public record Progress(long generation, long microBatch, Offsets offsets, long a
                 .orElse(generation.cut().offsets());
     }
 
+    /** Whether a micro-batch has begun and is not done. */
+    public static boolean isUnderWay(Cassandra cassandra, Generation generation) {
+        return read(cassandra, generation, Stage.BEGUN)
+                .filter(begun -> !reached(cassandra, generation).covers(begun.offsets))
+                .isPresent();
+    }
+
     public void write(Cassandra cassandra, Generation of, Stage stage) {
         notes(cassandra).put(of.slot() + " " + stage, this, of.timestampOf(microBatch));
     }
