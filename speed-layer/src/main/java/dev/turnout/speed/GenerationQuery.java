@@ -8,10 +8,12 @@ import dev.turnout.engine.Sparks;
 import dev.turnout.storage.control.Generation;
 import dev.turnout.storage.control.Progress;
 import dev.turnout.storage.kafka.Offsets;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.ReentrantLock;
 import org.apache.spark.api.java.function.VoidFunction2;
@@ -51,7 +53,7 @@ final class GenerationQuery {
 
     private volatile @Nullable Progress begun;
     private long publishingFrom = NEVER;
-    private boolean publishing;
+    private volatile boolean publishing;
     private volatile @Nullable Progress done;
 
     GenerationQuery(SpeedLayer.Context context, Generation generation, boolean publishing) {
@@ -80,7 +82,7 @@ final class GenerationQuery {
                 .cut()
                 .offsets()
                 .forPartitionsOf(context.topics().ends(generation.cut().topics().keySet()));
-        spark.sparkContext().setLocalProperty("spark.scheduler.pool", Sparks.SPEED_POOL);
+
         try {
             query = StreamingViews.of(spark, context.settings(), generation, snapshot, manifest, start)
                     .writeStream()
@@ -108,6 +110,10 @@ final class GenerationQuery {
             if (publishing && publishingFrom == NEVER) {
                 publishingFrom = microBatch;
             }
+            // Until it serves, it takes turns with the serving query as batch work does.
+            updates.sparkSession()
+                    .sparkContext()
+                    .setLocalProperty("spark.scheduler.pool", publishing ? Sparks.SPEED_POOL : "default");
             updates.foreachPartition(new MicroBatchWriter(
                     connector, generation, context.settings().kafka(), outputs, microBatch, publishingFrom));
             progress = new Progress(generation.number(), microBatch, end, System.currentTimeMillis());
@@ -122,11 +128,18 @@ final class GenerationQuery {
         return Offsets.ofSparkJson(logged.offsets().head().get().json());
     }
 
-    /** Once it has stopped: a point beyond which neither it nor a former holder has written, if its log tells one. */
+    /** Once it has stopped: a point beyond which neither it nor a former holder has written, if one is known. */
     Optional<Offsets> furthest() {
         Progress last = begun;
+        if (last == null) {
+            return Optional.empty();
+        }
+        if (done != null) {
+            // It has repeated whatever a former holder had under way.
+            return Optional.of(last.offsets());
+        }
         var logged = offsetLog.getLatest();
-        return last == null || logged.isEmpty()
+        return logged.isEmpty()
                 ? Optional.empty()
                 : Optional.of(offsetsOf(logged.get()._2())).filter(end -> end.covers(last.offsets()));
     }
@@ -153,26 +166,45 @@ final class GenerationQuery {
         });
     }
 
-    /** From the next micro-batch on, changes go to the public tables too. Returns when none is under way without. */
-    void startPublishing() {
-        microBatchLock.lock();
+    /** Runs an action when no micro-batch is under way, unless that takes too long. Returns whether it did. */
+    boolean betweenMicroBatches(Duration patience, Runnable action) {
         try {
-            publishing = true;
+            if (!microBatchLock.tryLock(patience.toMillis(), TimeUnit.MILLISECONDS)) {
+                return false;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new TurnoutException("interrupted while waiting for a micro-batch", e);
+        }
+        try {
+            action.run();
+            return true;
         } finally {
             microBatchLock.unlock();
         }
     }
 
-    /** Kafka has no write timestamps to settle a race by, so micro-batches wait meanwhile. */
-    void reconcileOutputs() {
-        if (outputs.isEmpty()) {
-            return;
-        }
+    private void betweenMicroBatches(Runnable action) {
         microBatchLock.lock();
         try {
-            Reconciliation.run(query.sparkSession(), context.settings(), generation, outputs);
+            action.run();
         } finally {
             microBatchLock.unlock();
+        }
+    }
+
+    /** From the next micro-batch on, changes go to the public tables too. Returns when none is under way without. */
+    void startPublishing() {
+        if (!publishing) {
+            betweenMicroBatches(() -> publishing = true);
+        }
+    }
+
+    /** Kafka has no write timestamps to settle a race by, so micro-batches wait meanwhile. */
+    void reconcileOutputs() {
+        if (!outputs.isEmpty()) {
+            betweenMicroBatches(
+                    () -> Reconciliation.run(query.sparkSession(), context.settings(), generation, outputs));
         }
     }
 

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class HandOver {
     private static final Duration REBUILD_PAUSE = Duration.ofSeconds(30);
+    private static final Duration SHORT_MICRO_BATCH = Duration.ofSeconds(5);
+    private static final int FEW_RECORDS = 25_000;
 
     private final SpeedLayer.Context context;
     private @Nullable SupervisedQuery serving;
@@ -90,50 +92,68 @@ final class HandOver {
             });
             throw new TurnoutException(candidate.problem().orElse(""));
         }
-        if (candidate.running().isEmpty()) {
-            return true;
-        }
         Optional<Progress> done = Progress.read(context.cassandra(), generation, Progress.Stage.DONE);
-        if (done.isEmpty()) {
+        if (candidate.running().isEmpty() || done.isEmpty()) {
             return true;
         }
-        Offsets reached = done.get().offsets();
         Set<String> topics = generation.cut().topics().keySet();
         if (barrier == null) {
             if (!isClose(done.get(), context.topics().ends(topics))) {
                 return true;
             }
-            Optional<GenerationQuery> old = Optional.ofNullable(serving).flatMap(SupervisedQuery::running);
-            stop(serving);
-            Offsets ends = context.topics().ends(topics);
-            barrier = old.flatMap(GenerationQuery::furthest).map(ends::atMost).orElse(ends);
+            barrier = stopServing(topics);
         }
-        if (reached.covers(barrier)) {
-            context.lease().update(control -> {
-                if (control.isNext(generation.number())) {
-                    control.serving = generation;
-                    control.servingSince = System.currentTimeMillis();
-                    control.published = false;
-                    control.next = null;
-                    control.ready = false;
-                }
-            });
-        }
+        GenerationQuery query = candidate.running().get();
+        Offsets mark = barrier;
+        // Between two micro-batches, so that the very next one goes to the public tables.
+        query.betweenMicroBatches(SHORT_MICRO_BATCH, () -> {
+            if (Progress.reached(context.cassandra(), generation).covers(mark) && flipTo(generation)) {
+                query.startPublishing();
+            }
+        });
         return true;
     }
 
-    /** The old query goes on serving until the new one is a short micro-batch behind the log, or, on cores too few for both, hardly further behind than the old one. */
+    /** The old query serves until the new one is a short way behind the log, or hardly further than the old one. */
     private boolean isClose(Progress candidate, Offsets ends) {
         long behind = candidate.offsets().behind(ends);
-        long oldBehind = Optional.ofNullable(serving)
-                .flatMap(SupervisedQuery::running)
+        long oldBehind = servingQuery()
                 .flatMap(GenerationQuery::done)
                 .map(done -> done.offsets().behind(ends))
                 .orElse(0L);
         return behind == 0
                 || behind <= 2 * oldBehind
                 || (candidate.microBatch() > 0
-                        && behind <= context.settings().speed().maxRecords() / 20);
+                        && behind
+                                <= Math.min(
+                                        FEW_RECORDS, context.settings().speed().maxRecords()));
+    }
+
+    /** Lets the old query finish a short micro-batch, stops it, and returns the barrier. */
+    private Offsets stopServing(Set<String> topics) {
+        Optional<GenerationQuery> old = servingQuery();
+        old.ifPresent(query -> query.betweenMicroBatches(SHORT_MICRO_BATCH, () -> stop(serving)));
+        stop(serving);
+        Offsets ends = context.topics().ends(topics);
+        return old.flatMap(GenerationQuery::furthest).map(ends::atMost).orElse(ends);
+    }
+
+    private boolean flipTo(Generation generation) {
+        return context.lease()
+                .update(control -> {
+                    if (control.isNext(generation.number())) {
+                        control.serving = generation;
+                        control.servingSince = System.currentTimeMillis();
+                        control.published = false;
+                        control.next = null;
+                        control.ready = false;
+                    }
+                })
+                .isServing(generation.number());
+    }
+
+    private Optional<GenerationQuery> servingQuery() {
+        return Optional.ofNullable(serving).flatMap(SupervisedQuery::running);
     }
 
     private void publish(Generation generation) {
@@ -165,12 +185,7 @@ final class HandOver {
                 ? (barrier == null ? "catching up" : "handing over")
                 : serving != null ? "streaming" : "waiting for the first batch run";
         return new Report(
-                state,
-                problem,
-                Optional.ofNullable(serving)
-                        .flatMap(SupervisedQuery::running)
-                        .map(GenerationQuery::figures)
-                        .orElse(Map.of()));
+                state, problem, servingQuery().map(GenerationQuery::figures).orElse(Map.of()));
     }
 
     void stop() {
