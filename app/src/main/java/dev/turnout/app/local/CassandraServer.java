@@ -100,6 +100,8 @@ public final class CassandraServer {
                 "5s"));
         // Rows that wait to be flushed stay off the heap, where every collection would copy them.
         yaml.putAll(Map.of("memtable_allocation_type", "offheap_objects", "memtable_offheap_space", "192MiB"));
+        // On few cores, its default of some 200 threads spends much of their time on waking each other.
+        yaml.putAll(Map.of("native_transport_max_threads", 8, "concurrent_reads", 4, "concurrent_writes", 8));
         yaml.putAll(overrides);
         Path config = Jvm.write(directory.resolve("cassandra.yaml"), Json.write(yaml));
         String classPath = Home.classPathOf("cassandra");
@@ -119,7 +121,7 @@ public final class CassandraServer {
                 "-Dcassandra.config=" + config.toUri(),
                 "-Dcassandra.storagedir=" + directory,
                 "-Dcassandra-foreground=yes",
-                // By default its clock wakes 500 times a second, which is most of what an idle node does.
+                // By default its clock wakes 500 times a second, idle or not.
                 "-Dcassandra.approximate_time_precision_ms=100",
                 "-Dcassandra.skip_wait_for_gossip_to_settle=0",
                 "-Dcassandra.ring_delay_ms=0",
