@@ -48,7 +48,12 @@ public final class StreamsMain {
                 "poll.ms",
                 20,
                 "max.task.idle.ms",
-                -1));
+                -1,
+                // The benchmark suspends it while the other contestant has its turn.
+                "consumer.session.timeout.ms",
+                600_000,
+                "consumer.max.poll.interval.ms",
+                600_000));
         properties.putAll(Map.of(
                 "consumer.max.poll.records", 5000,
                 "consumer.max.partition.fetch.bytes", 4 << 20,

@@ -75,6 +75,7 @@ abstract class Contestant implements AutoCloseable {
     final void stop() {
         if (process != null) {
             if (profiles != null) {
+                process.signal("CONT");
                 process.ask("JFR.dump filename="
                         + profiles.resolve(name().replace(' ', '-') + "-"
                                 + process.process().pid() + ".jfr"));

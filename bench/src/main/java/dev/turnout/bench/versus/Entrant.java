@@ -15,6 +15,14 @@ record Entrant(Contestant contestant, Workload workload, Freshness freshness) im
         return new Entrant(contestant, workload);
     }
 
+    /** Wakes its process for the work, and suspends it afterwards, so that it takes nothing from the next one's turn. */
+    void inItsTurn(Runnable work) {
+        contestant.process().signal("CONT");
+        work.run();
+        contestant.awaitServed();
+        contestant.process().signal("STOP");
+    }
+
     TurnoutContestant turnout() {
         return (TurnoutContestant) contestant;
     }

@@ -9,51 +9,53 @@ import java.util.function.BiConsumer;
 record HistoryPart(Match match, Entrant large, int records) {
     private static final Duration WARM_UP = Duration.ofSeconds(30);
     private static final Duration WINDOW = Duration.ofSeconds(15);
-    private static final List<String> SIZES = List.of("all", "a tenth");
-    private static final List<String> MEASURES =
-            List.of("Recompute (s)", "Hand-over (s)", "Freshness p99 (s)", "API read p99 (ms)", "Live heap (MiB)");
+    private static final String ALL = "all";
+    private static final String TENTH = "a tenth";
+    private static final String RECOMPUTE = "Recompute (s)";
+    private static final String HAND_OVER = "Hand-over (s)";
+    private static final String FRESHNESS = "Freshness p99 (s)";
+    private static final String READS = "API read p99 (ms)";
+    private static final String HEAP = "Live heap (MiB)";
 
     void run() {
         Figures figures = match.figures();
         try (Entrant small = Entrant.started(match.turnout("history", "history", Match.SAME_VIEWS), records / 10)) {
             large.contestant().start();
-            // The large one goes first, since it begins by archiving the backlog.
-            List<Entrant> entrants = List.of(large, small);
-            each(entrants, match.rounds(), (entrant, size) -> {
+            each(small, match.rounds(), (entrant, size) -> {
                 TurnoutContestant.Batch batch = entrant.turnout().batch();
                 entrant.requireExact();
-                figures.add(name(0, size), batch.recompute());
-                figures.add(name(1, size), batch.handOver());
+                figures.add(name(RECOMPUTE, size), batch.recompute());
+                figures.add(name(HAND_OVER, size), batch.handOver());
             });
-            each(entrants, 1, (entrant, size) -> entrant.freshness().steady(WARM_UP));
+            // Before the feed, which adds to both histories.
+            each(small, 1, (entrant, size) -> readMillis(entrant, 20));
+            each(small, match.rounds(), (entrant, size) -> {
+                figures.add(name(READS, size), readMillis(entrant, 4));
+                figures.add(name(HEAP, size), (double)
+                        entrant.contestant().process().heap());
+            });
+            each(small, 1, (entrant, size) -> entrant.freshness().steady(WARM_UP));
             each(
-                    entrants,
+                    small,
                     match.rounds(),
                     (entrant, size) -> figures.add(
-                            name(2, size), entrant.freshness().steady(WINDOW).getValueAtPercentile(99) / 1e3));
-            each(entrants, 1, (entrant, size) -> {
-                entrant.requireExact();
-                readMillis(entrant, 10);
-            });
-            each(entrants, match.rounds(), (entrant, size) -> {
-                figures.add(name(3, size), readMillis(entrant, 4));
-                figures.add(
-                        name(4, size), (double) entrant.contestant().process().heap());
-            });
+                            name(FRESHNESS, size),
+                            entrant.freshness().steady(WINDOW).getValueAtPercentile(99) / 1e3));
+            each(small, 1, (entrant, size) -> entrant.requireExact());
         }
-        for (int measure = 0; measure < MEASURES.size(); measure++) {
+        for (String measure : List.of(RECOMPUTE, HAND_OVER, FRESHNESS, READS, HEAP)) {
             figures.ratio(
-                    MEASURES.get(measure).replaceFirst(" \\(.*", "") + ", ten times the history over one",
-                    name(measure, "all"),
-                    name(measure, "a tenth"));
+                    measure.replaceFirst(" \\(.*", "") + ", ten times the history over one",
+                    name(measure, ALL),
+                    name(measure, TENTH));
         }
         if (figures.has(Backlog.STREAMS)) {
-            figures.ratio("Speed of the recompute over Kafka Streams' replay", Backlog.STREAMS, name(0, "all"));
+            figures.ratio("Speed of the recompute over Kafka Streams' replay", Backlog.STREAMS, name(RECOMPUTE, ALL));
         }
     }
 
-    private static String name(int measure, String size) {
-        return MEASURES.get(measure) + ", " + size + " of the history";
+    private static String name(String measure, String size) {
+        return measure + ", " + size + " of the history";
     }
 
     private static double readMillis(Entrant entrant, int seconds) {
@@ -63,9 +65,10 @@ record HistoryPart(Match match, Entrant large, int records) {
                 / 1e3;
     }
 
-    private static void each(List<Entrant> entrants, int rounds, BiConsumer<Entrant, String> measure) {
-        for (int turn = 0; turn < rounds * entrants.size(); turn++) {
-            measure.accept(entrants.get(turn % entrants.size()), SIZES.get(turn % entrants.size()));
+    private void each(Entrant small, int rounds, BiConsumer<Entrant, String> measure) {
+        for (int round = 0; round < rounds; round++) {
+            large.inItsTurn(() -> measure.accept(large, ALL));
+            small.inItsTurn(() -> measure.accept(small, TENTH));
         }
     }
 }

@@ -35,15 +35,7 @@ record IngestPart(Match match, int records) {
             Path payloads = simulate(deployment.directory().resolve("payloads.jsonl"), PAYLOADS);
             String size = Long.toString(Files.size(file) / records);
             for (int round = 0; round < match.rounds(); round++) {
-                measure(
-                        INGEST,
-                        deployment,
-                        Main.class,
-                        List.of(
-                                "ingest",
-                                file.toString(),
-                                "--config",
-                                deployment.configFile().toString()));
+                measure(INGEST, deployment, Main.class, deployment.command("ingest", file.toString()));
                 measure(RANDOM, deployment, ProducerPerformance.class, perfTest(deployment, "--record-size", size));
                 measure(
                         SAME,

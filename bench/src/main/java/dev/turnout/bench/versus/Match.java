@@ -18,7 +18,8 @@ record Match(Arena arena, int rounds, @Nullable Path profiles, Figures figures) 
     /** @param topics the prefix of its topics, which contestants may share */
     Deployment deploy(String name, String topics, Map<String, Object> overrides) {
         Map<String, Object> settings = new HashMap<>(overrides);
-        settings.putAll(Map.of("lease", "15s", "batch.grace", "3s"));
+        // The lease outlasts the turns for which a contestant is suspended.
+        settings.putAll(Map.of("lease", "10m", "batch.grace", "3s"));
         Stream.of(Source.values())
                 .forEach(source -> settings.put("kafka.topics." + source.label(), topics + "_" + source.label()));
         return arena.deploy(name, settings);

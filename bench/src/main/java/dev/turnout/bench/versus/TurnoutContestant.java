@@ -18,7 +18,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -46,15 +45,7 @@ final class TurnoutContestant extends Contestant {
     }
 
     void run(String... arguments) {
-        launch(
-                Main.class,
-                Stream.concat(
-                                Stream.of(
-                                        "run",
-                                        "--config",
-                                        deployment.configFile().toString()),
-                                Stream.of(arguments))
-                        .toArray(String[]::new));
+        launch(Main.class, deployment.command("run", arguments).toArray(String[]::new));
     }
 
     /** Its first generation must be serving, from before the backlog. The batch layer would archive, so it stays off. */

@@ -40,8 +40,8 @@ public final class Versus implements Callable<Integer> {
     @Option(
             names = "--commit-interval",
             paramLabel = "MS",
-            description = "Kafka Streams' while it catches up (default: 5000).")
-    long commitMillis = 5000;
+            description = "Kafka Streams' while it catches up (default: 10000).")
+    long commitMillis = 10_000;
 
     @Option(
             names = "--profile",
