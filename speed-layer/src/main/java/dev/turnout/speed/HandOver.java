@@ -98,10 +98,10 @@ final class HandOver {
         }
         Set<String> topics = generation.cut().topics().keySet();
         if (barrier == null) {
-            if (!isClose(done.get(), context.topics().ends(topics))) {
-                return true;
+            if (isClose(done.get(), context.topics().ends(topics))) {
+                barrier = stopServing(topics);
             }
-            barrier = stopServing(topics);
+            return true;
         }
         GenerationQuery query = candidate.running().get();
         Offsets mark = barrier;
@@ -121,12 +121,8 @@ final class HandOver {
                 .flatMap(GenerationQuery::done)
                 .map(done -> done.offsets().behind(ends))
                 .orElse(0L);
-        return behind == 0
-                || behind <= 2 * oldBehind
-                || (candidate.microBatch() > 0
-                        && behind
-                                <= Math.min(
-                                        FEW_RECORDS, context.settings().speed().maxRecords()));
+        int few = Math.min(FEW_RECORDS, context.settings().speed().maxRecords());
+        return behind <= 2 * oldBehind || (candidate.microBatch() > 0 && behind <= few);
     }
 
     /** Lets the old query finish a short micro-batch, stops it, and returns the barrier. */

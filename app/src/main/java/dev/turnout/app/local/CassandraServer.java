@@ -100,7 +100,7 @@ public final class CassandraServer {
                 "5s"));
         // Rows that wait to be flushed stay off the heap, where every collection would copy them.
         yaml.putAll(Map.of("memtable_allocation_type", "offheap_objects", "memtable_offheap_space", "192MiB"));
-        // On few cores, its default of some 200 threads spends much of their time on waking each other.
+        // Its defaults, some 200 threads, are meant for a machine of its own.
         yaml.putAll(Map.of("native_transport_max_threads", 8, "concurrent_reads", 4, "concurrent_writes", 8));
         yaml.putAll(overrides);
         Path config = Jvm.write(directory.resolve("cassandra.yaml"), Json.write(yaml));
