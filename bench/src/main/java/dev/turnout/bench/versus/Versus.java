@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "versus",
         description =
-                "Turnout against Kafka Streams and other peers, on simulated records. All parts take over an hour on two cores.")
+                "Turnout against Kafka Streams and other peers, on simulated records. All parts take about 45 minutes on two cores.")
 public final class Versus implements Callable<Integer> {
     enum Part {
         CATCH_UP,
