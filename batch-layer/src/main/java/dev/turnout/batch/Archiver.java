@@ -93,6 +93,11 @@ final class Archiver {
         return only(marker.cut(), kafka);
     }
 
+    /** All that the last append reached, in topics that are no longer read too. */
+    Cut archived() {
+        return known == null ? Cut.START : known.cut();
+    }
+
     private void recordLosses(List<String> losses) {
         if (!losses.isEmpty()) {
             tenure.update(control -> control.withLosses(losses));

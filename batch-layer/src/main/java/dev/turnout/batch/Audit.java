@@ -113,6 +113,7 @@ public final class Audit {
         Connector connector = new Connector(settings.cassandra());
         JavaRDD<Difference> differences = rows(expected, connector, generation, timestamp)
                 .union(topLists(expected, connector, generation, timestamp))
+                .union(new ShortlistAudit(connector, generation, timestamp).run(cassandra, expected))
                 .persist(StorageLevel.DISK_ONLY());
         try {
             long found = differences.count();
@@ -134,7 +135,7 @@ public final class Audit {
     }
 
     /** Whether a micro-batch after the audited one wrote at this timestamp. Anything else that did is no excuse. */
-    private static boolean isLater(long written, long audited, Cassandra cassandra, Generation generation) {
+    static boolean isLater(long written, long audited, Cassandra cassandra, Generation generation) {
         return written > audited
                 && new ProgressNotes(cassandra)
                         .read(generation, Progress.Stage.BEGUN)

@@ -23,6 +23,12 @@ final class BatchViews {
                 flow.seeds().isEmpty() ? parts : parts.union(Frames.of(records.sparkSession(), flow.seeds())), flow);
     }
 
+    /** The same, from the result of an earlier run and the records since. */
+    static Dataset<Tuple2<String, byte[]>> continued(
+            Dataset<Tuple2<String, byte[]>> wholes, Dataset<Row> records, Flow flow) {
+        return whole(Frames.parts(Sparks.leavingSlots(records), flow).union(Sparks.leavingSlots(wholes)), flow);
+    }
+
     /** Encoded sums by cell, the operators' too. Within a partition they are sorted, so a scope's rows come together. */
     static Dataset<Tuple2<String, byte[]>> sums(Dataset<Tuple2<String, byte[]>> entities, Flow flow, Horizon horizon) {
         var sums = next(entities, flow, entity -> flow.contributionOf(entity._1(), entity._2(), horizon));

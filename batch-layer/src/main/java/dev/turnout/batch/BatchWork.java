@@ -61,6 +61,7 @@ final class BatchWork implements BatchSide.Work {
 
     @Override
     public BatchSide.Draft prepare(boolean acceptLoss) {
+        boolean full = tenure.read().isFullRunRequested();
         Schema.apply(context.cassandra());
         BatchLayer.requireKnownFormats(context.spark(), context.settings());
         Catalogue catalogue = CatalogueCopies.catalogue(context, master);
@@ -99,7 +100,8 @@ final class BatchWork implements BatchSide.Work {
                 new Outlines(context.cassandra()).write(generation, outline);
                 Schema.create(context.cassandra(), generation.tables());
                 ViewWriter.seal(context.cassandra(), generation);
-                new Recompute(context, generation).run(master, catalogue, code.jars(), previous);
+                new Recompute(context, generation)
+                        .run(master, archiver.archived(), catalogue, code.jars(), full ? null : previous);
                 new ViewReader(context.cassandra(), generation).requireSealed();
             }
         };

@@ -189,6 +189,11 @@ final class MasterDataset {
         return records;
     }
 
+    /** Of two cuts with the same topics. */
+    Dataset<Row> recordsBetween(Cut from, Cut to) {
+        return recordsFrom(from).where(isAfter(from)).where(functions.not(isAfter(to)));
+    }
+
     /** Every record, without the markers. */
     Dataset<Row> all() {
         return recordsBefore(Cut.START);

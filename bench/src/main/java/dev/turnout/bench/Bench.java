@@ -19,7 +19,7 @@ import picocli.CommandLine.Command;
             DeploymentsBench.class,
             SimulationBench.class,
             ReadsBench.class,
-            WindowsBench.class,
+            KeysBench.class,
             GroupsBench.class,
             KeywordsBench.class,
             SubjectsBench.class,

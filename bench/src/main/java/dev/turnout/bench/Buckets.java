@@ -1,6 +1,8 @@
 package dev.turnout.bench;
 
-import dev.turnout.app.assembly.Standard;
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.core.trend.Counts;
 import dev.turnout.core.view.Trend;
 import dev.turnout.recount.Tables;
 import java.util.HashMap;
@@ -17,8 +19,7 @@ import java.util.stream.Stream;
 public record Buckets(Deployment deployment, Tables expected) {
     /** The first difference in each of the chosen scopes. */
     public List<String> differences(Predicate<String> chosen) {
-        return Standard.plan(deployment.settings()).publicViews().stream()
-                .flatMap(view -> view.trend().stream())
+        return requireNonNull(deployment.serving().control().serving()).trends().stream()
                 .flatMap(trend -> differences(trend, chosen))
                 .toList();
     }
@@ -38,7 +39,7 @@ public record Buckets(Deployment deployment, Tables expected) {
         Map<String, String> wanted = new HashMap<>();
         Set<Long> periods = new TreeSet<>();
         for (String bucket : buckets) {
-            periods.add(Trend.period(bucket) / Trend.BUCKETS_PER_PERIOD);
+            periods.add(Trend.period(bucket) / trend.period());
             expected.rows(bucket, scope)
                     .forEach(row -> wanted.put(
                             bucket + " " + row.get(trend.base().keys().get(0)), row.get("count")));
@@ -52,13 +53,12 @@ public record Buckets(Deployment deployment, Tables expected) {
                 .read((generation, rows) -> {
                     Map<String, String> served = new HashMap<>();
                     periods.forEach(period -> rows.scan(trend.shape().name(), Trend.scope(scope, period), row -> {
-                        long[] counts = Trend.counts(row);
-                        IntStream.range(0, counts.length)
-                                .filter(i -> counts[i] != 0)
+                        Counts counts = Counts.of(trend, row);
+                        IntStream.range(0, trend.period())
+                                .filter(i -> counts.at(i) != 0)
                                 .forEach(i -> served.put(
-                                        trend.base().name() + "@" + (period * Trend.BUCKETS_PER_PERIOD + i) + " "
-                                                + row.key(),
-                                        Long.toString(counts[i])));
+                                        trend.base().name() + "@" + (period * trend.period() + i) + " " + row.key(),
+                                        Long.toString(counts.at(i))));
                     }));
                     return served;
                 })

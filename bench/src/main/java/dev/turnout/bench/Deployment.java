@@ -185,7 +185,7 @@ public final class Deployment implements AutoCloseable {
     }
 
     public long batch() {
-        return new BatchJob(settings, cassandra, false).run(false);
+        return new BatchJob(settings, cassandra, false).run(false, false);
     }
 
     public List<ObjectNode> query(Query query) {

@@ -4,6 +4,7 @@ import dev.turnout.core.view.ViewRow;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The first so many of the keys that it is offered, in served order, each with its counts. It holds no others. */
 final class Best {
@@ -27,6 +28,12 @@ final class Best {
             worstFirst.remove();
             worstFirst.add(entry);
         }
+    }
+
+    /** Null while it has room. */
+    @Nullable
+    ViewRow last() {
+        return worstFirst.size() < most ? null : worstFirst.element().rank();
     }
 
     Stream<Entry> sorted() {

@@ -1,6 +1,8 @@
 package dev.turnout.serving;
 
 import dev.turnout.core.flow.Rows;
+import dev.turnout.core.trend.Shortlist;
+import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
 import java.util.List;
@@ -19,6 +21,11 @@ record ObservedRows(Rows rows, int topDepth, BiConsumer<String, ViewRow> listene
     @Override
     public List<ViewRow> top(ViewShape view, String scope, int count) {
         return count > view.depth(topDepth) ? Rows.super.top(view, scope, count) : rows.top(view, scope, count);
+    }
+
+    @Override
+    public Optional<Shortlist> shortlist(Trend trend, String scope) {
+        return rows.shortlist(trend, scope);
     }
 
     @Override

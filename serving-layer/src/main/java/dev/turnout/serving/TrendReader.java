@@ -6,6 +6,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.core.Json;
 import dev.turnout.core.UsageException;
 import dev.turnout.core.flow.Rows;
+import dev.turnout.core.trend.Counts;
+import dev.turnout.core.trend.Scores;
+import dev.turnout.core.trend.Shortlist;
 import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.ViewRow;
@@ -15,6 +18,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -30,9 +34,6 @@ final class TrendReader {
     private static final Duration STRAY = Duration.ofDays(7);
     private static final int CLOCK_DEPTH = 100;
 
-    /** The bucket under way, which may be nearly empty, and the whole one before it. */
-    static final int TRENDING_WINDOW = 2;
-
     /** If the keys that may be rising have more counts than this, the scope is read twice and they are not kept. */
     private static final int MOST_COUNTS_KEPT = 1_000_000;
 
@@ -45,8 +46,13 @@ final class TrendReader {
 
     private final @Nullable Long until;
 
-    /** What is rising, and whether there is enough of a past to tell. */
-    record Rising(List<ViewRow> rows, boolean lacksPast) {}
+    /**
+     * What is rising, and whether there is enough of a past to tell.
+     *
+     * @param checksum that of the scope's counts, if they were not scanned for this
+     */
+    record Rising(
+            List<ViewRow> rows, boolean lacksPast, @Nullable Long checksum) {}
 
     /** @param until the window ends with the bucket that holds the moment before it */
     TrendReader(Trend trend, Rows rows, @Nullable Long until) {
@@ -69,11 +75,11 @@ final class TrendReader {
 
     /** How many buckets before a window its keys are compared with. */
     int past(int window) {
-        return Math.max(window, trend.bucket().toDays() == 0 ? 24 : 7);
+        return Math.max(window, trend.past());
     }
 
     Answer answer(Query query, String scope, @Nullable String key) {
-        int window = query.window() != null ? bucketsIn(query.window()) : query.trending() ? TRENDING_WINDOW : past(1);
+        int window = query.window() != null ? bucketsIn(query.window()) : query.trending() ? Trend.WINDOW : past(1);
         if (query.trending()) {
             Rising rising = trending(scope, window, key, query.top());
             List<ViewRow> listed = rising.rows;
@@ -87,13 +93,7 @@ final class TrendReader {
                             !listed.isEmpty() ? null : rising.lacksPast ? Coverage.NO_PAST : Coverage.NOTHING_RISES));
         }
         int before = query.compare() ? window : 0;
-        Best best = new Best(query.top());
-        eachKey(
-                scope,
-                key,
-                before + window,
-                (each, series) -> best.offer(each, Scores.sum(series, before, series.length), series));
-        List<Best.Entry> counts = best.sorted().toList();
+        List<Best.Entry> counts = top(scope, key, window, before, query.top());
         List<ViewRow> listed = query.series()
                 ? series(
                         requireNonNull(key),
@@ -106,6 +106,52 @@ final class TrendReader {
                 query.series() ? List.of(keyColumn, "time", "count") : List.of(keyColumn, "count", "series"));
         columns.addAll(columns.indexOf("count") + 1, query.compare() ? List.of("previous", "change") : List.of());
         return new Answer(columns, listed, Coverage.of(trend, now(), window, counts.isEmpty() ? Coverage.EMPTY : null));
+    }
+
+    /** Each with the counts of its window, after those of so many buckets before it. */
+    private List<Best.Entry> top(String scope, @Nullable String key, int window, int before, int most) {
+        Shortlist list = key == null ? shortlist(scope, window).orElse(null) : null;
+        if (list != null) {
+            Best best = new Best(most);
+            eachKey(list, window, (each, series) -> best.offer(each, Scores.sum(series, 0, window), series));
+            if (list.vouchesFor(window, slot(), best.last())) {
+                return best.sorted()
+                        .map(entry -> withEarlier(scope, entry, before))
+                        .toList();
+            }
+        }
+        Best best = new Best(most);
+        eachKey(
+                scope,
+                key,
+                before + window,
+                (each, series) -> best.offer(each, Scores.sum(series, before, series.length), series));
+        return best.sorted().toList();
+    }
+
+    private Best.Entry withEarlier(String scope, Best.Entry entry, int before) {
+        long[] series = new long[before + entry.series().length];
+        if (before > 0) {
+            eachKey(
+                    scope,
+                    entry.rank().key(),
+                    series.length,
+                    (key, whole) -> System.arraycopy(whole, 0, series, 0, before));
+        }
+        System.arraycopy(entry.series(), 0, series, before, entry.series().length);
+        return new Best.Entry(entry.rank(), series);
+    }
+
+    private Optional<Shortlist> shortlist(String scope, int kind) {
+        return now() < 0
+                ? Optional.empty()
+                : rows.shortlist(trend, Trend.scope(scope, now() / trend.period()))
+                        .filter(list -> list.ranks(kind, slot()));
+    }
+
+    /** That of {@link #now}, in its period. */
+    int slot() {
+        return (int) (now() % trend.period());
     }
 
     /** @param before how many of the counts are those of the window before */
@@ -142,6 +188,32 @@ final class TrendReader {
 
     /** The keys that rise most, or with {@code only}, that one if it rises. */
     Rising trending(String scope, int window, @Nullable String only, int most) {
+        return (window == Trend.WINDOW && only == null
+                        ? shortlist(scope, Shortlist.RISING)
+                        : Optional.<Shortlist>empty())
+                .flatMap(list -> listedRising(list, most))
+                .orElseGet(() -> scannedRising(scope, window, only, most));
+    }
+
+    /** Empty if a key that the list has left out may be among them. */
+    private Optional<Rising> listedRising(Shortlist list, int most) {
+        int length = trend.past() + Trend.WINDOW;
+        Best busiest = new Best(1);
+        eachKey(list, Trend.WINDOW, (key, series) -> busiest.offer(key, Scores.sum(series, 0, series.length), series));
+        ViewRow first = busiest.last();
+        Scores scores = new Scores(trend.past(), Trend.WINDOW, known(Trend.WINDOW));
+        scores.add(list.totals().series(slot(), length), first == null ? 0 : first.measure());
+        Best best = new Best(most);
+        if (!scores.lacksPast()) {
+            eachKey(list, length, offerTo(best, scores));
+        }
+        return list.vouchesFor(Trend.WINDOW, slot(), first)
+                        && (scores.lacksPast() || list.vouchesFor(Shortlist.RISING, slot(), best.last()))
+                ? Optional.of(new Rising(risen(best, scores), scores.lacksPast(), list.checksum()))
+                : Optional.empty();
+    }
+
+    private Rising scannedRising(String scope, int window, @Nullable String only, int most) {
         int length = past(window) + window;
         Scores scores = new Scores(past(window), window, known(window));
         Map<String, long[]> candidates = new HashMap<>();
@@ -153,29 +225,34 @@ final class TrendReader {
             }
         });
         if (scores.lacksPast()) {
-            return new Rising(List.of(), true);
+            return new Rising(List.of(), true, null);
         }
         Best best = new Best(most);
-        BiConsumer<String, long[]> offer = (key, series) -> {
+        if (candidates.size() < room) {
+            candidates.forEach(offerTo(best, scores));
+        } else {
+            eachKey(scope, null, length, offerTo(best, scores));
+        }
+        return new Rising(risen(best, scores), false, null);
+    }
+
+    private static BiConsumer<String, long[]> offerTo(Best best, Scores scores) {
+        return (key, series) -> {
             double expected = scores.expected(series);
             if (scores.rises(series, expected)) {
                 best.offer(key, Math.round(scores.score(series, expected) * 100), series);
             }
         };
-        if (candidates.size() < room) {
-            candidates.forEach(offer);
-        } else {
-            eachKey(scope, null, length, offer);
-        }
-        return new Rising(
-                best.sorted()
-                        .map(entry -> row(entry.rank().key(), entry.rank().measure(), row -> row.put(
-                                        "count", scores.count(entry.series()))
-                                .put("expected", Math.round(scores.expected(entry.series()) * 100) / 100.0)
-                                .put("score", entry.rank().measure() / 100.0)
-                                .putPOJO("series", entry.series())))
-                        .toList(),
-                false);
+    }
+
+    private List<ViewRow> risen(Best best, Scores scores) {
+        return best.sorted()
+                .map(entry -> row(entry.rank().key(), entry.rank().measure(), row -> row.put(
+                                "count", scores.count(entry.series()))
+                        .put("expected", Math.round(scores.expected(entry.series()) * 100) / 100.0)
+                        .put("score", entry.rank().measure() / 100.0)
+                        .putPOJO("series", entry.series())))
+                .toList();
     }
 
     private ViewRow row(String key, long rank, Consumer<ObjectNode> columns) {
@@ -189,9 +266,18 @@ final class TrendReader {
         return now() < 0
                 ? new long[0]
                 : LongStream.rangeClosed(
-                                Math.max(0, now() - length + 1) / Trend.BUCKETS_PER_PERIOD,
-                                now() / Trend.BUCKETS_PER_PERIOD)
+                                Math.min(now(), Math.max(0, now() - length + 1 + trend.reach())) / trend.period(),
+                                now() / trend.period())
                         .toArray();
+    }
+
+    private void eachKey(Shortlist list, int length, BiConsumer<String, long[]> out) {
+        for (ViewRow row : list.rows()) {
+            long[] series = Counts.of(trend, row).series(slot(), length);
+            if (Scores.sum(series, 0, length) != 0) {
+                out.accept(row.key(), series);
+            }
+        }
     }
 
     /** The last {@code length} counts, oldest first, of one key or of all that have any. */
@@ -203,10 +289,14 @@ final class TrendReader {
         Consumer<Map<String, ViewRow>> join = byPeriod -> {
             long[] series = new long[length];
             byPeriod.forEach((period, row) -> {
-                long[] counts = Trend.counts(row);
-                long start = Trend.period(period) * Trend.BUCKETS_PER_PERIOD - first;
-                for (long i = Math.max(0, -start); i < Math.min(counts.length, length - start); i++) {
-                    series[(int) (start + i)] = counts[(int) i];
+                Counts counts = Counts.of(trend, row);
+                long start = Trend.period(period) * trend.period() - first;
+                // Each bucket is taken from one row alone, so that it cannot go back while a micro-batch writes the
+                // two.
+                long slot =
+                        Math.max(Math.max(counts.first(), -start), period.equals(periods.get(0)) ? Long.MIN_VALUE : 0);
+                for (; slot <= counts.last() && start + slot < length; slot++) {
+                    series[(int) (start + slot)] = counts.at(slot);
                 }
             });
             if (Scores.sum(series, 0, length) != 0) {

@@ -42,12 +42,8 @@ public final class TrendingTables {
         return new Notes<>(cassandra, "trends", Refresh.class);
     }
 
-    /** For each scope, the generation in which it lacks a past; empty once it has one. */
-    private static Notes<String> pastsOf(Cassandra cassandra, ViewShape view) {
-        return new Notes<>(cassandra, "pasts of " + view.name(), String.class);
-    }
-
-    public static Listed read(Cassandra cassandra, Generation generation, ViewShape view, String scope) {
+    public static Listed read(
+            Cassandra cassandra, Generation generation, ViewShape view, String scope, LongReads turns) {
         Refresh last = refreshesOf(cassandra).get(view.name()).orElse(null);
         List<ObjectNode> rows = table(cassandra, view).read(scope);
         if (last == null) {
@@ -58,16 +54,16 @@ public final class TrendingTables {
                 .filter(done -> done.generation() == last.generation && done.microBatch() <= last.microBatch)
                 .isPresent();
         boolean lacksPast = rows.isEmpty()
-                && pastsOf(cassandra, view)
-                        .get(scope)
-                        .filter(Long.toString(last.generation)::equals)
-                        .isPresent();
+                && turns.run(new ViewReader(cassandra, generation), generation.topDepth(), stored -> new TrendReader(
+                                new Trend(view), stored, null)
+                        .trending(scope, Trend.WINDOW, null, 1)
+                        .lacksPast());
         return new Listed(
                 rows,
                 Coverage.of(
                         new Trend(view),
                         last.bucket,
-                        TrendReader.TRENDING_WINDOW,
+                        Trend.WINDOW,
                         !rows.isEmpty() ? null : lacksPast ? Coverage.NO_PAST : Coverage.NOTHING_RISES),
                 current ? 0 : Math.max(0, System.currentTimeMillis() - last.at) / 1000.0);
     }
@@ -105,25 +101,13 @@ public final class TrendingTables {
             long started = System.currentTimeMillis();
             long bucket;
             try (Writes writes = new Writes(cassandra)) {
-                bucket = lists.computeIfAbsent(trend.base().name(), name -> new TrendLists(trend))
+                bucket = lists.computeIfAbsent(
+                                trend.base().name(), name -> new TrendLists(trend, generation.topDepth()))
                         .refresh(rows, listed, (scope, rising) -> {
                             // Tables that are being emptied belong to a generation that the next refresh leaves behind.
-                            if ((!rising.rows().isEmpty() || listed.contains(scope)) && rows.isSealed()) {
-                                table.write(
-                                        writes,
-                                        scope,
-                                        null,
-                                        rising.rows().stream()
-                                                .limit(generation.topDepth())
-                                                .toList(),
-                                        timestamp);
+                            if (rows.isSealed()) {
+                                table.write(writes, scope, null, rising, timestamp);
                             }
-                            pastsOf(cassandra, trend.base())
-                                    .put(
-                                            writes,
-                                            scope,
-                                            rising.lacksPast() ? Long.toString(generation.number()) : "",
-                                            timestamp);
                         });
             }
             refreshesOf(cassandra)

@@ -70,6 +70,7 @@ class QueryTest {
                 Map.of(),
                 Map.of(),
                 0,
+                0,
                 ViewShape.Grain.WINDOW);
         Rows rows = new Rows() {
             @Override

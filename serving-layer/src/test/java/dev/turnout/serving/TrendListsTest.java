@@ -3,6 +3,7 @@ package dev.turnout.serving;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.builtin.BuiltIn;
 import dev.turnout.core.Json;
 import dev.turnout.core.extension.Extensions;
@@ -12,6 +13,7 @@ import dev.turnout.core.flow.Rows;
 import dev.turnout.core.record.Envelope;
 import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.ViewRow;
+import dev.turnout.core.view.ViewShape;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,7 +31,7 @@ class TrendListsTest {
     private static final Flow FLOW = new Flow(Extensions.of(BuiltIn.PLAIN));
     private static final Trend TREND = new Trend(FLOW.view("hashtags").shape());
 
-    private final TrendLists lists = new TrendLists(TREND);
+    private final TrendLists lists = new TrendLists(TREND, 100);
     private final Map<String, List<ViewRow>> table = new HashMap<>();
     private final List<String> written = new ArrayList<>();
 
@@ -66,7 +68,7 @@ class TrendListsTest {
             if (scope.equals("world")) {
                 written.add(scope);
             }
-            table.put(scope, rising.rows());
+            table.put(scope, rising);
         });
         return table.getOrDefault("world", List.of()).stream()
                 .map(row -> row.key() + " " + row.columns().path("count"))
@@ -102,16 +104,36 @@ class TrendListsTest {
     }
 
     @Test
+    void aGenerationOfFormat1HasSixBucketsInEachRow() {
+        ObjectNode stored = Json.object(Json.write(TREND.base()));
+        Trend old = new Trend(Json.read(stored.without("period").toString(), ViewShape.class));
+        Rows clock = rows("a", 5, 10);
+        Map<String, String> counts = Map.of("world@79999", "[0,0,0,9,1,2]", "world@80000", "[3,0,0,0,0,4]");
+        ScannedRows rows = (view, scope, out) -> {
+            if (!view.equals(old.shape().name())) {
+                clock.scan(view, scope, out);
+            } else if (counts.containsKey(scope)) {
+                out.accept(new ViewRow("a", 1, "{\"hashtag\":\"a\",\"counts\":" + counts.get(scope) + "}"));
+            }
+        };
+
+        assertThat(new Query("hashtags", "world", null, 10, "8h", false, false)
+                        .answerFrom(rows, List.of(old.base()))
+                        .rows())
+                .extracting(ViewRow::json)
+                .containsExactly("{\"hashtag\":\"a\",\"count\":10,\"series\":[1,2,3,0,0,0,0,4]}");
+    }
+
+    @Test
     void moreRisingKeysThanAreKeptGiveTheTrueTop() {
         Rows clock = rows("a", 5, 10);
         ScannedRows many = (view, scope, out) -> {
             if (!view.equals(TREND.shape().name())) {
                 clock.scan(view, scope, out);
-            } else if (scope.equals("world@80000")) {
-                out.accept(TREND.shape().row("past", 0, List.of(List.of(1L << 40, 0L, 0L, 0L, 0L, 0L))));
+            } else if (scope.equals("world@5000")) {
+                out.accept(TREND.shape().row("past", 0, List.of(List.of(0L, 1L << 40))));
                 LongStream.rangeClosed(1, 100_000)
-                        .forEach(i ->
-                                out.accept(TREND.shape().row("k" + i, 0, List.of(List.of(0L, 0L, 0L, 0L, 0L, i)))));
+                        .forEach(i -> out.accept(TREND.shape().row("k" + i, 0, List.of(List.of(5L, i)))));
             }
         };
         assertThat(new TrendReader(TREND, many, null)

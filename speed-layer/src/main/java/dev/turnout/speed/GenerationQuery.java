@@ -1,6 +1,7 @@
 package dev.turnout.speed;
 
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.view.RowEncoder;
 import dev.turnout.engine.Connector;
 import dev.turnout.engine.Snapshot;
 import dev.turnout.engine.Sparks;
@@ -20,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
 import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
@@ -72,8 +74,8 @@ final class GenerationQuery implements SpeedSide.Query {
         if (!manifest.isRunBy(context.builtIns())) {
             throw new BrokenGenerationException("another version of Turnout built it");
         }
-        outputs = new Outputs(
-                context, tenure, generation, context.builtIns().encoders(context.settings(), manifest.definitions()));
+        List<RowEncoder> encoders = context.builtIns().encoders(context.settings(), manifest.definitions());
+        outputs = new Outputs(context, tenure, generation, encoders);
         offsetLog =
                 new OffsetSeqLog(spark, snapshot.checkpoint().resolve("offsets").uri());
         requireSameTopics();
@@ -81,7 +83,14 @@ final class GenerationQuery implements SpeedSide.Query {
                 generation.cut().offsets().forPartitionsOf(context.topics().ends(generation.topics()));
 
         try {
-            query = StreamingViews.of(spark, context, generation, snapshot, manifest, start)
+            query = StreamingViews.of(
+                            spark,
+                            context,
+                            generation,
+                            snapshot,
+                            manifest,
+                            encoders.stream().map(RowEncoder::view).collect(Collectors.toSet()),
+                            start)
                     .writeStream()
                     .queryName("generation-" + generation.number())
                     .option("checkpointLocation", snapshot.checkpoint().uri())

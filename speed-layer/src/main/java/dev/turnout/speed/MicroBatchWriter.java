@@ -1,8 +1,7 @@
 package dev.turnout.speed;
 
+import dev.turnout.core.flow.ListChange;
 import dev.turnout.core.view.RowEncoder;
-import dev.turnout.core.view.Scopes;
-import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.engine.Connector;
 import dev.turnout.storage.cassandra.Cassandra;
@@ -10,6 +9,7 @@ import dev.turnout.storage.cassandra.RankTable;
 import dev.turnout.storage.cassandra.ViewWriter;
 import dev.turnout.storage.cassandra.Writes;
 import dev.turnout.storage.handover.Generation;
+import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +19,7 @@ import org.apache.spark.api.java.function.ForeachPartitionFunction;
 import org.apache.spark.util.CollectionAccumulator;
 
 /**
- * Writes one partition of a micro-batch, on an executor.
+ * Writes one partition of a micro-batch's lists and output topics, on an executor.
  *
  * @param failures told of each output topic that did not take its rows, and why
  * @param publishingFrom the first micro-batch that this process wrote to the public tables; beyond the present
@@ -44,23 +44,23 @@ record MicroBatchWriter(
             ViewWriter writer = ViewWriter.realtime(cassandra, writes, generation, microBatch);
             while (updates.hasNext()) {
                 ScopeUpdate update = ScopeUpdate.of(updates.next());
-                writer.rows(update.view(), update.scope(), update.rows());
+
                 for (RowEncoder output : outputs) {
-                    if (output.view().equals(update.view()) && update.scope().equals(Scopes.WORLD)) {
+                    if (output.view().equals(update.view())) {
                         topics.send(output, update.rows());
                     }
                 }
-                List<ViewRow> top = update.after();
-                if (top == null) {
+                ListChange list = update.list();
+                if (list == null) {
                     continue;
                 }
-                writer.leaders(update.view(), update.scope(), top);
+                writer.list(update.view(), update.scope(), list.value());
                 ViewShape view = publicViews.get(update.view());
                 if (view != null && microBatch >= publishingFrom) {
                     // Only a list that we published ourselves is known to be in the table.
-                    List<ViewRow> known = update.since() >= publishingFrom ? update.before() : null;
+                    BitSet ranks = list.since() >= publishingFrom ? list.ranks() : null;
                     new RankTable(cassandra, view)
-                            .write(writes, update.scope(), known, top, generation.timestampOf(microBatch));
+                            .write(writes, update.scope(), ranks, list.rows(), generation.timestampOf(microBatch));
                 }
             }
         }

@@ -1,5 +1,7 @@
 package dev.turnout.speed;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.cassandra.RankTable;
@@ -24,12 +26,8 @@ final class Publication {
                 .collect(Collectors.toMap(ViewShape::name, view -> new RankTable(cassandra, view)));
 
         try (Writes writes = new Writes(cassandra)) {
-            reader.eachTopList(list -> {
-                RankTable table = tables.get(list.view());
-                if (table != null) {
-                    table.write(writes, list.scope(), null, list.rows(), list.timestamp());
-                }
-            });
+            reader.eachTopList(tables.keySet(), Integer.MAX_VALUE, list -> requireNonNull(tables.get(list.view()))
+                    .write(writes, list.scope(), null, list.rows(), list.timestamp()));
             writes.flush();
             reader.requireSealed();
             // What is older than the generation now belongs to scopes that it does not have.

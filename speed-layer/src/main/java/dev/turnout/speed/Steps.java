@@ -1,22 +1,29 @@
 package dev.turnout.speed;
 
-import dev.turnout.core.Wire;
 import dev.turnout.core.flow.Keyed;
 import dev.turnout.core.flow.Revision;
+import dev.turnout.core.flow.ScopeSteps;
 import dev.turnout.core.flow.StateSteps;
 import dev.turnout.core.view.Cell;
+import dev.turnout.core.view.Scopes;
 import dev.turnout.engine.Connector;
-import dev.turnout.engine.Frames;
+import dev.turnout.engine.RowWriter;
+import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.cassandra.ViewReader;
+import dev.turnout.storage.cassandra.ViewWriter;
+import dev.turnout.storage.cassandra.Writes;
 import dev.turnout.storage.handover.Generation;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.execution.streaming.MicroBatchExecution;
 import org.apache.spark.sql.streaming.GroupState;
 import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
 
 /**
  * The stateful steps of the query. Spark calls each once for every key of its initial state, with no values.
@@ -24,7 +31,12 @@ import org.jspecify.annotations.Nullable;
 final class Steps implements Serializable {
     private static final long serialVersionUID = 1;
 
+    /** No view's name starts so. What follows only spreads such rows over the tasks. */
+    private static final String FOR_TOPICS = "\1";
+
     private final StateSteps steps;
+    private final ScopeSteps scopes;
+    private final Set<String> withTopics;
     private final Generation generation;
     private final Connector connector;
     private transient @Nullable ViewReader reader;
@@ -45,7 +57,10 @@ final class Steps implements Serializable {
         }
     }
 
-    Steps(StateSteps steps, Generation generation, Connector connector) {
+    /** @param withTopics the views that have an output topic */
+    Steps(StateSteps steps, Set<String> withTopics, Generation generation, Connector connector) {
+        this.withTopics = withTopics;
+        scopes = new ScopeSteps(steps.flow(), steps.horizon(), generation.topDepth());
         this.steps = steps;
         this.generation = generation;
         this.connector = connector;
@@ -64,29 +79,53 @@ final class Steps implements Serializable {
                 .iterator();
     }
 
-    /** Per row: adds the differences to its sum, and gives its new value, by scope. */
-    Iterator<Keyed> row(String id, Iterator<byte[]> differences, GroupState<byte[]> state) {
+    /** Per row: adds the differences to its sum, and gives its new value. */
+    Iterator<RowWriter.Changed> row(String id, Iterator<byte[]> differences, GroupState<byte[]> state) {
         if (!differences.hasNext()) {
             return Collections.emptyIterator();
         }
         Cell cell = Cell.of(id);
+        boolean added = !state.exists();
         return steps.row(cell, differences, new SparkState(state))
-                .map(change -> List.of(new Keyed(cell.scopeId(), Wire.bytes(change::write)))
+                .map(change -> List.of(new RowWriter.Changed(cell, change.row(), added))
                         .iterator())
                 .orElse(Collections.emptyIterator());
     }
 
-    /** Per scope: keeps its leaders, and gives encoded {@link ScopeUpdate}s. */
-    Iterator<byte[]> scope(String id, Iterator<byte[]> runs, GroupState<byte[]> state) {
+    /** Per task of the row step: writes its rows, and passes on the candidates, and the rows of output topics. */
+    Iterator<Tuple2<String, byte[]>> write(Iterator<RowWriter.Changed> rows) {
+        Cassandra cassandra = connector.openUntilTaskEnds();
+        return new RowWriter(
+                rows,
+                ViewWriter.realtime(cassandra, new Writes(cassandra), generation, microBatch()),
+                (scope, changes, added) -> {
+                    List<Keyed> onward = new ArrayList<>(scopes.candidates(scope, changes, added));
+                    if (withTopics.contains(scope.view()) && scope.scope().equals(Scopes.WORLD)) {
+                        onward.add(new Keyed(
+                                FOR_TOPICS + scope.key(),
+                                new ScopeUpdate(scope.view(), scope.scope(), changes, null).toBytes()));
+                    }
+                    return onward;
+                });
+    }
+
+    /** Per scope: ranks its candidates, and gives encoded {@link ScopeUpdate}s. */
+    Iterator<byte[]> scope(String id, Iterator<byte[]> candidates, GroupState<byte[]> state) {
+        if (id.startsWith(FOR_TOPICS)) {
+            return candidates;
+        }
         Cell scope = Cell.of(id);
-        int depth = steps.flow().view(scope.view()).shape().depth(generation.topDepth());
-        long microBatch = Long.parseLong(TaskContext.get().getLocalProperty(MicroBatchExecution.BATCH_ID_KEY()));
-        return Frames.map(
-                new ScopeStep(scope, depth, microBatch, runs, state, out -> {
+        return scopes.rank(scope, candidates, new SparkState(state), microBatch(), out -> {
                     reader().scan(scope.view(), scope.scope(), out);
                     reader().requireSealed();
-                }),
-                ScopeUpdate::toBytes);
+                })
+                .map(list -> List.of(new ScopeUpdate(scope.view(), scope.scope(), List.of(), list).toBytes()))
+                .orElse(List.of())
+                .iterator();
+    }
+
+    private static long microBatch() {
+        return Long.parseLong(TaskContext.get().getLocalProperty(MicroBatchExecution.BATCH_ID_KEY()));
     }
 
     /** Each task has its own copy of this object. */

@@ -6,12 +6,15 @@ import dev.turnout.core.flow.StateSteps;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.engine.Connector;
 import dev.turnout.engine.Frames;
+import dev.turnout.engine.RowWriter;
 import dev.turnout.engine.Snapshot;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.kafka.Offsets;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.spark.api.java.function.FlatMapGroupsWithStateFunction;
 import org.apache.spark.api.java.function.MapFunction;
+import org.apache.spark.api.java.function.MapPartitionsFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoder;
 import org.apache.spark.sql.Encoders;
@@ -34,6 +37,7 @@ final class StreamingViews {
             Generation generation,
             Snapshot snapshot,
             Snapshot.Manifest manifest,
+            Set<String> withTopics,
             Offsets start) {
         Settings settings = context.settings();
         Flow flow = manifest.definitions().flow(spark, settings, context.builtIns(), snapshot, generation.without());
@@ -43,13 +47,14 @@ final class StreamingViews {
                         manifest.horizon(),
                         snapshot.cold(Snapshot.Content.ENTITIES, manifest),
                         snapshot.cold(Snapshot.Content.SUMS, manifest)),
+                withTopics,
                 generation,
                 new Connector(settings.cassandra()));
         Function<Snapshot.Content, Dataset<Tuple2<String, byte[]>>> initial =
                 content -> manifest.empty() ? Frames.empty(spark) : snapshot.read(content);
 
         Dataset<Row> kafka = spark.readStream()
-                .format("kafka")
+                .format(RampedKafka.class.getName())
                 .options(Frames.kafkaOptions(settings.kafka()))
                 .option("subscribe", String.join(",", generation.topics()))
                 .option("startingOffsets", start.toSparkJson())
@@ -79,7 +84,8 @@ final class StreamingViews {
                 Frames.ROWS,
                 (key, values, state) -> steps.row(key, Frames.values(values), state));
         return stateful(
-                Frames.byScope(rows),
+                rows.mapPartitions(
+                        (MapPartitionsFunction<RowWriter.Changed, Tuple2<String, byte[]>>) steps::write, Frames.KEYED),
                 initial.apply(Snapshot.Content.LEADERS),
                 Encoders.BINARY(),
                 (key, values, state) -> steps.scope(key, Frames.values(values), state));

@@ -80,10 +80,13 @@ class FlowTest {
             } else if (cell.view().startsWith("_trend_")) {
                 String[] scope = cell.scope().split("@");
                 ObjectNode columns = row.columns();
-                for (int i = 0; i < columns.path("counts").size(); i++) {
+                int period = cell.view().endsWith("hashtags") ? 96 : 28;
+                for (int i = 1; i < columns.path("counts").size(); i++) {
+                    long slot = columns.path("counts").path(0).asLong() + i - 1;
                     long count = columns.path("counts").path(i).asLong();
-                    String view = cell.view().substring("_trend_".length()) + "@" + (Long.parseLong(scope[1]) * 6 + i);
-                    if (count != 0) {
+                    String view = cell.view().substring("_trend_".length()) + "@"
+                            + (Long.parseLong(scope[1]) * period + slot);
+                    if (count != 0 && slot >= 0) {
                         rows.add(Map.entry(
                                 new Cell(view, scope[0], ""),
                                 new ViewRow(

@@ -17,12 +17,15 @@ final class BatchCommand implements Runnable {
             description = "Go on without records that Kafka dropped before they were archived.")
     boolean acceptLoss;
 
+    @Option(names = "--full", description = "Parse every record again, and not just those since the last run.")
+    boolean full;
+
     @Override
     public void run() {
         Settings settings = target.settingsLoggingTo("batch");
         try (Cassandra cassandra = Cassandra.forLayers(settings.cassandra())) {
             Terminal.say("Generation "
-                    + new BatchJob(settings, cassandra, target.stack().isEmpty()).run(acceptLoss)
+                    + new BatchJob(settings, cassandra, target.stack().isEmpty()).run(acceptLoss, full)
                     + " is being served.");
         }
     }

@@ -43,7 +43,7 @@ final class ForgetCommand implements Runnable {
             Notes<Erasure> requests = Erasure.byFingerprint(cassandra);
             people.keySet().forEach(person -> requests.put(person, Erasure.REQUESTED));
             Terminal.say("Recorded. Erasing their records in a batch run...");
-            long generation = new BatchJob(settings, cassandra, target.stack().isEmpty()).run(false);
+            long generation = new BatchJob(settings, cassandra, target.stack().isEmpty()).run(false, false);
             people.forEach((person, name) ->
                     Terminal.say(outcome(name, requests.get(person).orElse(Erasure.REQUESTED))));
             Terminal.say("Generation " + generation + " is served without them.");

@@ -36,7 +36,8 @@ final class RestoreCommand implements Runnable {
                             "turnout: warning: to get its views back, start Turnout with the extension " + jar));
             if (Lease.isHeld(cassandra, Layer.SPEED) || target.stack().isPresent()) {
                 Terminal.say("Generation "
-                        + new BatchJob(settings, cassandra, target.stack().isEmpty()).run(false) + " is being served.");
+                        + new BatchJob(settings, cassandra, target.stack().isEmpty()).run(false, false)
+                        + " is being served.");
             } else {
                 new BatchRequests(cassandra).request(false);
                 Terminal.say("They are served once the pipeline has started, and made its first batch run.");

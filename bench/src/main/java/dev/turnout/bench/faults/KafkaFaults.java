@@ -88,7 +88,7 @@ final class KafkaFaults implements AutoCloseable {
             rig.pipeline.signal("CONT");
             rig.requireBatchFailure("partition 0, offsets " + first + " to " + (first + 9));
         });
-        new BatchJob(rig.deployment.settings(), rig.deployment.cassandra(), false).run(true);
+        new BatchJob(rig.deployment.settings(), rig.deployment.cassandra(), false).run(true, false);
     }
 
     void addPartition() {

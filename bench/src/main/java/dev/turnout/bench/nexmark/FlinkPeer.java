@@ -26,7 +26,7 @@ record FlinkPeer(Deployment deployment, int cassandraPort) {
                 .cassandra()
                 .alter(
                         "CREATE TABLE IF NOT EXISTS turnout.flink_rows (shard int, row_key text, columns text, PRIMARY KEY (shard, row_key))");
-        deployment.cassandra().alter("TRUNCATE turnout.flink_rows");
+
         run(question);
         List<Row> rows = deployment
                 .cassandra()

@@ -37,8 +37,8 @@ public final class Nexmark implements Callable<Integer> {
             "bid",
             "CREATE STREAM bid (id BIGINT, auction BIGINT KEY, price BIGINT, made BIGINT) WITH (KAFKA_TOPIC = 'bid', VALUE_FORMAT = 'JSON', TIMESTAMP = 'made');");
 
-    @Option(names = "--events", description = "The backlog (default: 1000000).")
-    int events = 1_000_000;
+    @Option(names = "--events", description = "The backlog (default: 4000000).")
+    int events = 4_000_000;
 
     @Option(names = "--only", split = ",", paramLabel = "QUERY", description = "Any of ${COMPLETION-CANDIDATES}.")
     Set<Question> questions = EnumSet.allOf(Question.class);

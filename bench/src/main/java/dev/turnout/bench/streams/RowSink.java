@@ -60,6 +60,7 @@ final class RowSink<V> implements Processor<String, V, Void, Void> {
             pending.forEach(
                     (scope, changes) -> writer.rows(scope.view(), scope.scope(), List.copyOf(changes.values())));
             pending.clear();
+            writes.dispatch();
         }
     }
 }

@@ -5,69 +5,76 @@ import dev.turnout.bench.Deployment;
 import dev.turnout.bench.Marks;
 import dev.turnout.recount.Tables;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 
 /** A large backlog in Kafka, and the race to catch up with it. */
 final class Backlog implements AutoCloseable {
-    static final String STREAMS = "Catch-up, Kafka Streams with five views (s)";
+    private static final String STREAMS = "Catch-up, Kafka Streams (s)";
+    private static final String TURNOUT = "Catch-up, Turnout (s)";
     private static final String LIMIT = "Catch-up, the limit (s)";
+    private static final String RERUN = "Batch run after 5% more records (s)";
     private static final String TOPICS = "backlog";
 
     private final Match match;
     private final int records;
-    private final TurnoutContestant same;
-    private final TurnoutContestant all;
+    private final TurnoutContestant turnout;
     private final Workload workload;
 
     Backlog(Match match, int records) {
         this.match = match;
         this.records = records;
-        same = match.turnout("backlog_same", TOPICS, Match.FIVE_VIEWS);
-        all = match.turnout("backlog_all", TOPICS, Map.of());
-        for (Contestant turnout : List.of(same, all)) {
-            turnout.start();
-            turnout.stop();
-        }
-        workload = new Workload(same.deployment.settings());
+        turnout = match.turnout("backlog_turnout", TOPICS);
+        turnout.start();
+        turnout.stop();
+        workload = new Workload(turnout.deployment.settings());
         workload.load(records);
     }
 
     Entrant entrant() {
-        return new Entrant(same, workload);
+        return new Entrant(turnout, workload);
     }
 
     void race(Duration commitInterval) {
         Figures figures = match.figures();
         Tables expected = workload.expected();
-        try (StreamsContestant streams = match.streams("backlog_streams", TOPICS, Match.FIVE_VIEWS, commitInterval);
-                StreamsContestant streamsAll = match.streams("backlog_streams_all", TOPICS, Map.of(), commitInterval)) {
+        try (StreamsContestant streams = match.streams("backlog_streams", TOPICS, commitInterval)) {
             for (int round = 0; round < match.rounds(); round++) {
                 figures.add(LIMIT, limit(streams));
-                for (Contestant contestant : List.of(streams, same, all, streamsAll)) {
+                for (Contestant contestant : List.of(turnout, streams)) {
                     Contestant.CatchUp run = contestant.catchUp();
                     contestant.stop();
                     contestant.requireExact(expected);
-                    figures.add(seconds(contestant), run.seconds());
-                    figures.add("Catch-up from launch, " + contestant.name() + " (s)", run.sinceLaunch());
+                    figures.add(contestant.equals(turnout) ? TURNOUT : STREAMS, run.seconds());
+                    figures.add("Catch-up from launch, " + contestant.product() + " (s)", run.sinceLaunch());
+                    if (!run.steps().isEmpty()) {
+                        figures.add(
+                                "First rows, as a share of the catch-up",
+                                run.steps().get(0) / 1e3 / run.seconds());
+                        figures.add(
+                                "Longest step, as a share of it", Collections.max(run.steps()) / 1e3 / run.seconds());
+                    }
                 }
             }
-            compare(same, streams);
-            compare(all, streams);
-            compare(all, streamsAll);
         }
-        for (Contestant turnout : List.of(same, all)) {
-            figures.ratio("Throughput of " + turnout.name() + " over the limit", LIMIT, seconds(turnout));
-        }
+        figures.ratio("Turnout's throughput over Kafka Streams'", STREAMS, TURNOUT);
+        figures.ratio("Turnout's throughput over the limit", LIMIT, TURNOUT);
     }
 
-    private void compare(Contestant turnout, Contestant peer) {
-        match.figures()
-                .ratio("Throughput of " + turnout.name() + " over " + peer.name(), seconds(peer), seconds(turnout));
-    }
-
-    private static String seconds(Contestant contestant) {
-        return "Catch-up, " + contestant.name() + " (s)";
+    /** After {@link #race}. The first run archives the backlog and parses all of it. */
+    void rerun() {
+        Figures figures = match.figures();
+        turnout.start();
+        figures.add("First batch run (s)", turnout.batch().recompute());
+        for (int round = 0; round < match.rounds(); round++) {
+            workload.load(records / 20);
+            turnout.awaitServed();
+            TurnoutContestant.Batch batch = turnout.batch();
+            turnout.requireExact(workload.expected());
+            figures.add(RERUN, batch.recompute());
+            figures.add("Its hand-over (s)", batch.handOver());
+        }
+        figures.ratio("Speed of that run over Kafka Streams' replay", STREAMS, RERUN);
     }
 
     private double limit(Contestant host) {
@@ -86,7 +93,6 @@ final class Backlog implements AutoCloseable {
     @Override
     public void close() {
         workload.close();
-        same.close();
-        all.close();
+        turnout.close();
     }
 }

@@ -19,10 +19,10 @@ abstract class Contestant implements AutoCloseable {
     private final @Nullable Path profiles;
     private @Nullable Child process;
 
-    /** From the first record read, and from the launch of the process, to the last row written. */
-    record CatchUp(double seconds, double sinceLaunch) {
-        CatchUp(long launched, long started, long finished) {
-            this((finished - started) / 1e3, (finished - launched) / 1e3);
+    /** From the first record read, and from the launch of the process, to the last row written. {@code steps} are the micro-batches. */
+    record CatchUp(double seconds, double sinceLaunch, List<Long> steps) {
+        CatchUp(long launched, long started, long finished, List<Long> steps) {
+            this((finished - started) / 1e3, (finished - launched) / 1e3, steps);
         }
     }
 
@@ -51,7 +51,7 @@ abstract class Contestant implements AutoCloseable {
 
     abstract void awaitServed();
 
-    /** The ranking measure of the one row in a scope, read as a dashboard would; 0 without it. */
+    /** The ranking measure of the one row in a scope, read as a dashboard would; 0 without it. A view may be {@code NAME@HOUR}. */
     abstract long read(String view, String scope, String key);
 
     abstract List<String> differences(Tables expected);

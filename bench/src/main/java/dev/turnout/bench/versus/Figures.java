@@ -33,10 +33,6 @@ final class Figures {
                         .toList());
     }
 
-    boolean has(String name) {
-        return values.containsKey(name);
-    }
-
     /** Prints what was measured since the last call. */
     void print() {
         values.entrySet().stream()

@@ -3,33 +3,48 @@ package dev.turnout.bench.versus;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.bench.Sender;
+import dev.turnout.core.Json;
 import dev.turnout.core.Waiting;
+import dev.turnout.simulator.Simulator;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 
 /**
  * Sends a steady feed, and times probes within it from Kafka's acknowledgement to the first CQL read that shows
- * them. Probes are posts with one hashtag and RSVPs to one event, so the nth shows when that row reaches n.
+ * them. Probes are posts with one hashtag, RSVPs to one event, and events with one keyword, so the nth shows when that row reaches n.
  */
 final class Freshness {
     static final int RATE = 2000;
+    static final String COUNTS = "counts";
+    static final String KEYWORDS = "keywords";
+    static final String TRENDS = "trends";
+    private static final String KEY = "beekeeping";
     private static final Duration TICK = Duration.ofMillis(25);
     private static final int PER_TICK = (int) (RATE * TICK.toMillis() / 1000);
 
     private final Contestant contestant;
     private final Workload workload;
-    private final List<Probe> probes = List.of(new Probe("hashtags", "lang:zz"), new Probe("events", "country:AQ"));
+    private final List<Probe> probes = new ArrayList<>();
 
     private static final class Probe {
+        final String kind;
         final String view;
         final String scope;
+
+        /** It is sent and read once in so many ticks. */
+        final int every;
+
+        final LongFunction<String> record;
 
         /** When each was acknowledged, and when each was first seen, in the order of sending. */
         final Map<Long, Long> acknowledged = new ConcurrentHashMap<>();
@@ -37,7 +52,10 @@ final class Freshness {
         final Map<Long, Long> seen = new ConcurrentHashMap<>();
         volatile long sent;
 
-        Probe(String view, String scope) {
+        Probe(String kind, String view, String scope, int every, LongFunction<String> record) {
+            this.kind = kind;
+            this.every = every;
+            this.record = record;
             this.view = view;
             this.scope = scope;
         }
@@ -46,21 +64,50 @@ final class Freshness {
     Freshness(Contestant contestant, Workload workload) {
         this.contestant = contestant;
         this.workload = workload;
+        probes.add(new Probe(
+                COUNTS, "hashtags", "lang:zz", 2, number -> Sender.post("probe" + number, "zz", workload.now(), KEY)));
+        probes.add(new Probe(
+                COUNTS, "events", "country:AQ", 2, number -> Sender.rsvp(KEY, number, workload.now(), "yes", 0, "aq")));
+        if (contestant.keepsAll()) {
+            long hour = Simulator.EPOCH / Duration.ofHours(1).toMillis();
+            probes.add(new Probe(
+                    TRENDS,
+                    "hashtags@" + hour,
+                    "lang:zy",
+                    8,
+                    number -> Sender.post("trend" + number, "zy", Simulator.EPOCH, KEY)));
+            probes.add(new Probe(
+                    KEYWORDS,
+                    "keywords",
+                    "country:BV",
+                    8,
+                    number -> Json.write(Map.of(
+                            "id",
+                            "probe" + number,
+                            "name",
+                            "Beekeeping",
+                            "description",
+                            "<p>An evening of beekeeping.</p>",
+                            "created",
+                            Simulator.EPOCH,
+                            "group",
+                            Map.of("country", "bv")))));
+        }
     }
 
-    /** Milliseconds, after a few seconds in which the feed settles. */
-    Histogram steady(Duration length) {
+    /** Milliseconds by kind of probe, after a few seconds in which the feed settles. */
+    Map<String, Histogram> steady(Duration length) {
         return during(length, () -> Waiting.sleep(length));
     }
 
     /** The same, for as long as some work takes, which is expected to be about {@code length}. */
-    Histogram during(Duration length, Runnable work) {
+    Map<String, Histogram> during(Duration length, Runnable work) {
         workload.prepare((int) (length.toSeconds() + 10) * RATE);
         System.gc();
         AtomicBoolean sending = new AtomicBoolean(true);
         AtomicBoolean reading = new AtomicBoolean(true);
         var sender = everyTick(sending, this::send);
-        var reader = everyTick(reading, tick -> read());
+        var reader = everyTick(reading, this::read);
         Waiting.sleep(Duration.ofSeconds(4));
         long from = System.nanoTime();
         try {
@@ -68,9 +115,13 @@ final class Freshness {
             List<Long> last = probes.stream().map(probe -> probe.sent).toList();
             contestant.deployment.await("the last probes", () -> IntStream.range(0, probes.size())
                     .allMatch(i -> probes.get(i).seen.size() >= last.get(i)));
-            Histogram millis = new Histogram(3);
+            Map<String, Histogram> millis = new TreeMap<>();
             for (int i = 0; i < probes.size(); i++) {
-                record(probes.get(i), from, last.get(i), millis);
+                record(
+                        probes.get(i),
+                        from,
+                        last.get(i),
+                        millis.computeIfAbsent(probes.get(i).kind, kind -> new Histogram(3)));
             }
             return millis;
         } finally {
@@ -103,20 +154,24 @@ final class Freshness {
     }
 
     private void send(long tick) {
-        IntStream.range(1, PER_TICK).forEach(i -> workload.sendNext());
-        Probe probe = probes.get((int) (tick % probes.size()));
-        long number = probe.sent + 1;
-        workload.send(
-                probe.view.equals("hashtags")
-                        ? Sender.post("probe" + number, "zz", workload.now(), "probe")
-                        : Sender.rsvp("probe", number, workload.now(), "yes", 0, "aq"),
-                () -> probe.acknowledged.put(number, System.nanoTime()));
-        probe.sent = number;
+        List<Probe> due = due(tick);
+        IntStream.range(due.size(), PER_TICK).forEach(i -> workload.sendNext());
+        for (Probe probe : due) {
+            long number = probe.sent + 1;
+            workload.send(probe.record.apply(number), () -> probe.acknowledged.put(number, System.nanoTime()));
+            probe.sent = number;
+        }
     }
 
-    private void read() {
-        for (Probe probe : probes) {
-            long shown = contestant.read(probe.view, probe.scope, "probe");
+    private List<Probe> due(long tick) {
+        return probes.stream()
+                .filter(probe -> (tick + probes.indexOf(probe)) % probe.every == 0)
+                .toList();
+    }
+
+    private void read(long tick) {
+        for (Probe probe : due(tick)) {
+            long shown = contestant.read(probe.view, probe.scope, KEY);
             long now = System.nanoTime();
             for (long number = probe.seen.size() + 1L; number <= shown; number++) {
                 probe.seen.put(number, now);

@@ -1,44 +1,49 @@
 package dev.turnout.bench.versus;
 
 import dev.turnout.bench.Arena;
+import dev.turnout.bench.Child;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.HdrHistogram.Histogram;
 
-/** Freshness under a steady feed, and while a batch run and its hand-over compete with that feed. */
+/** Freshness under a steady feed; beside a busy process; and while a batch run and its hand-over compete with the feed. */
 record FreshnessPart(Match match) {
     private static final int HISTORY = 50_000;
     private static final Duration WARM_UP = Duration.ofSeconds(60);
     private static final Duration WINDOW = Duration.ofSeconds(20);
-    private static final Duration HAND_OVER = Duration.ofSeconds(50);
-    private static final String STEADY = "Freshness";
-    private static final String HANDING_OVER = "Freshness during a hand-over";
+    private static final Duration HAND_OVER = Duration.ofSeconds(100);
+    private static final String STEADY = "steady";
+    private static final String BUSY = "beside a busy process";
+    private static final String HANDING_OVER = "during a hand-over";
 
     void run() {
-        String peer;
-        try (Entrant streams =
-                        warm(match.streams("fresh_streams", "fresh_streams", Match.FIVE_VIEWS, Duration.ofSeconds(1)));
-                Entrant same = warm(match.turnout("fresh_same", "fresh_same", Match.FIVE_VIEWS))) {
-            peer = p99(STEADY, streams);
+        Figures figures = match.figures();
+        try (Entrant streams = warm(match.streams("fresh_streams", "fresh_streams", Duration.ofSeconds(1)));
+                Entrant turnout = warm(match.turnout("fresh_turnout", "fresh_turnout"))) {
             for (int round = 0; round < match.rounds(); round++) {
-                steady(streams);
-                steady(same);
+                for (Entrant entrant : List.of(streams, turnout)) {
+                    entrant.inItsTurn(
+                            () -> record(STEADY, entrant, entrant.freshness().steady(WINDOW)));
+                    entrant.inItsTurn(() -> busy(entrant));
+                }
             }
             streams.inItsTurn(streams::requireExact);
             streams.contestant().stop();
-            same.inItsTurn(() -> handOvers(same));
-            compare(same, peer);
-        }
-        match.figures().print();
-        // Last, since Cassandra goes on compacting its rows long after it has stopped.
-        try (Entrant all = warm(match.turnout("fresh_all", "fresh_all", Map.of()))) {
-            for (int round = 0; round < match.rounds(); round++) {
-                steady(all);
+            turnout.inItsTurn(() -> handOvers(turnout));
+            String counts = p99(Freshness.COUNTS, STEADY, turnout);
+            for (String when : List.of(STEADY, BUSY)) {
+                figures.ratio(
+                        "p99 of counts over Kafka Streams', " + when,
+                        p99(Freshness.COUNTS, when, turnout),
+                        p99(Freshness.COUNTS, when, streams));
             }
-            all.inItsTurn(all::requireExact);
-            compare(all, peer);
+            for (String kind : match.keepsAll() ? List.of(Freshness.KEYWORDS, Freshness.TRENDS) : List.<String>of()) {
+                figures.ratio("p99 of " + kind + " over that of counts", p99(kind, STEADY, turnout), counts);
+            }
+            figures.ratio("p99 during a hand-over over steady", p99(Freshness.COUNTS, HANDING_OVER, turnout), counts);
         }
-        match.figures().print();
+        figures.print();
     }
 
     private static Entrant warm(Contestant contestant) {
@@ -47,33 +52,36 @@ record FreshnessPart(Match match) {
         return entrant;
     }
 
-    private void steady(Entrant entrant) {
-        entrant.inItsTurn(() -> record(STEADY, entrant, entrant.freshness().steady(WINDOW)));
+    private void busy(Entrant entrant) {
+        Child spinning = Child.of(
+                List.of("sh", "-c", "while :; do :; done"),
+                Map.of(),
+                entrant.contestant().deployment.directory().resolve("busy.log"));
+        try (spinning) {
+            record(BUSY, entrant, entrant.freshness().steady(WINDOW));
+        }
     }
 
-    private void compare(Entrant turnout, String peer) {
-        match.figures()
-                .ratio("p99 of " + turnout.contestant().name() + " over Kafka Streams", p99(STEADY, turnout), peer);
-    }
-
+    /** The views are recounted before the first batch run too, which would hide the speed layer's mistakes. */
     private void handOvers(Entrant entrant) {
-        String name = entrant.contestant().name();
+        entrant.requireExact();
         for (int round = 0; round < match.rounds(); round++) {
             record(HANDING_OVER, entrant, entrant.freshness().during(HAND_OVER, () -> match.figures()
-                    .add("Batch run under the feed, " + name + " (s)", Arena.secondsOf(entrant.turnout()::batch))));
+                    .add("Batch run under the feed (s)", Arena.secondsOf(entrant.turnout()::batch))));
         }
         entrant.requireExact();
-        match.figures()
-                .ratio("p99 during a hand-over over steady, " + name, p99(HANDING_OVER, entrant), p99(STEADY, entrant));
     }
 
-    private void record(String what, Entrant entrant, Histogram millis) {
-        match.figures()
-                .add(what + " p50, " + entrant.contestant().name() + " (s)", millis.getValueAtPercentile(50) / 1e3);
-        match.figures().add(p99(what, entrant), millis.getValueAtPercentile(99) / 1e3);
+    private void record(String when, Entrant entrant, Map<String, Histogram> millis) {
+        millis.forEach((kind, histogram) -> {
+            String name = p99(kind, when, entrant);
+            match.figures().add(name.replace("p99", "p50"), histogram.getValueAtPercentile(50) / 1e3);
+            match.figures().add(name, histogram.getValueAtPercentile(99) / 1e3);
+        });
     }
 
-    private static String p99(String what, Entrant entrant) {
-        return what + " p99, " + entrant.contestant().name() + " (s)";
+    private static String p99(String kind, String when, Entrant entrant) {
+        return "Freshness p99 of " + kind + ", " + when + ", "
+                + entrant.contestant().product() + " (s)";
     }
 }

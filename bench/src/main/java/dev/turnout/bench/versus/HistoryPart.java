@@ -4,6 +4,7 @@ import dev.turnout.bench.Readers;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BiConsumer;
+import org.HdrHistogram.Histogram;
 
 /** Batch time, freshness, reads and heap on the backlog as history, and on a tenth of it. */
 record HistoryPart(Match match, Entrant large, int records) {
@@ -19,10 +20,11 @@ record HistoryPart(Match match, Entrant large, int records) {
 
     void run() {
         Figures figures = match.figures();
-        try (Entrant small = Entrant.started(match.turnout("history", "history", Match.FIVE_VIEWS), records / 10)) {
+        try (Entrant small = Entrant.started(match.turnout("history", "history"), records / 10)) {
             large.contestant().start();
+
             each(small, match.rounds(), (entrant, size) -> {
-                TurnoutContestant.Batch batch = entrant.turnout().batch();
+                TurnoutContestant.Batch batch = entrant.turnout().batch(true);
                 entrant.requireExact();
                 figures.add(name(RECOMPUTE, size), batch.recompute());
                 figures.add(name(HAND_OVER, size), batch.handOver());
@@ -40,7 +42,11 @@ record HistoryPart(Match match, Entrant large, int records) {
                     match.rounds(),
                     (entrant, size) -> figures.add(
                             name(FRESHNESS, size),
-                            entrant.freshness().steady(WINDOW).getValueAtPercentile(99) / 1e3));
+                            entrant.freshness()
+                                            .steady(WINDOW)
+                                            .getOrDefault(Freshness.COUNTS, new Histogram(3))
+                                            .getValueAtPercentile(99)
+                                    / 1e3));
             each(small, 1, (entrant, size) -> entrant.requireExact());
         }
         for (String measure : List.of(RECOMPUTE, HAND_OVER, FRESHNESS, READS, HEAP)) {
@@ -48,9 +54,6 @@ record HistoryPart(Match match, Entrant large, int records) {
                     measure.replaceFirst(" \\(.*", "") + ", ten times the history over one",
                     name(measure, ALL),
                     name(measure, TENTH));
-        }
-        if (figures.has(Backlog.STREAMS)) {
-            figures.ratio("Speed of the recompute over Kafka Streams' replay", Backlog.STREAMS, name(RECOMPUTE, ALL));
         }
     }
 

@@ -74,7 +74,7 @@ final class StreamsContestant extends Contestant {
                 .mapToLong(ViewReader.Stored::timestamp)
                 .max()
                 .orElseThrow();
-        return new CatchUp(launched, marks.at(Marks.STARTED).orElseThrow(), lastWrite / 1000);
+        return new CatchUp(launched, marks.at(Marks.STARTED).orElseThrow(), lastWrite / 1000, List.of());
     }
 
     /** A commit flushes the caches, so it is done when it has committed all of its input and repartition topics. */

@@ -8,12 +8,15 @@ import dev.turnout.app.run.BatchJob;
 import dev.turnout.bench.Buckets;
 import dev.turnout.bench.Deployment;
 import dev.turnout.bench.Replay;
+import dev.turnout.core.view.Trend;
 import dev.turnout.recount.Tables;
+import dev.turnout.serving.Query;
 import dev.turnout.storage.cassandra.Schema;
 import dev.turnout.storage.control.BatchRequests;
 import dev.turnout.storage.handover.Control;
 import dev.turnout.storage.handover.Generation;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -55,13 +58,17 @@ final class TurnoutContestant extends Contestant {
         long launched = System.currentTimeMillis();
         run("--only", "speed");
         Replay.Span span = replay.await();
-        return new CatchUp(launched, span.started(), span.finished());
+        return new CatchUp(launched, span.started(), span.finished(), span.steps());
     }
 
     /** Asks for a batch run, and follows it. */
     Batch batch() {
+        return batch(false);
+    }
+
+    Batch batch(boolean full) {
         long served = requireNonNull(deployment.serving().control().serving()).number();
-        long ticket = new BatchRequests(deployment.cassandra()).request(false);
+        long ticket = new BatchRequests(deployment.cassandra()).request(false, full);
         Generation built = deployment.awaitValue("the batch run", () -> {
             Control control = deployment.serving().control();
             return Optional.ofNullable(
@@ -81,11 +88,20 @@ final class TurnoutContestant extends Contestant {
 
     @Override
     long read(String view, String scope, String key) {
+        if (view.contains("@")) {
+            long end = (Trend.period(view) + 1) * Duration.ofHours(1).toMillis();
+            return deployment
+                    .query(new Query(
+                            view.substring(0, view.indexOf('@')), scope, null, 1, "1h", false, false, end, false))
+                    .stream()
+                    .mapToLong(row -> row.path("count").asLong())
+                    .sum();
+        }
         Row row = deployment
                 .cassandra()
                 .execute(
                         "SELECT %s FROM turnout.top_%s WHERE scope = ? LIMIT 1"
-                                .formatted(view.equals("hashtags") ? "count" : "rsvps_count", view),
+                                .formatted(view.equals("events") ? "rsvps_count" : "count", view),
                         scope)
                 .one();
         return row == null ? 0 : row.getLong(0);

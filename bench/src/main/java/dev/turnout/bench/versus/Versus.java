@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "versus",
         description =
-                "Turnout against Kafka Streams and other peers, on simulated records. All parts take about 45 minutes on two cores.")
+                "Turnout against Kafka Streams and other peers, on simulated records.  A round of all parts takes about an hour on two cores.")
 public final class Versus implements Callable<Integer> {
     enum Part {
         CATCH_UP,
@@ -33,6 +33,9 @@ public final class Versus implements Callable<Integer> {
             names = "--records",
             description = "The backlog (default: 2000000). Ingest gets a fifth of it, and the workers a tenth.")
     int records = 2_000_000;
+
+    @Option(names = "--five-views", description = "Switch keywords and trends off, for both contestants.")
+    boolean fiveViews;
 
     @Option(names = "--rounds", description = "How often each measurement is made (default: 3).")
     int rounds = 3;
@@ -57,7 +60,7 @@ public final class Versus implements Callable<Integer> {
         System.out.println("| Measure | Median (least to most) |\n|---|---|");
         if (!Set.of(Part.IDLE).containsAll(parts)) {
             try (Arena arena = new Arena()) {
-                run(new Match(arena, rounds, recordings, figures));
+                run(new Match(arena, !fiveViews, rounds, recordings, figures));
             }
         }
         if (parts.contains(Part.IDLE)) {
@@ -72,6 +75,7 @@ public final class Versus implements Callable<Integer> {
             try (Backlog backlog = new Backlog(match, records)) {
                 if (parts.contains(Part.CATCH_UP)) {
                     backlog.race(Duration.ofMillis(commitMillis));
+                    backlog.rerun();
                     match.figures().print();
                 }
                 if (parts.contains(Part.HISTORY)) {

@@ -32,11 +32,11 @@ record WorkersPart(Match match, int records) {
 
     /** The master and the workers live in the driver's JVM. bench/run gives them an empty SPARK_HOME. */
     private TurnoutContestant on(int workers) {
-        Map<String, Object> settings = new HashMap<>(Match.FIVE_VIEWS);
+        Map<String, Object> settings = new HashMap<>();
         settings.putAll(Map.of(
                 "spark.master", "local-cluster[" + workers + ",1,1024]",
                 "spark.properties.spark.executor.extraClassPath", System.getProperty("java.class.path"),
                 "spark.properties.spark.executor.extraJavaOptions", Jvm.pipelineOptions()));
-        return match.turnout("workers_" + workers, "workers", settings);
+        return new TurnoutContestant(match.deploy("workers_" + workers, "workers", settings), match.profiles());
     }
 }

@@ -163,7 +163,7 @@ class KsqlTest {
     }
 
     @Test
-    void aChangeTouchesAThousandthOfALargeGroupOrJoinKey() {
+    void aChangeTouchesASmallPartOfALargeGroupOrJoinKey() {
         engine.run(
                         "CREATE TABLE v AS SELECT kind, MAX(n) AS most, COUNT_DISTINCT(n) AS many FROM s JOIN t ON w = id GROUP BY kind")
                 .put("t", "k", "{\"kind\":\"x\"}");

@@ -13,6 +13,9 @@ public interface BuiltIns {
     /** Changes whenever the same records and settings would give other rows. A batch run then starts by itself. */
     int version();
 
+    /** Changes with any change to the code that reads records. The next batch run then parses them all. */
+    String build();
+
     /** The sources and views in Java, for their names and shapes, and for reading records. */
     Extensions plain();
 

@@ -14,6 +14,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -33,6 +35,8 @@ public record Definitions(
         List<Jar> extensions) {
     public Definitions {
         extensions = requireNonNullElse(extensions, List.of());
+        forgotten = new TreeSet<>(forgotten);
+        outputs = new TreeMap<>(outputs);
     }
 
     /** Whether the memos of one hold for the other. */

@@ -32,7 +32,7 @@ public final class Frames {
     public static final Encoder<Revision> REVISIONS = Encoders.javaSerialization(Revision.class);
 
     /** Nor does this one. */
-    public static final Encoder<Keyed> ROWS = Encoders.javaSerialization(Keyed.class);
+    public static final Encoder<RowWriter.Changed> ROWS = Encoders.javaSerialization(RowWriter.Changed.class);
 
     /** The columns of the master dataset, which are those of an {@link Envelope}. */
     public static final StructType RECORDS = StructType.fromDDL(
@@ -97,11 +97,6 @@ public final class Frames {
     public static Dataset<Tuple2<String, byte[]>> sums(Dataset<Revision> revisions, Flow flow) {
         return revisions.mapPartitions(
                 (MapPartitionsFunction<Revision, Tuple2<String, byte[]>>) changes -> tuples(flow.sums(changes)), KEYED);
-    }
-
-    public static Dataset<Tuple2<String, byte[]>> byScope(Dataset<Keyed> rows) {
-        return rows.mapPartitions(
-                (MapPartitionsFunction<Keyed, Tuple2<String, byte[]>>) changes -> tuples(Flow.byScope(changes)), KEYED);
     }
 
     public static KeyValueGroupedDataset<String, Tuple2<String, byte[]>> byKey(Dataset<Tuple2<String, byte[]>> keyed) {

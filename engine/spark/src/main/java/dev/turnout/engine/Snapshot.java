@@ -16,7 +16,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
 /** A generation's files: what the batch layer leaves for the speed layer to start from, and that layer's checkpoint. */
@@ -27,12 +29,13 @@ public final class Snapshot {
     private final SparkSession spark;
     private final Folder folder;
 
-    /** The first three are the initial states of the three stateful steps. The last serves the next batch run. */
+    /** The first three are the initial states of the three stateful steps. The others serve the next batch run. */
     public enum Content {
         ENTITIES,
         SUMS,
         LEADERS,
-        MEMOS
+        MEMOS,
+        WHOLES
     }
 
     /**
@@ -40,6 +43,8 @@ public final class Snapshot {
      *
      * @param empty says that there is no history, and so no content
      * @param cold the shards that hold what the horizon keeps out of an initial state
+     * @param basis tells the next batch run whether it may start from the wholes
+     * @param continued the generation whose wholes it started from; 0 if it parsed every record
      */
     public record Manifest(
             int format,
@@ -47,7 +52,9 @@ public final class Snapshot {
             Definitions definitions,
             Horizon horizon,
             boolean empty,
-            Map<Content, List<String>> cold) {
+            Map<Content, List<String>> cold,
+            @Nullable String basis,
+            long continued) {
         public Manifest {
             cold = requireNonNullElse(cold, Map.of());
         }
@@ -105,13 +112,18 @@ public final class Snapshot {
 
     public void write(Content content, Dataset<Tuple2<String, byte[]>> rows) {
         rows.write()
+                .mode(SaveMode.Overwrite)
                 .option("compression", "snappy")
                 .option("parquet.enable.dictionary", false)
                 .parquet(uri(content));
     }
 
     public Dataset<Tuple2<String, byte[]>> read(Content content) {
-        return spark.read().schema(Frames.KEYED.schema()).parquet(uri(content)).as(Frames.KEYED);
+        return spark.read()
+                .option("parquet.page.verify-checksum.enabled", true)
+                .schema(Frames.KEYED.schema())
+                .parquet(uri(content))
+                .as(Frames.KEYED);
     }
 
     /** As {@link #read}, but passes over files that are damaged or gone. */
@@ -122,6 +134,11 @@ public final class Snapshot {
                 .schema(Frames.KEYED.schema())
                 .parquet(uri(content))
                 .as(Frames.KEYED);
+    }
+
+    /** Changes when a file of it is changed or lost. */
+    public String fingerprint(Content content) {
+        return folderOf(content).fingerprint();
     }
 
     /** Returns the names of the shards, for the manifest. */
@@ -137,8 +154,12 @@ public final class Snapshot {
         return folder.resolve("cold-" + content.name().toLowerCase(Locale.ROOT));
     }
 
+    private Folder folderOf(Content content) {
+        return folder.resolve(content.name().toLowerCase(Locale.ROOT));
+    }
+
     private String uri(Content content) {
-        return folder.resolve(content.name().toLowerCase(Locale.ROOT)).uri();
+        return folderOf(content).uri();
     }
 
     /** This generation's own copy of the user's keyword model. */

@@ -135,7 +135,7 @@ record ViewRoutes(ServingLayer serving, Finder finder, LongReads longReads, Moni
             ViewShape view = query.shapeAmong(
                     generation.trends().stream().map(Trend::base).toList());
             query.requireKept(view, generation.without());
-            return TrendingTables.read(serving.cassandra(), generation, view, query.storedScope(view));
+            return TrendingTables.read(serving.cassandra(), generation, view, query.storedScope(view), longReads);
         });
         TrendingTables.Listed listed = served.value();
         send(

@@ -6,16 +6,25 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.app.assembly.Standard;
+import dev.turnout.app.run.BatchJob;
 import dev.turnout.batch.Audit;
 import dev.turnout.batch.BatchLayer;
 import dev.turnout.bench.Deployment;
 import dev.turnout.bench.Sender;
+import dev.turnout.core.Wire;
+import dev.turnout.core.trend.Shortlist;
+import dev.turnout.core.view.Trend;
+import dev.turnout.engine.Snapshot;
 import dev.turnout.engine.Sparks;
 import dev.turnout.keywords.BuiltInKeywords;
 import dev.turnout.recount.Tables;
 import dev.turnout.serving.Query;
 import dev.turnout.simulator.Simulator;
 import dev.turnout.storage.cassandra.RankTable;
+import dev.turnout.storage.cassandra.ViewReader;
+import dev.turnout.storage.cassandra.ViewWriter;
+import dev.turnout.storage.cassandra.Writes;
+import dev.turnout.storage.handover.Generation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -243,6 +252,72 @@ class LambdaTest {
     }
 
     @Test
+    @Order(6)
+    void aLargeScopesWindowIsReadFromAShortlistThatCheckCovers() {
+        long hour = Simulator.EPOCH / HOUR + 41;
+        Trend trend = new Trend(Query.top("hashtags", "world", 1)
+                .shapeAmong(deployment.serving().control().serving().publicViews()));
+        String scope = Trend.scope("world", hour / trend.period());
+        pipeline.send(IntStream.range(0, 1500)
+                .mapToObj(i -> Sender.post("wide" + i, "", hour * HOUR, "a" + i, "b" + i, "c" + i % 7))
+                .toList());
+        assertShortlistServes(trend, scope, hour);
+        assertThat(audit()).isEmpty();
+
+        Generation generation = deployment.serving().control().serving();
+        try (Writes writes = new Writes(deployment.cassandra())) {
+            Shortlist list = new ViewReader(deployment.cassandra(), generation)
+                    .shortlist(trend, scope)
+                    .orElseThrow();
+            list.put("c0", null);
+            ViewWriter.realtime(deployment.cassandra(), writes, generation, 1 << 20)
+                    .list(trend.shape().name(), scope, Wire.bytes(list::write));
+        }
+        assertThat(audit()).extracting(Audit.Difference::key).containsExactly("c0");
+
+        assertThat(continuedFrom(deployment.batch())).isEqualTo(generation.number());
+        assertShortlistServes(trend, scope, hour);
+    }
+
+    private static void assertShortlistServes(Trend trend, String scope, long hour) {
+        assertThat(deployment
+                        .serving()
+                        .read((generation, rows) -> rows.shortlist(trend, scope))
+                        .value())
+                .isPresent();
+        assertThat(expected()
+                        .difference(
+                                "hashtags@" + hour,
+                                "world",
+                                3,
+                                deployment.query(new Query("hashtags", "world", null, 3, "1h", false, false))))
+                .isEmpty();
+    }
+
+    private static long continuedFrom(long generation) {
+        return new Snapshot(Sparks.session(deployment.settings()), deployment.settings(), generation)
+                .manifest()
+                .orElseThrow()
+                .continued();
+    }
+
+    @Test
+    @Order(7)
+    void aBatchRunParsesEverythingWhenAskedToOrWhenTheLastOnesFilesAreDamaged() throws IOException {
+        long generation = new BatchJob(deployment.settings(), deployment.cassandra(), false).run(false, true);
+        assertThat(continuedFrom(generation)).isZero();
+
+        try (Stream<Path> files =
+                Files.list(deployment.directory().resolve("checkpoints/generation-" + generation + "/wholes"))) {
+            Files.delete(files.filter(file -> file.toString().endsWith(".parquet"))
+                    .findFirst()
+                    .orElseThrow());
+        }
+        assertThat(continuedFrom(deployment.batch())).isZero();
+        assertThat(deployment.differences(expected(), List.of("hashtags"))).isEmpty();
+    }
+
+    @Test
     @Order(5)
     void eachOutputTopicEqualsItsView() {
         BiFunction<Collection<ObjectNode>, String, List<String>> pairs = (rows, columns) -> rows.stream()
@@ -268,7 +343,7 @@ class LambdaTest {
     }
 
     @Test
-    @Order(6)
+    @Order(8)
     void dataOfANewerFormatIsRefused() throws IOException {
         SparkSession spark = Sparks.session(deployment.settings());
         Deployment.write(deployment.directory().resolve("checkpoints/generation-999/manifest.json"), "{\"format\":99}");

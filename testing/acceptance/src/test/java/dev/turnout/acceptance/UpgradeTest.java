@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.typesafe.config.ConfigFactory;
+import dev.turnout.bench.Buckets;
 import dev.turnout.bench.Deployment;
 import dev.turnout.bench.Sender;
 import dev.turnout.core.Json;
@@ -76,6 +77,8 @@ class UpgradeTest {
                     .hasSameSizeAs(Shared.lines(directory.resolve("served/events.jsonl")));
 
             Shared.lines(directory.resolve("sent.jsonl")).forEach(sender.recount()::add);
+            assertThat(new Buckets(stack, sender.recount().views()).differences(scope -> true))
+                    .isEmpty();
             sender.send(List.of(Sender.rsvp("s7e0", 2, Simulator.EPOCH, "yes", 3, "ro")));
             // Member 1 was forgotten under the earlier release.
             sender.sendUncounted(List.of(sender.record(Sender.rsvp("s7e0", 1, Simulator.EPOCH, "yes", 0, "ro"))));

@@ -59,6 +59,11 @@ public record Standard() implements BuiltIns {
     }
 
     @Override
+    public String build() {
+        return Build.DIGEST;
+    }
+
+    @Override
     public Extensions plain() {
         return Extensions.of(BuiltIn.PLAIN);
     }

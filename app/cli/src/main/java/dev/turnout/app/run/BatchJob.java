@@ -30,12 +30,12 @@ public record BatchJob(Settings settings, Cassandra cassandra, boolean mayRunHer
     private static final int ATTEMPTS = 3;
 
     /** Returns the generation, once it is being served. */
-    public long run(boolean acceptLoss) {
+    public long run(boolean acceptLoss, boolean full) {
         Schema.ensure(cassandra);
         for (int attempt = 1; ; attempt++) {
             long ticket;
             try {
-                ticket = new BatchRequests(cassandra).request(acceptLoss);
+                ticket = new BatchRequests(cassandra).request(acceptLoss, full);
             } catch (DriverException e) {
                 // The node that was asked may have just gone, and asking twice does no harm.
                 if (attempt == ATTEMPTS) {

@@ -13,19 +13,12 @@ import dev.turnout.api.facts.RsvpDay;
 import dev.turnout.builtin.Parsed;
 import dev.turnout.builtin.RecordKind;
 import dev.turnout.builtin.Version;
-import dev.turnout.builtin.meetup.EventParts.Answer;
 import dev.turnout.builtin.meetup.EventParts.Current;
 import dev.turnout.builtin.meetup.EventParts.Keywords;
 import dev.turnout.builtin.meetup.EventParts.Newest;
 import dev.turnout.builtin.meetup.EventParts.Start;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -33,12 +26,12 @@ import org.jspecify.annotations.Nullable;
 
 /** An event and its RSVPs. Being one entity, they need no join, and either may arrive first. */
 final class EventEntity {
-    private static final long DAY = Duration.ofDays(1).toMillis();
+
     private static final String RSVPS = RecordKind.RSVPS.label();
     private static final String EVENTS = RecordKind.EVENTS.label();
 
     private final String id;
-    private final Map<String, Answer> answers = new HashMap<>();
+    private final Answers answers = new Answers();
     private @Nullable Start start;
     private @Nullable Current current;
     private @Nullable Newest newest;
@@ -52,7 +45,7 @@ final class EventEntity {
         Version version = new Version(rsvp.mtime(), arrival);
         EventEntity entity = new EventEntity(rsvp.eventId());
         entity.newest = new Newest(version, rsvp.eventTime(), rsvp.details(), rsvp.topics());
-        entity.answers.put(rsvp.memberId(), new Answer(version, rsvp.response(), rsvp.guests()));
+        entity.answers.add(rsvp.memberId(), new Answers.Answer(version, rsvp.response(), rsvp.guests()));
         return entity;
     }
 
@@ -86,8 +79,7 @@ final class EventEntity {
         if (keywords == null) {
             keywords = other.keywords;
         }
-        other.answers.forEach((member, answer) -> answers.merge(
-                member, answer, (mine, theirs) -> theirs.version().isAfter(mine.version()) ? theirs : mine));
+        answers.absorb(other.answers);
     }
 
     /** Extracts the keywords unless they are known for this very text or there is no extractor, then lets go of the text. */
@@ -136,19 +128,8 @@ final class EventEntity {
                 details.venueLat(),
                 details.venueLon());
         long members = 0;
-        long guests = 0;
-        Map<Long, Long> membersByDay = new TreeMap<>();
-        Set<Long> credibleDays = new HashSet<>();
-        for (Answer answer : answers.values()) {
-            if (answer.response().equals("yes")) {
-                members++;
-                guests += answer.guests();
-                long mtime = answer.version().time();
-                membersByDay.merge(mtime / DAY, 1L, Long::sum);
-                if (answer.version().vouchesFor(mtime)) {
-                    credibleDays.add(mtime / DAY);
-                }
-            }
+        for (Answers.Day day : answers.days().values()) {
+            members += day.members();
         }
         if (start != null || members > 0) {
             out.accept(new Event(
@@ -160,10 +141,11 @@ final class EventEntity {
                     start == null ? 0 : start.waitlistCount(),
                     start == null ? 0 : start.yesRsvpCount(),
                     members,
-                    guests));
+                    answers.guests()));
         }
-        membersByDay.forEach((day, count) ->
-                out.accept(new RsvpDay(id, country, topics, day * DAY, credibleDays.contains(day), count)));
+        answers.days()
+                .forEach((number, day) -> out.accept(
+                        new RsvpDay(id, country, topics, number * Answers.DAY, day.credible() > 0, day.members())));
         if (start != null && current != null && keywords != null) {
             // Meetup's event stream has no creation time. The earliest record's own time is the nearest thing.
             long created = current.created() > 0
@@ -185,7 +167,7 @@ final class EventEntity {
                     answer.response(),
                     answer.guests(),
                     answer.version().time(),
-                    answer.version().vouchesFor(answer.version().time()),
+                    answer.isCredible(),
                     place,
                     topics)));
         }
@@ -218,11 +200,7 @@ final class EventEntity {
         write(out, current, Current::write);
         write(out, newest, Newest::write);
         write(out, keywords, Keywords::write);
-        out.whole(answers.size());
-        answers.forEach((member, answer) -> {
-            out.text(member);
-            answer.write(out);
-        });
+        answers.write(out);
     }
 
     private static <T> void write(Codec.Out out, @Nullable T part, BiConsumer<T, Codec.Out> writer) {
@@ -238,9 +216,7 @@ final class EventEntity {
         entity.current = in.flag() ? Current.read(in) : null;
         entity.newest = in.flag() ? Newest.read(in) : null;
         entity.keywords = in.flag() ? Keywords.read(in) : null;
-        for (long left = in.whole(); left > 0; left--) {
-            entity.answers.put(in.text(), Answer.read(in));
-        }
+        entity.answers.read(in);
         return entity;
     }
 }

@@ -80,19 +80,6 @@ final class EventParts {
         }
     }
 
-    /** One member's current RSVP. */
-    record Answer(Version version, String response, int guests) {
-        void write(Codec.Out out) {
-            version.write(out);
-            out.text(response);
-            out.whole(guests);
-        }
-
-        static Answer read(Codec.In in) {
-            return new Answer(Version.read(in), in.text(), (int) in.whole());
-        }
-    }
-
     record Keywords(String textDigest, List<String> words) {
         void write(Codec.Out out) {
             out.text(textDigest);

@@ -170,17 +170,19 @@ public record Declared(
         if (!whole.isNull() && !whole.isObject()) {
             throw new JsonTree(whole, "").mismatch("an object");
         }
-        JsonTree image = new JsonTree(isChange(whole) ? image(whole) : whole, "");
+        boolean change = isChange(whole);
+        JsonTree image = new JsonTree(change ? image(whole) : whole, "");
         // Declared with the envelope's own fields, a table holds the envelope.
-        JsonTree fields = isChange(whole) && Stream.of(columns.fieldNames()).anyMatch("after"::equalsIgnoreCase)
+        JsonTree fields = change && Stream.of(columns.fieldNames()).anyMatch("after"::equalsIgnoreCase)
                 ? new JsonTree(whole, "")
                 : image;
-        JsonTree keyFields = keyFields(message.key(), image, isChange(whole));
+        JsonTree keyFields = keyFields(message.key(), image, change);
         StructField[] types = columns.fields();
-        Object[] values = IntStream.range(0, types.length)
-                .mapToObj(i -> Typed.fromJson(
-                        (keys.contains(i) ? keyFields : fields).get(types[i].name()), types[i].dataType()))
-                .toArray();
+        Object[] values = new Object[types.length];
+        for (int i = 0; i < types.length; i++) {
+            values[i] =
+                    Typed.fromJson((keys.contains(i) ? keyFields : fields).get(types[i].name()), types[i].dataType());
+        }
         Tuple row = new Tuple(
                 table
                         ? Tuple.id(keys.stream()
@@ -196,7 +198,7 @@ public record Declared(
         };
         boolean deletes = bytes == null
                 || (whole.isNull() && dialect == Dialect.KSQL)
-                || (isChange(whole) && whole.path("op").asText().equals("d"));
+                || (change && whole.path("op").asText().equals("d"));
         return Optional.of(new Change(row.plus("", hidden), deletes));
     }
 
@@ -219,9 +221,10 @@ public record Declared(
     /** The value may hold the key's columns too. They count for a message that has no key, and in Debezium's envelope. */
     private JsonTree keyFields(byte @Nullable [] bytes, JsonTree image, boolean preferImage) {
         boolean inImage = dialect == Dialect.KSQL
+                && (bytes == null || preferImage)
                 && Stream.of(key.columns().fieldNames())
                         .allMatch(column -> image.get(column).isPresent());
-        if (keys.isEmpty() || (inImage && (bytes == null || preferImage)) || (bytes == null && !table)) {
+        if (keys.isEmpty() || inImage || (bytes == null && !table)) {
             return image;
         }
         if (bytes == null) {

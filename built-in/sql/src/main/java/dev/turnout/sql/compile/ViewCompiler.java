@@ -341,6 +341,7 @@ final class ViewCompiler {
                         types,
                         Map.of(),
                         0,
+                        0,
                         grain),
                 relation.schema(),
                 rank,

@@ -169,7 +169,7 @@ public final class Serde implements Serializable {
         if (!isSingle()) {
             return value;
         }
-        String name = columns.fieldNames()[0];
+        String name = columns.fields()[0].name();
         boolean inRecord = value.size() == 1
                 && !Typed.isNested(type())
                 && new JsonTree(value, "").get(name).isPresent();

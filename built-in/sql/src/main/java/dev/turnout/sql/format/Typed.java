@@ -36,6 +36,8 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.IntegerType;
 import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StringType;
@@ -46,7 +48,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Spark's internal values, to and from JSON and text. */
 public final class Typed {
-    private static final String NULL = "\1";
+    /** The text of a null. */
+    public static final String NULL = "\1";
 
     /** From here on, an epoch number is in microseconds. */
     private static final long MICROS = 100_000_000_000_000L;
@@ -91,11 +94,20 @@ public final class Typed {
     static String kind(DataType type) {
         return type instanceof DecimalType
                 ? "decimal"
-                : type instanceof LongType ? "long" : type instanceof StringType ? "string" : type.typeName();
+                : type instanceof LongType
+                        ? "long"
+                        : type instanceof StringType
+                                ? "string"
+                                : type instanceof IntegerType
+                                        ? "integer"
+                                        : type instanceof DoubleType ? "double" : type.typeName();
     }
 
     /** Equal values give equal text, and none holds the separator of keys. */
     public static String toText(@Nullable Object value, DataType type) {
+        if (value instanceof Long && type instanceof LongType) {
+            return value.toString();
+        }
         if (value == null || value instanceof Double || value instanceof Float) {
             return value instanceof Double number
                     ? Double.toString(number + 0.0)
@@ -112,10 +124,14 @@ public final class Typed {
         if (text.equals(NULL)) {
             return null;
         }
+        if (type instanceof LongType) {
+            return Long.valueOf(text);
+        }
+        if (type instanceof IntegerType) {
+            return Integer.valueOf(text);
+        }
         String plain = text.replace("\2a", "\0").replace("\2b", "\1").replace("\2c", "\2");
-        return type instanceof LongType
-                ? Long.valueOf(plain)
-                : fromJson(new JsonTree(isNested(type) ? Json.exact(plain) : TextNode.valueOf(plain), ""), type);
+        return fromJson(new JsonTree(isNested(type) ? Json.exact(plain) : TextNode.valueOf(plain), ""), type);
     }
 
     /** Null if it does not fit, as in Spark. */
@@ -141,7 +157,7 @@ public final class Typed {
         if (value instanceof Integer days && type instanceof DateType && !epochs) {
             return TextNode.valueOf(LocalDate.ofEpochDay(days).toString());
         }
-        if (value instanceof Long micros && type.typeName().startsWith("timestamp")) {
+        if (value instanceof Long micros && kind(type).startsWith("timestamp")) {
             return epochs
                     ? LongNode.valueOf(Math.floorDiv(micros, 1000))
                     : TextNode.valueOf(DateTimeUtils.microsToInstant(micros).toString());
@@ -212,7 +228,8 @@ public final class Typed {
                 case "string" -> UTF8String.fromString(node.isContainerNode() ? Json.plainly(node) : Json.text(node));
                 case "byte" -> json.decimal().byteValueExact();
                 case "short" -> json.decimal().shortValueExact();
-                case "integer" -> json.decimal().intValueExact();
+                case "integer" ->
+                    node.isInt() ? node.intValue() : json.decimal().intValueExact();
                 case "long" -> node.isIntegralNumber() && node.canConvertToLong() ? node.longValue() : json.whole();
                 case "float" -> Float.valueOf(node.asText());
                 case "double" -> Double.valueOf(node.asText());

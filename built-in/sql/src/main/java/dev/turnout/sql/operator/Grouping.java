@@ -23,6 +23,8 @@ public final class Grouping implements Inlet, Operator {
     private static final long serialVersionUID = 1;
 
     private final String view;
+    private final String name;
+    private final String buckets;
     private final int inputLevel;
     private final List<Expression> groups;
     private final List<Aggregator> aggregators;
@@ -40,6 +42,8 @@ public final class Grouping implements Inlet, Operator {
             List<Expression> outputs,
             @Nullable Expression having) {
         this.view = view;
+        name = view + " groups";
+        buckets = view + " buckets";
         this.inputLevel = inputLevel;
         this.groups = groups;
         this.aggregators = aggregators;
@@ -75,7 +79,7 @@ public final class Grouping implements Inlet, Operator {
 
     @Override
     public String name() {
-        return view + " groups";
+        return name;
     }
 
     @Override
@@ -91,14 +95,21 @@ public final class Grouping implements Inlet, Operator {
     public void accept(Tuple row, long times, Tallies out) {
         String key = Tuple.key(row.texts(groups));
         Tally tally = Tally.of();
+        Tally members = new Tally();
         for (Aggregator aggregator : aggregators) {
+            // Only a count of distinct values needs equal ones in one bucket.
             aggregator.contribute(
                     row,
                     tally,
-                    element -> out.add(
-                            Buckets.cell(view + " buckets", key, Buckets.of(element)),
-                            new Tally().withElement(element),
-                            times));
+                    aggregator.kind() != Aggregator.Kind.COUNT_DISTINCT
+                            ? members::withElement
+                            : element -> out.add(
+                                    Buckets.cell(buckets, key, Buckets.of(element)),
+                                    new Tally().withElement(element),
+                                    times));
+        }
+        if (!members.isZero()) {
+            out.add(Buckets.cell(buckets, key, Buckets.of(row)), members, times);
         }
         out.add(cell(key), tally, times);
     }
@@ -129,7 +140,7 @@ public final class Grouping implements Inlet, Operator {
     private final class Spread implements Operator {
         @Override
         public String name() {
-            return view + " buckets";
+            return buckets;
         }
 
         @Override

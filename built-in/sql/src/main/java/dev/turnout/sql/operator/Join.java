@@ -7,13 +7,14 @@ import dev.turnout.core.plan.Tallies;
 import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.Tally;
 import dev.turnout.core.view.ViewShape;
+import dev.turnout.sql.format.Typed;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,7 @@ public final class Join implements Serializable {
     public record Side(StructType schema, List<Expression> key, BitSet kept, boolean unique) implements Serializable {}
 
     private final String name;
+    private final String directory;
     private final int inputLevel;
     private final Side left;
     private final Side right;
@@ -49,6 +51,7 @@ public final class Join implements Serializable {
     /** @param outer whether a left row without a match is kept */
     public Join(String name, int inputLevel, Side left, Side right, boolean outer) {
         this.name = name;
+        directory = name + " directory";
         this.inputLevel = inputLevel;
         this.left = left;
         this.right = right;
@@ -74,38 +77,35 @@ public final class Join implements Serializable {
     public void addTo(Plan plan) {
         plan.add(new Step(name, level(), this::match));
         if (spreads()) {
-            plan.add(new Step(name + " directory", inputLevel + 1, this::copy));
+            plan.add(new Step(directory, inputLevel + 1, this::copy));
         }
     }
 
     public Inlet inlet(boolean isLeft) {
         Side side = isLeft ? left : right;
         return (whole, times, out) -> {
-            Tuple row = new Tuple(
-                    whole.id(),
-                    IntStream.range(0, side.schema.size())
-                            .mapToObj(i -> side.kept.get(i) ? whole.values()[i] : null)
-                            .toArray());
-            if (side.key.stream().anyMatch(part -> whole.evaluate(part) == null)) {
+            Object[] kept = new Object[side.schema.size()];
+            Arrays.setAll(kept, i -> side.kept.get(i) ? whole.values()[i] : null);
+            Tuple row = new Tuple(whole.id(), kept);
+            List<String> parts = whole.texts(side.key);
+            if (parts.contains(Typed.NULL)) {
                 if (isLeft && outer) {
                     emit(row, null, times, out);
                 }
                 return;
             }
-            String text = String.join(ViewShape.SEPARATOR, whole.texts(side.key));
+            String text = String.join(ViewShape.SEPARATOR, parts);
             String key = text.length() > LONGEST_KEY ? Digest.hex(text) : "=" + text;
             boolean many = isLeft == manyAreLeft();
             Tally member = new Tally().withElement((many ? MANY : FEW) + row.toText(side.schema));
             if (!spreads()) {
                 out.add(new Cell(name, "", key), member, times);
             } else if (many) {
-                out.add(Buckets.cell(name, key, Buckets.of(row.id())), member, times);
-                out.add(
-                        new Cell(name + " directory", "", key),
-                        new Tally().withElement(BUCKET + Buckets.of(row.id())),
-                        times);
+                String bucket = Buckets.of(row);
+                out.add(Buckets.cell(name, key, bucket), member, times);
+                out.add(new Cell(directory, "", key), new Tally().withElement(BUCKET + bucket), times);
             } else {
-                out.add(new Cell(name + " directory", "", key), member, times);
+                out.add(new Cell(directory, "", key), member, times);
             }
         };
     }

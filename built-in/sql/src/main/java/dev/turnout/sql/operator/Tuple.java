@@ -9,9 +9,9 @@ import dev.turnout.api.Message;
 import dev.turnout.core.Digest;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.sql.format.Typed;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.StructField;
@@ -30,17 +30,34 @@ public record Tuple(String id, @Nullable Object[] values) {
     private static final int MOST_KEY_BYTES = 7000;
 
     private static final int DIGEST_BYTES = 35;
+    private static final int ID_LENGTH = 40;
 
     /** It sorts by timestamp, and has the rest at fixed places. */
     public static String idOf(Message message) {
         Arrival arrival = message.arrival();
-        return padded(Math.max(0, arrival.timestamp()), 15) + "." + padded(message.epoch(), 3)
-                + padded(arrival.partition(), 5) + "." + padded(arrival.offset(), 15);
+        StringBuilder id = new StringBuilder(ID_LENGTH);
+        pad(id, Math.max(0, arrival.timestamp()), 15).append('.');
+        pad(pad(id, message.epoch(), 3), arrival.partition(), 5).append('.');
+        return pad(id, arrival.offset(), 15).toString();
     }
 
     /** The id of a table's row, from the texts of its key. It holds no separator, and none of those texts holds this one. */
     public static String id(List<String> key) {
         return String.join("\2d", key);
+    }
+
+    /** Whether an id starts as {@link #idOf} makes it. A table's key may happen to, which does no harm. */
+    static boolean isOfMessage(String id) {
+        return id.length() >= ID_LENGTH && id.charAt(15) == '.' && id.charAt(ID_LENGTH - 16) == '.';
+    }
+
+    /** In such an id, a number that so many consecutive offsets of a partition share. */
+    static long runOf(String id, int length) {
+        long offset = 0;
+        for (int at = ID_LENGTH - 15; at < ID_LENGTH; at++) {
+            offset = 10 * offset + id.charAt(at) - '0';
+        }
+        return offset / length + 331L * id.charAt(ID_LENGTH - 17);
     }
 
     /** The epoch and the partition in the id of a stream's row. */
@@ -54,8 +71,13 @@ public record Tuple(String id, @Nullable Object[] values) {
     }
 
     static String padded(long number, int digits) {
+        return pad(new StringBuilder(), number, digits).toString();
+    }
+
+    private static StringBuilder pad(StringBuilder out, long number, int digits) {
         String text = Long.toString(number);
-        return "0".repeat(Math.max(0, digits - text.length())) + text;
+        return out.append("000000000000000", 0, Math.max(0, digits - text.length()))
+                .append(text);
     }
 
     /** An expression that fails on a row gives NULL for it, since no record may stop a query. */
@@ -73,19 +95,23 @@ public record Tuple(String id, @Nullable Object[] values) {
     }
 
     public Tuple project(List<Expression> expressions) {
-        return new Tuple(id, expressions.stream().map(this::evaluate).toArray());
+        Object[] projected = new Object[expressions.size()];
+        Arrays.setAll(projected, i -> evaluate(expressions.get(i)));
+        return new Tuple(id, projected);
     }
 
     public Tuple plus(String moreId, @Nullable Object[] more) {
         Object[] all = Arrays.copyOf(values, values.length + more.length);
         System.arraycopy(more, 0, all, values.length, more.length);
-        return new Tuple(id + moreId, all);
+        return new Tuple(id.concat(moreId), all);
     }
 
     public List<String> texts(List<Expression> expressions) {
-        return expressions.stream()
-                .map(each -> Typed.toText(evaluate(each), each.dataType()))
-                .toList();
+        List<String> texts = new ArrayList<>(expressions.size());
+        for (Expression each : expressions) {
+            texts.add(Typed.toText(evaluate(each), each.dataType()));
+        }
+        return texts;
     }
 
     /** Equal rows give equal text. */
@@ -100,16 +126,22 @@ public record Tuple(String id, @Nullable Object[] values) {
 
     public static Tuple of(String text, StructType schema) {
         StructField[] fields = schema.fields();
-        String[] parts = text.split(ViewShape.SEPARATOR, fields.length + 1);
-        return new Tuple(
-                parts[fields.length],
-                IntStream.range(0, fields.length)
-                        .mapToObj(i -> Typed.fromText(parts[i], fields[i].dataType()))
-                        .toArray());
+        Object[] values = new Object[fields.length];
+        int from = 0;
+        for (int i = 0; i < values.length; i++) {
+            int to = text.indexOf(0, from);
+            values[i] = Typed.fromText(text.substring(from, to), fields[i].dataType());
+            from = to + 1;
+        }
+        return new Tuple(text.substring(from), values);
     }
 
     /** A stored key. Parts that are too long are cut, and a digest keeps them apart. */
     public static String key(List<String> parts) {
+        String whole = parts.size() == 1 ? parts.get(0) : String.join(ViewShape.SEPARATOR, parts);
+        if (whole.length() <= LONGEST_KEY_PART) {
+            return whole;
+        }
         String key = key(parts, LONGEST_KEY_PART, LONGEST_KEY_PART);
         if (key.length() > MOST_KEY_BYTES / 3 && key.getBytes(UTF_8).length > MOST_KEY_BYTES) {
             int kept = (MOST_KEY_BYTES / parts.size() - DIGEST_BYTES) / 3;

@@ -18,6 +18,7 @@ import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.Measure;
 import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.Tally;
+import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
 import java.util.LinkedHashMap;
@@ -55,6 +56,9 @@ final class JavaView<T> implements FactReader<T>, RowMaker {
         declared.columns().forEach(column -> types.put(column.name(), Columns.type(column)));
         declared.scopes().forEach(kind -> spellings.put(kind.name() + ":", kind.spelling()));
         spellings.values().removeIf(Spelling.EXACT::equals);
+        int bucketHours = declared.bucket()
+                .map(bucket -> bucket == Shape.Bucket.HOUR ? 1 : 24)
+                .orElse(0);
         shape = new ViewShape(
                 declared.name(),
                 declared.name().startsWith("_") ? ViewShape.Exposure.UNRANKED : ViewShape.Exposure.PUBLIC,
@@ -63,9 +67,8 @@ final class JavaView<T> implements FactReader<T>, RowMaker {
                 names,
                 types,
                 spellings,
-                declared.bucket()
-                        .map(bucket -> bucket == Shape.Bucket.HOUR ? 1 : 24)
-                        .orElse(0),
+                bucketHours,
+                Trend.periodFor(bucketHours),
                 ViewShape.Grain.KEY);
     }
 

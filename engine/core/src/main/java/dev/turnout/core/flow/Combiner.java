@@ -8,7 +8,7 @@ import java.util.NoSuchElementException;
 import java.util.function.BiFunction;
 import java.util.function.ToLongBiFunction;
 
-/** Merges values by key before a shuffle, in bounded memory: when the table is full it is emitted and starts anew. */
+/** Merges values by key before a shuffle, in bounded memory: when the table is full it is emitted and starts anew. Sums that cancel out are dropped. */
 final class Combiner<I, K, V> implements Iterator<Keyed> {
     private final Iterator<I> input;
     private final int capacity;
@@ -34,6 +34,8 @@ final class Combiner<I, K, V> implements Iterator<Keyed> {
             for (long bytes = 0; bytes < capacity && input.hasNext(); ) {
                 bytes += fold.applyAsLong(input.next(), table);
             }
+            table.values()
+                    .removeIf(value -> value instanceof Sum sum && sum.tally().isZero());
             output = table.entrySet().iterator();
         }
         return output.hasNext();

@@ -2,7 +2,6 @@ package dev.turnout.core.flow;
 
 import static java.util.Objects.requireNonNull;
 
-import com.esotericsoftware.kryo.io.Output;
 import dev.turnout.api.Person;
 import dev.turnout.core.plan.Horizon;
 import dev.turnout.core.plan.Operator;
@@ -211,18 +210,5 @@ public final class Flow implements Serializable {
                             + (long) BYTES_PER_SUM * (table.size() - before);
                 },
                 (cell, sum) -> new Keyed(cell.id(), sum.toBytes()));
-    }
-
-    /** Gathers changed rows by {@link Cell#scopeId}, each group one run of encoded {@link RowChange}s. */
-    public static Iterator<Keyed> byScope(Iterator<Keyed> rows) {
-        return new Combiner<Keyed, String, Output>(
-                rows,
-                COMBINER_BYTES / 8,
-                (row, table) -> {
-                    table.computeIfAbsent(row.key(), scope -> new Output(row.value().length, -1))
-                            .writeBytes(row.value());
-                    return (long) BYTES_PER_SUM + row.value().length;
-                },
-                (scope, run) -> new Keyed(scope, run.toBytes()));
     }
 }

@@ -6,9 +6,10 @@ import dev.turnout.core.Wire;
 import dev.turnout.core.view.ViewRow;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,7 @@ public final class Leaders implements Serializable {
 
     /** Adds a row whose key is not among the leaders. */
     public void offer(ViewRow row) {
-        if (floor == null || ViewRow.ORDER.compare(row, floor) <= 0) {
+        if (admits(row)) {
             rows.add(row);
             if (rows.size() / 4 > depth) {
                 trim();
@@ -50,40 +51,59 @@ public final class Leaders implements Serializable {
         return this;
     }
 
-    /** Changes to a scope, at most one for each key. Of all but the best, only the key is kept. */
-    public static final class Changes {
-        private final Set<String> keys = new HashSet<>();
-        private final Leaders best;
-
-        public Changes(int depth) {
-            best = new Leaders(depth);
+    /** Changes to some rows of a scope. Of all but the best, only the key is kept. */
+    public record Changes(List<String> others, Leaders best) {
+        public static Changes of(int depth, List<RowChange> changes) {
+            Leaders best = new Leaders(depth);
+            for (RowChange change : changes) {
+                if (change.row() != null) {
+                    best.offer(change.row().listed(depth));
+                }
+            }
+            best.trim();
+            List<String> others = new ArrayList<>();
+            for (RowChange change : changes) {
+                if (change.row() == null || !best.admits(change.row())) {
+                    others.add(change.key());
+                }
+            }
+            return new Changes(others, best);
         }
 
-        public void add(RowChange change) {
-            keys.add(change.key());
-            if (change.row() != null) {
-                best.offer(change.row().listed(best.depth));
-            }
+        public void write(Output out) {
+            Wire.writeAll(out, others, out::writeString);
+            best.write(out);
         }
     }
 
+    private boolean admits(ViewRow row) {
+        return floor == null || ViewRow.ORDER.compare(row, floor) <= 0;
+    }
+
     /**
-     * Applies changes that were gathered for the same depth.
+     * Applies encoded {@link Changes} of the same depth, with at most one change for each key among them all.
      *
-     * @param scan gives every row of the scope, each as it was before these changes or after them
+     * @param scan gives every row of the scope, as it is after these changes
      */
-    public void apply(Changes changes, Consumer<Consumer<ViewRow>> scan) {
-        rows.removeIf(row -> changes.keys.contains(row.key()));
-        merge(changes.best);
+    public void apply(Iterator<byte[]> changes, Consumer<Consumer<ViewRow>> scan) {
+        Map<String, ViewRow> unchanged = new HashMap<>(2 * rows.size());
+        rows.forEach(row -> unchanged.put(row.key(), row));
+        Leaders changed = new Leaders(depth);
+        changes.forEachRemaining(some -> {
+            Input in = new Input(some);
+            for (int others = in.readVarInt(true); others > 0; others--) {
+                unchanged.remove(in.readString());
+            }
+            Leaders best = read(in);
+            best.rows.forEach(row -> unchanged.remove(row.key()));
+            changed.merge(best);
+        });
+        rows.removeIf(row -> !unchanged.containsKey(row.key()));
+        merge(changed);
         if (floor != null && rows.size() < depth) {
             rows.clear();
             floor = null;
-            merge(changes.best);
-            scan.accept(row -> {
-                if (!changes.keys.contains(row.key())) {
-                    offer(row.listed(depth));
-                }
-            });
+            scan.accept(row -> offer(row.listed(depth)));
         }
     }
 

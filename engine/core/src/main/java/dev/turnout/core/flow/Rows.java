@@ -1,5 +1,7 @@
 package dev.turnout.core.flow;
 
+import dev.turnout.core.trend.Shortlist;
+import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
 import java.util.HashMap;
@@ -21,6 +23,11 @@ public interface Rows {
         scopes.forEach(scope -> scan(view, scope, row -> byKey.computeIfAbsent(row.key(), key -> new HashMap<>())
                 .put(scope, row)));
         byKey.values().forEach(out);
+    }
+
+    /** That of a trend's {@code SCOPE@PERIOD}, if it has one. */
+    default Optional<Shortlist> shortlist(Trend trend, String scope) {
+        return Optional.empty();
     }
 
     /** The first {@code count} rows of a scope, in served order. */

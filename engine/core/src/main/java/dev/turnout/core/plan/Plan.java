@@ -4,6 +4,7 @@ import dev.turnout.api.Source;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.settings.Extra;
 import dev.turnout.core.view.Cell;
+import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.ViewShape;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -45,6 +46,7 @@ public final class Plan {
     private final Map<String, RowMaker> views = new LinkedHashMap<>();
     private final Map<String, Operator> operators = new HashMap<>();
     private final Map<String, ViewShape> published = new LinkedHashMap<>();
+    private final Map<String, Trend> trends = new HashMap<>();
     private final List<Cell> seeds = new ArrayList<>();
     private final List<Step> steps = new ArrayList<>();
 
@@ -103,6 +105,11 @@ public final class Plan {
         operators.put(operator.name(), operator);
     }
 
+    public void add(Trend trend) {
+        trends.put(trend.shape().name(), trend);
+        trends.put(trend.index().name(), trend);
+    }
+
     public void add(Step step) {
         steps.add(step);
     }
@@ -142,6 +149,11 @@ public final class Plan {
     /** Null for the name of a view. */
     public @Nullable Operator operator(String name) {
         return operators.get(name);
+    }
+
+    /** The trend whose counts or whose index a view is; else null. */
+    public @Nullable Trend trend(String view) {
+        return trends.get(view);
     }
 
     /** How many steps of operators lie between the entities and the rows. */

@@ -52,14 +52,13 @@ public record JsonTree(JsonNode node, String path) implements JsonValue {
 
     @Override
     public JsonTree get(String name) {
-        JsonNode field = node.has(name)
-                ? node.path(name)
-                : node.properties().stream()
-                        .filter(each -> each.getKey().equalsIgnoreCase(name))
-                        .map(Map.Entry::getValue)
-                        .findFirst()
-                        .orElse(MissingNode.getInstance());
-        return new JsonTree(field, path.isEmpty() ? name : path + "." + name);
+        JsonNode field = node.get(name);
+        for (var others = node.fields(); field == null && others.hasNext(); ) {
+            Map.Entry<String, JsonNode> other = others.next();
+            field = other.getKey().equalsIgnoreCase(name) ? other.getValue() : null;
+        }
+        return new JsonTree(
+                field == null ? MissingNode.getInstance() : field, path.isEmpty() ? name : path + "." + name);
     }
 
     @Override

@@ -73,7 +73,9 @@ public final class Tally {
             withDecimal(i, other.decimals[i].multiply(BigDecimal.valueOf(times)));
         }
         if (other.elements != null) {
-            other.elements.forEach((element, each) -> withElement(element, times * each));
+            for (Map.Entry<String, Long> element : other.elements.entrySet()) {
+                withElement(element.getKey(), times * element.getValue());
+            }
         }
         return this;
     }

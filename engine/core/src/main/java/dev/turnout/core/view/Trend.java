@@ -2,16 +2,27 @@ package dev.turnout.core.view;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.SplittableRandom;
 
-/** A view counted by event time, as three views that Turnout keeps beside it. */
+/**
+ * A view counted by event time, as three views that Turnout keeps beside it. Buckets are grouped into <em>periods</em>,
+ * and a bucket's <em>slot</em> is its distance from the start of a period.
+ */
 public record Trend(ViewShape base) {
-    public static final int BUCKETS_PER_PERIOD = 6;
+    /** The window of a trend: the bucket under way, which may be nearly empty, and the whole one before it. */
+    public static final int WINDOW = 2;
 
-    /**
-     * A row holds one key's counts for a <em>period</em> of several buckets, under the scope {@code SCOPE@PERIOD}, so a
-     * window reads the same few partitions however long the history.
-     */
+    private static final int PERIOD_OF_FORMAT_1 = 6;
+
+    /** How many buckets a new generation puts in a period. */
+    public static int periodFor(int bucketHours) {
+        return bucketHours == 0 ? 0 : 4 * pastFor(bucketHours);
+    }
+
+    private static int pastFor(int bucketHours) {
+        return bucketHours == 1 ? 24 : 7;
+    }
+
+    /** A row holds one key's counts for a period and its {@link #reach}, under the scope {@code SCOPE@PERIOD}. */
     public ViewShape shape() {
         return ViewShape.internal("_trend_" + base.name(), ViewShape.Exposure.UNRANKED, base.keys(), "counts");
     }
@@ -21,9 +32,10 @@ public record Trend(ViewShape base) {
         return ViewShape.internal("_clock_" + base.name(), ViewShape.Exposure.RANKED, List.of("bucket"), "count");
     }
 
-    /** For each period, the scopes with a checksum of their counts. It tells which lists need a refresh. */
+    /** For each period, every scope's total counts, its newest slot, and as its measure a checksum of its rows. */
     public ViewShape index() {
-        return ViewShape.internal("_index_" + base.name(), ViewShape.Exposure.UNRANKED, List.of("scope"), "checksum");
+        return ViewShape.internal(
+                "_index_" + base.name(), ViewShape.Exposure.UNRANKED, List.of("scope"), "newest", "counts");
     }
 
     public String table() {
@@ -34,6 +46,26 @@ public record Trend(ViewShape base) {
         return Duration.ofHours(base.bucketHours());
     }
 
+    /** The default window, in buckets, and the past that a trend is compared with. */
+    public int past() {
+        return pastFor(base.bucketHours());
+    }
+
+    /** In buckets. */
+    public int period() {
+        return isOfFormat1() ? PERIOD_OF_FORMAT_1 : base.period();
+    }
+
+    /** How many buckets before its period a row repeats, so that one row holds all of a key's trend. */
+    public int reach() {
+        return isOfFormat1() ? 0 : past() + WINDOW - 1;
+    }
+
+    /** Such a generation is still read until the next batch run. It has no shortlists, and no totals in its index. */
+    public boolean isOfFormat1() {
+        return base.period() == 0;
+    }
+
     public static String scope(String scope, long period) {
         return scope + "@" + period;
     }
@@ -41,26 +73,5 @@ public record Trend(ViewShape base) {
     /** The period in a name that {@link #scope} gave. */
     public static long period(String scope) {
         return Long.parseLong(scope, scope.lastIndexOf('@') + 1, scope.length(), 10);
-    }
-
-    public static long[] counts(ViewRow row) {
-        // A window reads millions of these, and a JSON parser for each would take most of its time.
-        String json = row.json();
-        long[] counts = new long[BUCKETS_PER_PERIOD];
-        for (int i = 0, from = json.lastIndexOf('[') + 1; i < counts.length; i++) {
-            int to = json.indexOf(i < counts.length - 1 ? ',' : ']', from);
-            counts[i] = Long.parseLong(json, from, to, 10);
-            from = to + 1;
-        }
-        return counts;
-    }
-
-    /** What one count adds to its scope's checksum. {@link String#hashCode} would let two keys cancel out. */
-    public static long checksum(String key, long bucket, long count) {
-        long hash = bucket;
-        for (int i = 0; i < key.length(); i++) {
-            hash = (Long.rotateLeft(hash, 29) ^ key.charAt(i)) * 0x9E3779B97F4A7C15L + bucket;
-        }
-        return count * new SplittableRandom(hash).nextLong();
     }
 }

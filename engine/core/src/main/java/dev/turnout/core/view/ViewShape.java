@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param types the CQL type of each column, or {@link #NESTED}
  * @param spellings those of key columns, and of each {@code kind:} of scope, that are not exact
  * @param bucketHours the step of its trend; 0 without one
+ * @param period how many buckets a row of its trend holds; 0 in format 1
  */
 public record ViewShape(
         String name,
@@ -31,6 +32,7 @@ public record ViewShape(
         Map<String, String> types,
         Map<String, Spelling> spellings,
         int bucketHours,
+        int period,
         Grain grain)
         implements Serializable {
     /** Joins the parts of a key. It sorts below every other character, so keys sort part by part. */
@@ -69,7 +71,7 @@ public record ViewShape(
 
     /** One that Turnout keeps for itself. */
     public static ViewShape internal(String name, Exposure exposure, List<String> keys, String... columns) {
-        return new ViewShape(name, exposure, List.of(), keys, List.of(columns), Map.of(), Map.of(), 0, Grain.KEY);
+        return new ViewShape(name, exposure, List.of(), keys, List.of(columns), Map.of(), Map.of(), 0, 0, Grain.KEY);
     }
 
     public List<String> allColumns() {

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.esotericsoftware.kryo.io.Input;
 import dev.turnout.core.Wire;
 import dev.turnout.core.view.ViewRow;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -19,6 +21,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LeadersTest {
+    private static Iterator<byte[]> candidates(int depth, List<List<RowChange>> tasks) {
+        return tasks.stream()
+                .map(changes -> Wire.bytes(Leaders.Changes.of(depth, changes)::write))
+                .iterator();
+    }
+
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
     void theTopIsExactUnderRisesFallsAndWithdrawals(long seed) {
@@ -27,7 +35,7 @@ class LeadersTest {
         Leaders leaders = new Leaders(3);
         AtomicInteger scans = new AtomicInteger();
         for (int round = 0; round < 500; round++) {
-            List<ViewRow> before = List.copyOf(all.values());
+
             List<RowChange> changes = random.ints(0, 40)
                     .distinct()
                     .limit(1 + random.nextInt(round % 10 == 0 ? 40 : 12))
@@ -35,12 +43,12 @@ class LeadersTest {
                             "k" + key, random.nextInt(3) == 0 ? null : new ViewRow("k" + key, random.nextInt(8), "")))
                     .toList();
             changes.forEach(change -> all.compute(change.key(), (key, old) -> change.row()));
-            Leaders.Changes gathered = new Leaders.Changes(3);
-            changes.forEach(gathered::add);
-            leaders.apply(gathered, out -> {
-                scans.incrementAndGet();
-                (random.nextBoolean() ? before : all.values()).forEach(out);
-            });
+            int half = random.nextInt(changes.size() + 1);
+            leaders.apply(
+                    candidates(3, List.of(changes.subList(0, half), changes.subList(half, changes.size()))), out -> {
+                        scans.incrementAndGet();
+                        all.values().forEach(out);
+                    });
             leaders = Leaders.read(new Input(Wire.bytes(leaders::write)));
             assertThat(leaders.top())
                     .isEqualTo(all.values().stream()
@@ -55,14 +63,14 @@ class LeadersTest {
 
     @Test
     void aTopListOfLongTextsFitsOneWriteAndKeepsItsNumbers() {
-        Leaders.Changes changes = new Leaders.Changes(100);
+        List<RowChange> changes = new ArrayList<>();
         IntStream.range(0, 120)
                 .forEach(key -> changes.add(RowChange.to(new ViewRow(
                         "k" + key,
                         key,
                         "{\"sum\":1234567890123456.70,\"most\":\"" + "東".repeat(100_000) + key + "\"}"))));
         Leaders leaders = new Leaders(100);
-        leaders.apply(changes, out -> {});
+        leaders.apply(candidates(100, List.of(changes)), out -> {});
 
         assertThat(leaders.top().stream()
                         .mapToInt(row -> row.json().getBytes(UTF_8).length)

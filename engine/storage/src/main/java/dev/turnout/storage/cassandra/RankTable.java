@@ -9,6 +9,7 @@ import dev.turnout.core.Json;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -38,22 +39,21 @@ public record RankTable(Cassandra cassandra, String name, Map<String, String> ty
         return Json.plainly(columns);
     }
 
-    /** Writes the ranks that differ from {@code before}, or with null, all of them. */
-    public void write(
-            Writes writes, String scope, @Nullable List<ViewRow> before, List<ViewRow> after, long timestamp) {
+    /** Writes the given ranks, counted from 0, or with null all of them. The one past the end stands for all further ones. */
+    public void write(Writes writes, String scope, @Nullable BitSet ranks, List<ViewRow> after, long timestamp) {
         BoundStatement insert =
-                cassandra.prepare("INSERT INTO " + table() + " JSON ?").bind();
+                cassandra.prepare("INSERT INTO " + table() + " JSON ?").bind().setRoutingKey(Cassandra.text(scope));
         String prefix = "{\"scope\":" + Json.write(scope) + ",\"rank\":";
         List<BoundStatement> statements = new ArrayList<>();
         for (int i = 0; i < after.size(); i++) {
-            if (before == null || i >= before.size() || !before.get(i).equals(after.get(i))) {
+            if (ranks == null || ranks.get(i)) {
                 statements.add(insert.setBytesUnsafe(
                         0,
                         Cassandra.text(prefix + (i + 1) + ","
                                 + insertable(after.get(i)).substring(1))));
             }
         }
-        if (before == null || before.size() > after.size()) {
+        if (ranks == null || ranks.get(after.size())) {
             statements.add(cassandra
                     .prepare("DELETE FROM " + table() + " WHERE scope = ? AND rank > ?")
                     .bind(scope, after.size()));

@@ -7,19 +7,23 @@ import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
 import com.datastax.oss.protocol.internal.util.Bytes;
 import com.esotericsoftware.kryo.io.Input;
 import dev.turnout.core.flow.Rows;
+import dev.turnout.core.trend.Shortlist;
 import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.Scopes;
+import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.storage.handover.BrokenGenerationException;
 import dev.turnout.storage.handover.Generation;
 import java.io.Serializable;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -186,23 +190,47 @@ public final class ViewReader implements Rows {
     }
 
     public Optional<TopList> topList(String view, String scope, int count) {
-        Row row = cassandra
+        return list(view, scope).map(found -> topList(found, count));
+    }
+
+    @Override
+    public Optional<Shortlist> shortlist(Trend trend, String scope) {
+        return list(trend.shape().name(), scope).map(found -> Shortlist.read(trend, valueOf(found)));
+    }
+
+    /** The timestamp of the write that put a scope's list there; 0 without one. */
+    public long listedAt(String view, String scope) {
+        return list(view, scope).map(found -> found.getLong(3)).orElse(0L);
+    }
+
+    private Optional<Row> list(String view, String scope) {
+        return Optional.ofNullable(cassandra
                 .execute(
                         leaders() + " WHERE generation = ? AND view_name = ? AND scope = ?",
                         generation.number(),
                         view,
                         scope)
-                .one();
-        return Optional.ofNullable(row).map(found -> topList(found, count));
+                .one());
     }
 
-    /** Every scope's top list, a few at a time. */
-    public void eachTopList(Consumer<TopList> out) {
+    private static Input valueOf(Row list) {
+        return new Input(Bytes.getArray(requireNonNull(list.getByteBuffer(2))));
+    }
+
+    /** The top list of every scope of some views, a few at a time. */
+    public void eachTopList(Set<String> views, int count, Consumer<TopList> out) {
         cassandra.read(leaders()).forEachRemaining(row -> {
-            if (row.getLong("generation") == generation.number()) {
-                out.accept(topList(row, Integer.MAX_VALUE));
+            if (row.getLong("generation") == generation.number() && views.contains(row.getString(0))) {
+                out.accept(topList(row, count));
             }
         });
+    }
+
+    /** The scopes of some views that have a list, by {@link Cell#scopeId}. */
+    public Set<String> listed(Set<String> views) {
+        Set<String> scopes = new HashSet<>();
+        eachTopList(views, 0, list -> scopes.add(new Cell(list.view, list.scope, "").scopeId()));
+        return scopes;
     }
 
     private String leaders() {
@@ -211,7 +239,7 @@ public final class ViewReader implements Rows {
     }
 
     private static TopList topList(Row row, int count) {
-        Input in = new Input(Bytes.getArray(requireNonNull(row.getByteBuffer(2))));
+        Input in = valueOf(row);
         List<ViewRow> rows = Stream.generate(() -> ViewRow.read(in))
                 .limit(Math.min(count, in.readVarInt(true)))
                 .toList();

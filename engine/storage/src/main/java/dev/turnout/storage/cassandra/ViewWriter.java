@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.datastax.oss.driver.api.core.cql.BoundStatement;
 import com.datastax.oss.driver.api.core.cql.BoundStatementBuilder;
 import com.datastax.oss.driver.api.core.cql.PreparedStatement;
-import dev.turnout.core.Wire;
+import dev.turnout.core.flow.ListChange;
 import dev.turnout.core.flow.RowChange;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.storage.handover.Generation;
@@ -80,11 +80,16 @@ public final class ViewWriter {
                 .build();
     }
 
-    public void leaders(String view, String scope, List<ViewRow> top) {
-        byte[] rows = Wire.bytes(out -> Wire.writeAll(out, top, row -> row.write(out)));
+    /** A top list or a shortlist, as one value. */
+    public void list(String view, String scope, byte[] rows) {
         writes.send(
                 List.of(cassandra.prepare(insertLeaders).bind(generation.number(), view, scope, ByteBuffer.wrap(rows))),
                 timestamp);
+    }
+
+    /** Waits until all is written. */
+    public void flush() {
+        writes.flush();
     }
 
     /** Puts a seal in each of the generation's tables, before anything else; see {@link ViewReader#isSealed}. */
@@ -93,7 +98,7 @@ public final class ViewWriter {
         try (Writes writes = new Writes(cassandra)) {
             batch(cassandra, writes, generation).rows(ViewReader.SEAL, ViewReader.SEAL, seal);
             realtime(cassandra, writes, generation, -1).rows(ViewReader.SEAL, ViewReader.SEAL, seal);
-            batch(cassandra, writes, generation).leaders(ViewReader.SEAL, ViewReader.SEAL, List.of());
+            batch(cassandra, writes, generation).list(ViewReader.SEAL, ViewReader.SEAL, ListChange.valueOf(List.of()));
         }
     }
 

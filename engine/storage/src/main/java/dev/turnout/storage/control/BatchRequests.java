@@ -12,8 +12,13 @@ import java.util.OptionalLong;
 public record BatchRequests(Cassandra cassandra) {
     /** Returns the ticket. Requests that wait together are answered by one run. */
     public long request(boolean acceptLoss) {
+        return request(acceptLoss, false);
+    }
+
+    /** With {@code full}, the run reuses nothing of the last one. */
+    public long request(boolean acceptLoss, boolean full) {
         return new ControlRow(cassandra)
-                .update(control -> control.request(acceptLoss))
+                .update(control -> control.request(acceptLoss, full))
                 .tickets()
                 .requested();
     }

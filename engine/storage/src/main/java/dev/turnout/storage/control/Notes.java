@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.datastax.oss.driver.api.core.cql.Row;
 import dev.turnout.core.Json;
 import dev.turnout.storage.cassandra.Cassandra;
-import dev.turnout.storage.cassandra.Writes;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -27,15 +25,6 @@ public record Notes<T>(Cassandra cassandra, String subject, Class<T> type) {
                 subject,
                 name,
                 Json.write(document),
-                timestamp);
-    }
-
-    /** The same, among other writes that are under way. */
-    public void put(Writes writes, String name, T document, long timestamp) {
-        writes.send(
-                List.of(cassandra
-                        .prepare("INSERT INTO turnout.notes (subject, name, document) VALUES (?, ?, ?)")
-                        .bind(subject, name, Json.write(document))),
                 timestamp);
     }
 

@@ -28,7 +28,7 @@ public record Control(
         List<BatchRun> runs,
         List<String> losses) {
     public static final Control START =
-            new Control(HandOver.START, Map.of(), 0, new Tickets(0, 0, 0, 0), null, List.of(), List.of());
+            new Control(HandOver.START, Map.of(), 0, new Tickets(0, 0, 0, 0, 0), null, List.of(), List.of());
 
     private static final int RUNS_KEPT = 20;
     private static final int LOSSES_KEPT = 50;
@@ -45,8 +45,9 @@ public record Control(
      * Batch runs are asked for by ticket: the last one given out, answered, and answered with success.
      *
      * @param lossAcceptedBy the ticket with which the operator accepted that Kafka dropped unread records
+     * @param fullBy the last ticket that asked for every record to be parsed again
      */
-    public record Tickets(long requested, long answered, long succeeded, long lossAcceptedBy) {}
+    public record Tickets(long requested, long answered, long succeeded, long lossAcceptedBy, long fullBy) {}
 
     /** {@code generation} is 0 if it failed before it had one, and {@code failure} is null if it did not fail. */
     public record BatchRun(
@@ -62,6 +63,12 @@ public record Control(
     @JsonIgnore
     public boolean isBatchRequested() {
         return tickets.requested > tickets.answered;
+    }
+
+    /** It stays so until such a run has succeeded. */
+    @JsonIgnore
+    public boolean isFullRunRequested() {
+        return tickets.fullBy > tickets.succeeded;
     }
 
     Control with(HandOver next) {
@@ -118,12 +125,21 @@ public record Control(
     }
 
     public Control request(boolean acceptLoss) {
+        return request(acceptLoss, false);
+    }
+
+    public Control request(boolean acceptLoss, boolean full) {
         long ticket = tickets.requested + 1;
         return new Control(
                 handOver,
                 holders,
                 lastTenure,
-                new Tickets(ticket, tickets.answered, tickets.succeeded, acceptLoss ? ticket : tickets.lossAcceptedBy),
+                new Tickets(
+                        ticket,
+                        tickets.answered,
+                        tickets.succeeded,
+                        acceptLoss ? ticket : tickets.lossAcceptedBy,
+                        full ? ticket : tickets.fullBy),
                 running,
                 runs,
                 losses);
@@ -135,7 +151,8 @@ public record Control(
                         tickets.requested,
                         ticket,
                         run.failure == null ? ticket : tickets.succeeded,
-                        tickets.lossAcceptedBy),
+                        tickets.lossAcceptedBy,
+                        tickets.fullBy),
                 run);
     }
 

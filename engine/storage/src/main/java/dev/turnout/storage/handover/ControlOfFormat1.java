@@ -63,6 +63,7 @@ record ControlOfFormat1(
                         "hashtag",
                         Spelling.HASHTAG),
                 bucketHours,
+                0,
                 ViewShape.Grain.KEY);
     }
 
@@ -93,7 +94,7 @@ record ControlOfFormat1(
                 new HandOver(phase, served, next == null ? null : whole(next), Map.of(), lastNumber, lastStamp),
                 Map.of(),
                 0,
-                new Control.Tickets(requested, answered, succeeded, lossAcceptedBy),
+                new Control.Tickets(requested, answered, succeeded, lossAcceptedBy, 0),
                 null,
                 requireNonNullElse(runs, List.of()),
                 requireNonNullElse(losses, List.of()));

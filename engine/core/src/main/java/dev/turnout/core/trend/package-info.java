@@ -1,0 +1,5 @@
+/** What the layers and the readers share of counting by time. */
+@NullMarked
+package dev.turnout.core.trend;
+
+import org.jspecify.annotations.NullMarked;
