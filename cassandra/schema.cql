@@ -57,7 +57,7 @@ CREATE TABLE IF NOT EXISTS turnout.trending_topics (
 -- Everything below is internal, and may change. Generations take turns in two slots, a and b.
 -- A slot's tables are made when a generation is first built in it, and get a suffix if they are ever replaced.
 -- A row of a realtime table overrides the batch table's; one whose columns are '' marks a withdrawn row.
--- leaders holds each scope's merged top list as one value.
+-- leaders holds each scope's merged top list as one value, or for a trend, its shortlist.
 
 CREATE TABLE IF NOT EXISTS turnout.batchview_a (
     generation bigint, view_name text, scope text, shard int, row_key text, measure bigint, columns text,

@@ -161,10 +161,10 @@ final class KeysBench implements Callable<Integer> {
             }
         }
 
-        /** The servers are held to the same cores as the pipeline, as in every other measurement. */
+        /** The servers are held to the same cores as the pipeline, as in every other measurement. The order evens out the growth of the state. */
         void cores() {
             List<Double> seconds = new ArrayList<>();
-            for (String cores : List.of("0", "0,1")) {
+            for (String cores : List.of("0,1", "0", "0", "0,1")) {
                 Stream.of(pipeline, arena.servers().kafka(), arena.servers().cassandra())
                         .forEach(child -> Child.output(
                                 "taskset",
@@ -175,12 +175,14 @@ final class KeysBench implements Callable<Integer> {
                                 Long.toString(child.process().pid())));
                 seconds.add(secondsToAdd(1_000_000));
             }
+            double one = (seconds.get(1) + seconds.get(2)) / 2;
+            double two = (seconds.get(0) + seconds.get(3)) / 2;
             System.out.printf(
                     Locale.ROOT,
                     "A million new keys in world: %.1f s on one core, %.1f s on two: %.2f%n",
-                    seconds.get(0),
-                    seconds.get(1),
-                    seconds.get(0) / seconds.get(1));
+                    one,
+                    two,
+                    one / two);
         }
 
         void spill() {

@@ -7,6 +7,7 @@ import dev.turnout.core.flow.StateSteps;
 import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.Scopes;
 import dev.turnout.engine.Connector;
+import dev.turnout.engine.Frames;
 import dev.turnout.engine.RowWriter;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.cassandra.ViewReader;
@@ -66,17 +67,13 @@ final class Steps implements Serializable {
         this.connector = connector;
     }
 
-    /** Per entity: merges its new parts, and says how its facts changed. */
-    Iterator<Revision> entity(String key, Iterator<byte[]> parts, GroupState<byte[]> state) {
-        return parts.hasNext()
-                ? List.of(steps.entity(key, parts, new SparkState(state))).iterator()
-                : Collections.emptyIterator();
+    Frames.Packing toward(int level) {
+        return output -> steps.toward(level, output);
     }
 
-    /** Per key of the operators of one level. */
-    Iterator<Revision> operator(int level, String id, Iterator<byte[]> differences, GroupState<byte[]> state) {
-        return List.of(steps.operator(level, id, differences, new SparkState(state)))
-                .iterator();
+    /** Per entity at level 0, and per key of an operator at the others. */
+    Iterator<Revision> revise(int level, String key, Iterator<byte[]> values, GroupState<byte[]> state) {
+        return values.hasNext() ? steps.step(level, key, values, new SparkState(state)) : Collections.emptyIterator();
     }
 
     /** Per row: adds the differences to its sum, and gives its new value. */

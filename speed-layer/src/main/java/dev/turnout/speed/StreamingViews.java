@@ -60,17 +60,17 @@ final class StreamingViews {
                 .option("startingOffsets", start.toSparkJson())
                 .option("maxOffsetsPerTrigger", settings.speed().maxRecords())
                 .load();
-        var parts = Frames.parts(Frames.records(kafka, generation.cut()), flow);
+        var parts = Frames.parts(Frames.records(kafka, generation.cut()), flow, steps.toward(0));
         var revisions = stateful(
                 parts,
                 initial.apply(Snapshot.Content.ENTITIES),
                 Frames.REVISIONS,
-                (key, values, state) -> steps.entity(key, Frames.values(values), state));
+                (key, values, state) -> steps.revise(0, key, Frames.values(values), state));
         for (int each = 1; each <= flow.plan().levels(); each++) {
             int level = each;
-            Step<Revision> step = (key, values, state) -> steps.operator(level, key, Frames.values(values), state);
+            Step<Revision> step = (key, values, state) -> steps.revise(level, key, Frames.values(values), state);
             // Operators start without state: all of theirs is in the cold store.
-            revisions = Frames.byKey(Frames.sums(revisions, flow))
+            revisions = Frames.byKey(Frames.sums(revisions, flow, steps.toward(level)))
                     .flatMapGroupsWithState(
                             step,
                             OutputMode.Append(),

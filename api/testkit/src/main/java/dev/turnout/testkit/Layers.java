@@ -45,13 +45,17 @@ public final class Layers {
     /** Appends to the log, and runs a micro-batch. */
     public void stream(List<Envelope> records) {
         log.addAll(records);
-        Map<String, List<byte[]>> sums =
-                next(shuffled(records, flow::parts), (key, parts) -> steps.entity(key, parts, state(key)));
-        for (int each = 1; each <= flow.plan().levels(); each++) {
+        Map<String, List<byte[]>> groups = shuffled(records, task -> steps.toward(0, flow.parts(task)));
+        for (int each = 0; each <= flow.plan().levels(); each++) {
             int level = each;
-            sums = next(sums, (id, differences) -> steps.operator(level, id, differences, state(id)));
+            List<Revision> revisions = new ArrayList<>();
+            groups.forEach((key, values) ->
+                    steps.step(level, key, values.iterator(), state(key)).forEachRemaining(revisions::add));
+            groups = shuffled(
+                    revisions,
+                    level == flow.plan().levels() ? flow::sums : task -> steps.toward(level + 1, flow.sums(task)));
         }
-        sums.forEach((id, differences) -> steps.row(Cell.of(id), differences.iterator(), state(id))
+        groups.forEach((id, differences) -> steps.row(Cell.of(id), differences.iterator(), state(id))
                 .ifPresent(change -> served.compute(Cell.of(id), (cell, old) -> change.row())));
     }
 

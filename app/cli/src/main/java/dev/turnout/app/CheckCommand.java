@@ -38,7 +38,7 @@ final class CheckCommand implements Runnable {
                         Terminal.printJson(line);
                     });
             if (differences.get() > 0) {
-                throw new TurnoutException(differences + " served rows differ: turnout batch repairs them");
+                throw new TurnoutException(differences + " served rows differ: turnout batch --full repairs them");
             }
             Terminal.say("Generation " + generation + ": every served row equals the recomputation.");
         }

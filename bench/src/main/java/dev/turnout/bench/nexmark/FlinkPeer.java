@@ -20,13 +20,14 @@ record FlinkPeer(Deployment deployment, int cassandraPort) {
     private static final String EVENT_TIME =
             ", ts AS TO_TIMESTAMP_LTZ(made, 3), WATERMARK FOR ts AS ts - INTERVAL '4' SECOND";
 
-    /** The seconds from the start of its tasks to its last row. */
-    double catchUp(Question question, Answers answers) throws IOException {
+    /** It starts when its tasks do, and ends with its last row. */
+    Nexmark.Lap catchUp(Question question, Answers answers) throws IOException {
         deployment
                 .cassandra()
                 .alter(
                         "CREATE TABLE IF NOT EXISTS turnout.flink_rows (shard int, row_key text, columns text, PRIMARY KEY (shard, row_key))");
 
+        long launched = System.currentTimeMillis();
         run(question);
         List<Row> rows = deployment
                 .cassandra()
@@ -37,7 +38,7 @@ record FlinkPeer(Deployment deployment, int cassandraPort) {
                 "Flink",
                 rows.stream().map(row -> String.valueOf(row.getString(1))).filter(row -> !row.isEmpty()));
         var micros = rows.stream().mapToLong(row -> row.getLong(2)).summaryStatistics();
-        return (micros.getMax() - micros.getMin()) / 1e6;
+        return new Nexmark.Lap(launched, micros.getMin() / 1000, micros.getMax() / 1000);
     }
 
     private void run(Question question) throws IOException {

@@ -50,6 +50,17 @@ public final class Nexmark implements Callable<Integer> {
     @Nullable
     Path profiles;
 
+    /** In epoch milliseconds. */
+    record Lap(long launched, long started, long finished) {
+        double seconds() {
+            return (finished - started) / 1e3;
+        }
+
+        double sinceLaunch() {
+            return (finished - launched) / 1e3;
+        }
+    }
+
     @Override
     public Integer call() throws IOException {
         Map<Question, Deployment> deployments = new EnumMap<>(Question.class);
@@ -58,23 +69,24 @@ public final class Nexmark implements Callable<Integer> {
             Answers answers = new Answers(load(deployments.values().iterator().next()));
             List<Double> ratios = new ArrayList<>();
             System.out.println(
-                    "| Query | Turnout | Flink SQL | Turnout's throughput over Flink's |\n|---|---|---|---|");
+                    "| Query | Turnout | Flink SQL | Turnout's throughput over Flink's | The same, from launch |\n|---|---|---|---|---|");
             for (var each : deployments.entrySet()) {
-                double turnout = turnout(each.getValue(), each.getKey(), answers);
-                double flink =
+                Lap turnout = turnout(each.getValue(), each.getKey(), answers);
+                Lap flink =
                         new FlinkPeer(each.getValue(), arena.servers().cassandraPort()).catchUp(each.getKey(), answers);
-                ratios.add(flink / turnout);
+                ratios.add(flink.seconds() / turnout.seconds());
                 System.out.printf(
                         Locale.ROOT,
-                        "| %s | %.1f s | %.1f s | %.2f |%n",
+                        "| %s | %.1f s | %.1f s | %.2f | %.2f |%n",
                         each.getKey().label(),
-                        turnout,
-                        flink,
-                        flink / turnout);
+                        turnout.seconds(),
+                        flink.seconds(),
+                        flink.seconds() / turnout.seconds(),
+                        flink.sinceLaunch() / turnout.sinceLaunch());
             }
             System.out.printf(
                     Locale.ROOT,
-                    "| Geometric mean | | | %.2f |%n",
+                    "| Geometric mean | | | %.2f | |%n",
                     Math.exp(ratios.stream().mapToDouble(Math::log).average().orElseThrow()));
         } finally {
             deployments.values().forEach(Deployment::close);
@@ -107,10 +119,11 @@ public final class Nexmark implements Callable<Integer> {
         return stream;
     }
 
-    private double turnout(Deployment deployment, Question question, Answers answers) {
+    private Lap turnout(Deployment deployment, Question question, Answers answers) {
         Replay replay = new Replay(deployment);
         replay.prepare();
         Replay.Span span;
+        long launched = System.currentTimeMillis();
         try (Child pipeline = deployment.run(profiles == null ? List.of() : Child.RECORDING, "--only", "speed")) {
             span = replay.await();
             if (profiles != null) {
@@ -129,6 +142,6 @@ public final class Nexmark implements Callable<Integer> {
                                             .asText())
                                     .collect(joining("|"));
                         }));
-        return (span.finished() - span.started()) / 1e3;
+        return new Lap(launched, span.started(), span.finished());
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.view.ViewRow;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -160,6 +161,33 @@ class KsqlTest {
         assertThat(engine.log.get(0).value()).asString(UTF_8).isEqualTo("\"x;y\";2");
         assertThat(engine.rows("V")).containsExactly("{'ID':258,'A':'x;y','DAY':'1970-01-03'}");
         assertThat(engine.rows("_rejects")).singleElement().asString().contains("must be 8 bytes, not 1");
+    }
+
+    @Test
+    void theLeastAndGreatestOfAStreamKeepNoOtherValue() {
+        engine.run("""
+            CREATE STREAM m (i INT, l BIGINT, x DOUBLE, d DECIMAL(18, 2), day DATE, at TIMESTAMP, none INT) WITH (KAFKA_TOPIC='m');
+            CREATE TABLE lo AS SELECT MIN(i) i, MIN(l) l, MIN(x) x, MIN(d) d, MIN(day) day, MIN(at) at, MIN(none) none FROM m;
+            CREATE TABLE hi AS SELECT MAX(i) i, MAX(l) l, MAX(x) x, MAX(d) d, MAX(day) day, MAX(at) at, MAX(none) none FROM m""");
+        engine.put("m", null, """
+            {"i": -7, "l": 9223372036854775807, "x": -2.5, "d": -9999999999999999.99, "day": "1969-12-30", "at": "1969-12-31T23:59:59.5Z"}""");
+        assertThat(engine.rows("LO")).isEqualTo(engine.rows("HI"));
+        engine.layers().batch(Duration.ofDays(1));
+        engine.send(IntStream.range(0, 2000)
+                .mapToObj(n -> InMemory.message("m", null, "{\"i\":%d,\"x\":-1.%d1}".formatted(n, n)))
+                .toList());
+        engine.put("m", null, """
+            {"l": -9223372036854775808, "x": -0.25, "d": 3, "day": "2024-02-29", "at": "2024-02-29T00:00:00Z"}""");
+        assertThat(engine.rows("LO"))
+                .containsExactly(
+                        "{'I':-7,'L':-9223372036854775808,'X':-2.5,'D':-9999999999999999.99,'DAY':'1969-12-30','AT':'1969-12-31T23:59:59.500Z','NONE':null}");
+        assertThat(engine.rows("HI"))
+                .containsExactly(
+                        "{'I':1999,'L':9223372036854775807,'X':-0.25,'D':3.00,'DAY':'2024-02-29','AT':'2024-02-29T00:00:00Z','NONE':null}");
+        assertThat(engine.layers().state().values().stream()
+                        .mapToInt(entry -> entry.length)
+                        .sum())
+                .isLessThan(500);
     }
 
     @Test

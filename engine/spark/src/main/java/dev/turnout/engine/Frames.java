@@ -7,11 +7,13 @@ import dev.turnout.core.record.Envelope;
 import dev.turnout.core.settings.KafkaSettings;
 import dev.turnout.storage.kafka.Cut;
 import dev.turnout.storage.kafka.KafkaClients;
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.spark.api.java.function.MapPartitionsFunction;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -39,6 +41,9 @@ public final class Frames {
             "source STRING, topic STRING, epoch INT, partition INT, offset LONG, timestamp LONG, key BINARY, value BINARY");
 
     private Frames() {}
+
+    /** The last thing that a task does to its output. */
+    public interface Packing extends UnaryOperator<Iterator<Keyed>>, Serializable {}
 
     /** Options for Spark's Kafka source. Aborted transactions are never read, and missing records fail the read. */
     public static Map<String, String> kafkaOptions(KafkaSettings kafka) {
@@ -88,15 +93,25 @@ public final class Frames {
     }
 
     public static Dataset<Tuple2<String, byte[]>> parts(Dataset<Row> records, Flow flow) {
+        return parts(records, flow, output -> output);
+    }
+
+    public static Dataset<Tuple2<String, byte[]>> parts(Dataset<Row> records, Flow flow, Packing packing) {
         return records.mapPartitions(
                 (MapPartitionsFunction<Row, Tuple2<String, byte[]>>)
-                        rows -> tuples(flow.parts(map(rows, Frames::envelope))),
+                        rows -> tuples(packing.apply(flow.parts(map(rows, Frames::envelope)))),
                 KEYED);
     }
 
     public static Dataset<Tuple2<String, byte[]>> sums(Dataset<Revision> revisions, Flow flow) {
+        return sums(revisions, flow, output -> output);
+    }
+
+    public static Dataset<Tuple2<String, byte[]>> sums(Dataset<Revision> revisions, Flow flow, Packing packing) {
         return revisions.mapPartitions(
-                (MapPartitionsFunction<Revision, Tuple2<String, byte[]>>) changes -> tuples(flow.sums(changes)), KEYED);
+                (MapPartitionsFunction<Revision, Tuple2<String, byte[]>>)
+                        changes -> tuples(packing.apply(flow.sums(changes))),
+                KEYED);
     }
 
     public static KeyValueGroupedDataset<String, Tuple2<String, byte[]>> byKey(Dataset<Tuple2<String, byte[]>> keyed) {

@@ -93,7 +93,7 @@ final class Aggregates {
         if (aggregators.size() == MOST) {
             throw fragment.error("a view is limited to " + MOST + " aggregates");
         }
-        aggregators.add(new Aggregator(aggregators.size(), kind, arguments, limit));
+        aggregators.add(new Aggregator(aggregators.size(), kind, arguments, limit, input.onlyGrows()));
         return aggregators.size() - 1;
     }
 

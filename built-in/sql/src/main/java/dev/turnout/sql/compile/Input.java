@@ -40,6 +40,11 @@ record Input(
                 relation.step());
     }
 
+    /** A stream's rows are withdrawn only by a join, which raises the level. */
+    boolean onlyGrows() {
+        return kind == Relation.Kind.STREAM && level == 0;
+    }
+
     /** The same, with more columns, after one more step. */
     Input then(List<Expressions.Field> more, Relation.Kind nextKind, Outlet next, String nextStep) {
         return new Input(columns.plus(more), visible, keys, joinKeys, time, nextKind, level, next, nextStep);

@@ -35,8 +35,10 @@ import org.jspecify.annotations.Nullable;
  * own result, so one change costs the same however large the group is.
  *
  * @param limit the K of TOPK; for the two kinds by offset, 1 if nulls count and 0 if not
+ * @param onlyGrows whether no row of its input is ever withdrawn, so that a MIN or a MAX need not keep the others
  */
-public record Aggregator(int index, Kind kind, List<Expression> arguments, int limit) implements Serializable {
+public record Aggregator(int index, Kind kind, List<Expression> arguments, int limit, boolean onlyGrows)
+        implements Serializable {
     /** Each has four counts in the tally: of values that are not null, of NaNs, and of the two infinities. */
     private static final int COUNTS = 4;
 
@@ -53,13 +55,22 @@ public record Aggregator(int index, Kind kind, List<Expression> arguments, int l
         LATEST_BY_OFFSET,
         EARLIEST_BY_OFFSET;
 
-        boolean isSpread() {
-            return compareTo(COUNT_DISTINCT) >= 0;
-        }
-
         public boolean isByOffset() {
             return this == LATEST_BY_OFFSET || this == EARLIEST_BY_OFFSET;
         }
+    }
+
+    boolean isSpread() {
+        return kind.compareTo(Kind.COUNT_DISTINCT) >= 0 && !isPeak();
+    }
+
+    private boolean isPeak() {
+        return onlyGrows && (kind == Kind.MIN || kind == Kind.MAX) && Peaks.canHold(given());
+    }
+
+    /** A least value is kept as the peak of the reversed order. */
+    private long flipped(long peak) {
+        return kind == Kind.MIN ? ~peak : peak;
     }
 
     /** As in Spark SQL. */
@@ -95,6 +106,7 @@ public record Aggregator(int index, Kind kind, List<Expression> arguments, int l
     /** @param spread takes each element that goes to a bucket, in place of the group */
     void contribute(Tuple row, Tally group, Consumer<String> spread) {
         List<String> texts = new ArrayList<>();
+
         for (Expression argument : arguments) {
             Object value = row.evaluate(argument);
             if (value == null && !(kind.isByOffset() && limit == 1)) {
@@ -102,17 +114,21 @@ public record Aggregator(int index, Kind kind, List<Expression> arguments, int l
             }
             if (kind == Kind.SUM || kind == Kind.AVG) {
                 add(requireNonNull(value), group);
+            } else if (isPeak()) {
+                group.withPeak(index, flipped(Peaks.of(requireNonNull(value), given())));
             } else if (kind != Kind.COUNT) {
                 texts.add(Typed.toText(value, argument.dataType()));
             }
         }
-        String element = mark() + String.join(ViewShape.SEPARATOR, texts);
-        if (kind.isSpread()) {
-            spread.accept(kind.isByOffset() ? element + ViewShape.SEPARATOR + row.id() : element);
-        } else if (kind == Kind.COLLECT_SET) {
-            group.withElement(element);
-        } else {
+        if (!isSpread() && kind != Kind.COLLECT_SET) {
             group.withSum(index * COUNTS, 1);
+            return;
+        }
+        String element = mark() + String.join(ViewShape.SEPARATOR, texts);
+        if (isSpread()) {
+            spread.accept(kind.isByOffset() ? element + ViewShape.SEPARATOR + row.id() : element);
+        } else {
+            group.withElement(element);
         }
     }
 
@@ -135,7 +151,7 @@ public record Aggregator(int index, Kind kind, List<Expression> arguments, int l
     void summarise(Tally bucket, int sign, Tally group) {
         if (kind == Kind.COUNT_DISTINCT) {
             group.withSum(index * COUNTS, (long) sign * bucket.elements(mark()).size());
-        } else if (kind.isSpread()) {
+        } else if (isSpread()) {
             candidates(bucket).forEach(element -> group.withElement(mark() + element, sign));
         }
     }
@@ -182,6 +198,9 @@ public record Aggregator(int index, Kind kind, List<Expression> arguments, int l
     @Nullable
     Object result(Tally tally) {
         long count = tally.sum(index * COUNTS);
+        if (isPeak()) {
+            return count == 0 ? null : Peaks.value(flipped(tally.peak(index)), given());
+        }
         return switch (kind) {
             case COUNT, COUNT_DISTINCT -> count;
             case SUM -> count == 0 ? null : quotient(tally, 1);

@@ -74,7 +74,7 @@ public final class Grouping implements Inlet, Operator {
     }
 
     private boolean spreads() {
-        return aggregators.stream().anyMatch(aggregator -> aggregator.kind().isSpread());
+        return aggregators.stream().anyMatch(Aggregator::isSpread);
     }
 
     @Override

@@ -30,11 +30,29 @@ public record StateSteps(Flow flow, Horizon horizon, Cold entities, Cold sums) i
         void set(byte @Nullable [] value);
     }
 
-    /** Merges an entity's new parts into it, and says how its facts changed. */
-    public Revision entity(String key, Iterator<byte[]> parts, State state) {
-        if (!Flow.isEntity(key)) {
-            return Revision.passing(key, Sum.merge(parts));
+    /** Readies a task's output for the shuffle before the step of a level. That of the entities is level 0. */
+    public Iterator<Keyed> toward(int level, Iterator<Keyed> output) {
+        return new Bundles(
+                output,
+                key -> level == 0
+                        ? Flow.isEntity(key)
+                        : flow.operatorOf(level, key).isPresent());
+    }
+
+    /** The step of a level, for one of the keys that {@link #toward} gave. */
+    public Iterator<Revision> step(int level, String key, Iterator<byte[]> values, State state) {
+        if (Bundles.isOne(key)) {
+            return Bundles.unpack(values);
         }
+        return List.of(
+                        level == 0
+                                ? entity(key, values, state)
+                                : operator(flow.operatorOf(level, key).orElseThrow(), key, values, state))
+                .iterator();
+    }
+
+    /** Merges an entity's new parts into it, and says how its facts changed. */
+    private Revision entity(String key, Iterator<byte[]> parts, State state) {
         byte[] stored = state.get();
         stored = stored == null ? entities.get(key) : stored;
         Entity<?> entity = flow.merged(key, parts);
@@ -48,19 +66,16 @@ public record StateSteps(Flow flow, Horizon horizon, Cold entities, Cold sums) i
         return Revision.between(before, entity.facts(key));
     }
 
-    /** Adds differences to an operator's tally, if it is of this level, and says what that changes further on. */
-    public Revision operator(int level, String id, Iterator<byte[]> differences, State state) {
+    /** Adds differences to an operator's tally, and says what that changes further on. */
+    private Revision operator(Operator operator, String id, Iterator<byte[]> differences, State state) {
         Sum change = Sum.merge(differences);
-        Optional<Operator> operator = flow.operatorOf(level, id);
         if (change.tally().isZero()) {
             return Revision.of(List.of());
         }
-        if (operator.isEmpty()) {
-            return Revision.passing(id, change);
-        }
+
         Sum sum = stored(id, true, state);
-        Revision revision = Revision.of(
-                Flow.apply(operator.get(), Cell.of(id).key(), new Tally().add(sum.tally(), 1), change.tally()));
+        Revision revision =
+                Revision.of(Flow.apply(operator, Cell.of(id).key(), new Tally().add(sum.tally(), 1), change.tally()));
         sum.add(change.tally(), 1, false);
         store(id, sum, true, state);
         return revision;
@@ -80,23 +95,19 @@ public record StateSteps(Flow flow, Horizon horizon, Cold entities, Cold sums) i
 
     /** Adds differences to a row's sum, and gives the row's new value if a reader could tell. */
     public Optional<RowChange> row(Cell cell, Iterator<byte[]> differences, State state) {
-        Tally difference = Sum.merge(differences).tally();
-        if (difference.isZero()) {
+        Sum sum = Sum.merge(differences);
+        if (sum.tally().isZero()) {
             return Optional.empty();
         }
         RowMaker view = flow.view(cell.view());
         boolean mayBeCold = view.hasRowPerEntity() || view.isCold(cell.scope(), horizon);
-        Sum sum = stored(cell.id(), mayBeCold, state);
-        sum.add(difference, 1, false);
+        Sum before = stored(cell.id(), mayBeCold, state);
+        sum.add(before.tally(), 1, before.cold());
         store(cell.id(), sum, mayBeCold, state);
         ViewRow row = view.row(cell.key(), sum.tally()).orElse(null);
-        if (row == null) {
-            sum.add(difference, -1, false);
-            if (view.row(cell.key(), sum.tally()).isEmpty()) {
-                // It was hidden before too, so there is nothing to withdraw.
-                return Optional.empty();
-            }
-        }
-        return Optional.of(new RowChange(cell.key(), row));
+        // If it was hidden before too, there is nothing to withdraw.
+        return row == null && view.row(cell.key(), before.tally()).isEmpty()
+                ? Optional.empty()
+                : Optional.of(new RowChange(cell.key(), row));
     }
 }

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The sum of a row's contributions: how many there are, whole and decimal sums, and a count per element for what
- * cannot be summed. All of it is exact, so a contribution that is withdrawn leaves no trace.
+ * cannot be summed. All of it is exact, so a contribution that is withdrawn leaves no trace. Contributions that are never
+ * withdrawn may also have <em>peaks</em>, of which the greatest is kept.
  */
 public final class Tally {
     private static final long[] NO_SUMS = {};
@@ -23,6 +24,7 @@ public final class Tally {
     private long count;
     private long[] sums = NO_SUMS;
     private BigDecimal[] decimals = NO_DECIMALS;
+    private long[] peaks = NO_SUMS;
     private @Nullable Map<String, Long> elements;
 
     /** One contribution. */
@@ -63,6 +65,16 @@ public final class Tally {
         return this;
     }
 
+    public Tally withPeak(int index, long value) {
+        if (index >= peaks.length) {
+            int known = peaks.length;
+            peaks = Arrays.copyOf(peaks, index + 1);
+            Arrays.fill(peaks, known, peaks.length, Long.MIN_VALUE);
+        }
+        peaks[index] = Math.max(peaks[index], value);
+        return this;
+    }
+
     /** Adds {@code other} so many times. A negative number withdraws it. */
     public Tally add(Tally other, long times) {
         count += times * other.count;
@@ -71,6 +83,12 @@ public final class Tally {
         }
         for (int i = other.decimals.length - 1; i >= 0; i--) {
             withDecimal(i, other.decimals[i].multiply(BigDecimal.valueOf(times)));
+        }
+        for (int i = other.peaks.length - 1; i >= 0; i--) {
+            if (times <= 0) {
+                throw new IllegalArgumentException("a peak cannot be withdrawn");
+            }
+            withPeak(i, other.peaks[i]);
         }
         if (other.elements != null) {
             for (Map.Entry<String, Long> element : other.elements.entrySet()) {
@@ -90,6 +108,10 @@ public final class Tally {
 
     public BigDecimal decimal(int index) {
         return index < decimals.length ? decimals[index] : BigDecimal.ZERO;
+    }
+
+    public long peak(int index) {
+        return index < peaks.length ? peaks[index] : Long.MIN_VALUE;
     }
 
     /** How often it holds each element. */
@@ -126,6 +148,8 @@ public final class Tally {
         out.writeVarLong(count, false);
         out.writeVarInt(sums.length, true);
         out.writeLongs(sums, false);
+        out.writeVarInt(peaks.length, true);
+        out.writeLongs(peaks, false);
         Wire.writeAll(
                 out,
                 Arrays.asList(decimals),
@@ -140,6 +164,7 @@ public final class Tally {
         Tally tally = new Tally();
         tally.count = in.readVarLong(false);
         tally.sums = in.readLongs(in.readVarInt(true), false);
+        tally.peaks = in.readLongs(in.readVarInt(true), false);
         tally.decimals = Wire.readAll(in, () -> new BigDecimal(in.readString())).toArray(NO_DECIMALS);
         for (int left = in.readVarInt(true); left > 0; left--) {
             tally.withElement(in.readString(), in.readVarLong(false));
