@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A public table with {@code PRIMARY KEY (scope, rank)}. A scope's list changes all at once or not at all. */
 public record RankTable(Cassandra cassandra, String name, Map<String, String> types) {
+    /** What Cassandra counts for a cell or an item of a list, beyond its JSON. */
+    private static final int BYTES_PER_VALUE = 16;
+
     public RankTable(Cassandra cassandra, String name) {
         this(cassandra, name, Map.of());
     }
@@ -45,8 +48,11 @@ public record RankTable(Cassandra cassandra, String name, Map<String, String> ty
                 cassandra.prepare("INSERT INTO " + table() + " JSON ?").bind().setRoutingKey(Cassandra.text(scope));
         String prefix = "{\"scope\":" + Json.write(scope) + ",\"rank\":";
         List<BoundStatement> statements = new ArrayList<>();
+        int values = 0;
         for (int i = 0; i < after.size(); i++) {
             if (ranks == null || ranks.get(i)) {
+                values += (int)
+                        after.get(i).json().chars().filter(each -> each == ',').count();
                 statements.add(insert.setBytesUnsafe(
                         0,
                         Cassandra.text(prefix + (i + 1) + ","
@@ -58,7 +64,7 @@ public record RankTable(Cassandra cassandra, String name, Map<String, String> ty
                     .prepare("DELETE FROM " + table() + " WHERE scope = ? AND rank > ?")
                     .bind(scope, after.size()));
         }
-        writes.send(statements, timestamp);
+        writes.send(statements, BYTES_PER_VALUE * values, timestamp);
     }
 
     public void eachScope(Consumer<String> out) {

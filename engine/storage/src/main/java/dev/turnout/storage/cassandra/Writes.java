@@ -53,10 +53,15 @@ public final class Writes implements AutoCloseable {
      * do, so small ones to the same replicas share one, which may wait until {@link #dispatch}.
      */
     public void send(List<BoundStatement> statements, long timestamp) {
+        send(statements, 0, timestamp);
+    }
+
+    /** @param unseen the bytes by which Cassandra's form of the values is larger than what is bound */
+    void send(List<BoundStatement> statements, int unseen, long timestamp) {
         if (statements.isEmpty()) {
             return;
         }
-        int bytes = 0;
+        int bytes = unseen;
         for (int i = 0; i < statements.size() && bytes <= MOST_BYTES; i++) {
             bytes += BYTES_PER_STATEMENT;
             for (ByteBuffer value : statements.get(i).getValues()) {
