@@ -4,10 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.ViewRow;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -188,6 +194,41 @@ class KsqlTest {
                         .mapToInt(entry -> entry.length)
                         .sum())
                 .isLessThan(500);
+    }
+
+    @Test
+    void aStreamsGroupKeepsOnlyWhatCanStillBeInItsResult() {
+        engine.run("""
+            CREATE TABLE v AS SELECT TOPK(n, 5) top, TOPKDISTINCT(n, 2) apart, MIN(w) least, EARLIEST_BY_OFFSET(n) oldest,
+              LATEST_BY_OFFSET(n) newest FROM s;
+            CREATE TABLE read AS SELECT TOPK(n, 5) top FROM s; CREATE TABLE reader AS SELECT * FROM read""");
+        Random random = new Random(1);
+        List<Integer> sent = new ArrayList<>();
+        for (int step = 0; step < 60; step++) {
+            List<Integer> more =
+                    random.ints(1 + random.nextInt(400), 0, 100 + step).boxed().toList();
+            sent.addAll(more);
+            engine.send(more.stream()
+                    .map(n -> InMemory.message("s", null, "{\"n\":%d,\"w\":\"w%d\"}".formatted(n, 999 - n)))
+                    .toList());
+            List<Integer> sorted =
+                    sent.stream().sorted(Comparator.reverseOrder()).toList();
+            String top = Json.write(sorted.stream().limit(5).toList());
+            assertThat(engine.rows("V"))
+                    .containsExactly("{'TOP':%s,'APART':%s,'LEAST':'w%d','OLDEST':%d,'NEWEST':%d}"
+                            .formatted(
+                                    top,
+                                    Json.write(
+                                            sorted.stream().distinct().limit(2).toList()),
+                                    999 - sorted.get(0),
+                                    sent.get(0),
+                                    sent.get(sent.size() - 1)));
+            assertThat(engine.rows("READER")).containsExactly("{'TOP':" + top + "}");
+            if (step == 20) {
+                engine.layers().batch(Duration.ofDays(1));
+            }
+        }
+        assertThat(engine.layers().state().get(new Cell("V", "world", "").id())).hasSizeLessThan(250);
     }
 
     @Test

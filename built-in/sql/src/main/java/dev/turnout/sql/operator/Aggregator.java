@@ -10,6 +10,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * own result, so one change costs the same however large the group is.
  *
  * @param limit the K of TOPK; for the two kinds by offset, 1 if nulls count and 0 if not
- * @param onlyGrows whether no row of its input is ever withdrawn, so that a MIN or a MAX need not keep the others
+ * @param onlyGrows whether no row of its input is ever withdrawn, so that a value once beaten is of no more use
  */
 public record Aggregator(int index, Kind kind, List<Expression> arguments, int limit, boolean onlyGrows)
         implements Serializable {
@@ -147,12 +148,28 @@ public record Aggregator(int index, Kind kind, List<Expression> arguments, int l
         }
     }
 
-    /** Adds what a bucket gives its group, or with a sign of -1 withdraws it. */
-    void summarise(Tally bucket, int sign, Tally group) {
+    /** Adds the change in what a bucket gives its group. A group that prunes itself is told only of what is new. */
+    void summarise(Tally before, Tally after, Tally group) {
         if (kind == Kind.COUNT_DISTINCT) {
-            group.withSum(index * COUNTS, (long) sign * bucket.elements(mark()).size());
+            group.withSum(
+                    index * COUNTS,
+                    (long) after.elements(mark()).size()
+                            - before.elements(mark()).size());
         } else if (isSpread()) {
-            candidates(bucket).forEach(element -> group.withElement(mark() + element, sign));
+            Map<String, Long> change = new HashMap<>();
+            candidates(before).forEach(element -> change.merge(element, -1L, Long::sum));
+            candidates(after).forEach(element -> change.merge(element, 1L, Long::sum));
+            change.forEach(
+                    (element, times) -> group.withElement(mark() + element, onlyGrows ? Math.max(0, times) : times));
+        }
+    }
+
+    /** Leaves a group only its candidates, if no other can ever become one. */
+    void prune(Tally group) {
+        if (onlyGrows && isSpread() && kind != Kind.COUNT_DISTINCT) {
+            List<String> kept = candidates(group);
+            group.elements(mark()).forEach((element, times) -> group.withElement(mark() + element, -times));
+            kept.forEach(element -> group.withElement(mark() + element));
         }
     }
 

@@ -58,7 +58,7 @@ public final class Grouping implements Inlet, Operator {
     /** Makes its groups the rows of its view. */
     public Plan.Part serve(Presentation presentation) {
         servesItself = true;
-        return plan -> plan.add(presentation.ofTallies(this::result));
+        return plan -> plan.add(presentation.ofTallies(this::result, this::prune));
     }
 
     public void addTo(Plan plan) {
@@ -120,6 +120,11 @@ public final class Grouping implements Inlet, Operator {
         result(key, new Tally().add(before, 1).add(change, 1)).ifPresent(row -> results.accept(row, 1, out));
     }
 
+    @Override
+    public void prune(Tally tally) {
+        aggregators.forEach(aggregator -> aggregator.prune(tally));
+    }
+
     private Optional<Tuple> result(String key, Tally tally) {
         if (tally.count() == 0) {
             return Optional.empty();
@@ -153,8 +158,7 @@ public final class Grouping implements Inlet, Operator {
             Tally after = new Tally().add(before, 1).add(change, 1);
             Tally difference = new Tally();
             for (Aggregator aggregator : aggregators) {
-                aggregator.summarise(before, -1, difference);
-                aggregator.summarise(after, 1, difference);
+                aggregator.summarise(before, after, difference);
             }
             out.add(cell(Buckets.owner(key)), difference, 1);
         }

@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.StructField;
@@ -59,10 +60,11 @@ public record Presentation(ViewShape shape, StructType schema, int ranking, int 
     /** For the tallies that {@link #accept} makes. */
     public RowMaker ofRows() {
         return ofTallies(
-                (key, tally) -> tally.elements().keySet().stream().findFirst().map(text -> Tuple.of(text, schema)));
+                (key, tally) -> tally.elements().keySet().stream().findFirst().map(text -> Tuple.of(text, schema)),
+                tally -> {});
     }
 
-    RowMaker ofTallies(BiFunction<String, Tally, Optional<Tuple>> rows) {
+    RowMaker ofTallies(BiFunction<String, Tally, Optional<Tuple>> rows, Consumer<Tally> pruning) {
         return new RowMaker() {
             @Override
             public ViewShape shape() {
@@ -72,6 +74,11 @@ public record Presentation(ViewShape shape, StructType schema, int ranking, int 
             @Override
             public Optional<ViewRow> row(String key, Tally tally) {
                 return rows.apply(key, tally).map(row -> served(key, row));
+            }
+
+            @Override
+            public void prune(Tally tally) {
+                pruning.accept(tally);
             }
 
             /** Nothing tells which rows will change again, so streaming state holds those that have since the cut. */

@@ -77,6 +77,7 @@ public record StateSteps(Flow flow, Horizon horizon, Cold entities, Cold sums) i
         Revision revision =
                 Revision.of(Flow.apply(operator, Cell.of(id).key(), new Tally().add(sum.tally(), 1), change.tally()));
         sum.add(change.tally(), 1, false);
+        operator.prune(sum.tally());
         store(id, sum, true, state);
         return revision;
     }
@@ -103,6 +104,7 @@ public record StateSteps(Flow flow, Horizon horizon, Cold entities, Cold sums) i
         boolean mayBeCold = view.hasRowPerEntity() || view.isCold(cell.scope(), horizon);
         Sum before = stored(cell.id(), mayBeCold, state);
         sum.add(before.tally(), 1, before.cold());
+        view.prune(sum.tally());
         store(cell.id(), sum, mayBeCold, state);
         ViewRow row = view.row(cell.key(), sum.tally()).orElse(null);
         // If it was hidden before too, there is nothing to withdraw.

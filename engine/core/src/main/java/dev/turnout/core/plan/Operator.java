@@ -14,4 +14,7 @@ public interface Operator {
     int level();
 
     void apply(String key, Tally before, Tally change, Tallies out);
+
+    /** Takes out of a tally what no later result can depend on, before it goes into streaming state. */
+    default void prune(Tally tally) {}
 }

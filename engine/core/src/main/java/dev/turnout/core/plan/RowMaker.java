@@ -21,4 +21,7 @@ public interface RowMaker {
     default boolean isCold(String scope, Horizon horizon) {
         return false;
     }
+
+    /** As {@link Operator#prune}. */
+    default void prune(Tally tally) {}
 }
