@@ -228,6 +228,18 @@ class FlatWindowsTest {
     }
 
     @Test
+    void aKeyJustAboveTheFloorIsListed() {
+        Random random = new Random(1);
+        IntStream.range(0, 3000).forEach(i -> post(START + i % 30, List.of("once" + i)));
+        microBatch(random);
+        post(START + 29, List.of("twice"));
+        post(START + 29, List.of("twice", "a"));
+        microBatch(random);
+        assertExact();
+        assertThat(scanned).isZero();
+    }
+
+    @Test
     void whenTheLeadersAreDeletedOrTheClockGoesBackTheScopeIsScanned() {
         Random random = new Random(1);
         IntStream.range(0, 3000).forEach(i -> post(START + i % 30, List.of("once" + i)));

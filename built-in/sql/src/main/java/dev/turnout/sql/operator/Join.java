@@ -112,22 +112,24 @@ public final class Join implements Serializable {
 
     /** A bucket holds the few for as long as it holds any of the many. */
     private void copy(String key, Tally before, Tally change, Tally after, Tallies out) {
-        Set<String> had = before.elements(BUCKET).keySet();
-        Set<String> has = after.elements(BUCKET).keySet();
         Tally old = few(before);
         Tally changed = few(change);
-        Tally current = few(after);
+        Tally current = new Tally().add(old, 1).add(changed, 1);
         Set<String> touched = new HashSet<>(change.elements(BUCKET).keySet());
-        touched.addAll(changed.isZero() ? Set.of() : has);
+        touched.addAll(changed.isZero() ? Set.of() : after.elements(BUCKET).keySet());
         for (String bucket : touched) {
-            Cell cell = Buckets.cell(name, key, bucket);
-            out.add(
-                    cell,
-                    !has.contains(bucket) ? old : had.contains(bucket) ? changed : current,
-                    has.contains(bucket) ? 1 : -1);
+            boolean had = before.elements().containsKey(BUCKET + bucket);
+            boolean has = after.elements().containsKey(BUCKET + bucket);
+            out.add(Buckets.cell(name, key, bucket), !has ? old : had ? changed : current, has ? 1 : -1);
         }
         if (outer && !manyAreLeft()) {
-            unmatched(FEW, had.isEmpty(), has.isEmpty(), before, change, out);
+            unmatched(
+                    FEW,
+                    before.elements(BUCKET).isEmpty(),
+                    after.elements(BUCKET).isEmpty(),
+                    before,
+                    change,
+                    out);
         }
     }
 
