@@ -8,7 +8,7 @@ enum Crowd {
     /** Small enough for every list to move while one watches. */
     SMALL(400, 300, 1000, 24),
 
-    /** As in Meetup's streams of 2015; docs/performance.md compares the two. */
+    /** As in Meetup's streams of 2015; WorkloadTest compares the two. */
     LIFELIKE(5000, 7000, 11_000, 33) {
         @Override
         int event(SplittableRandom random, int open) {
