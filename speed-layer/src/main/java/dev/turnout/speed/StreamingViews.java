@@ -79,7 +79,7 @@ final class StreamingViews {
                             GroupStateTimeout.NoTimeout());
         }
         var rows = stateful(
-                Frames.sums(revisions, flow),
+                Frames.sums(revisions, flow, steps.toward(flow.plan().levels() + 1)),
                 initial.apply(Snapshot.Content.SUMS),
                 Frames.ROWS,
                 (key, values, state) -> steps.row(key, Frames.values(values), state));

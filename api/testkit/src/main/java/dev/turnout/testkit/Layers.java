@@ -51,9 +51,7 @@ public final class Layers {
             List<Revision> revisions = new ArrayList<>();
             groups.forEach((key, values) ->
                     steps.step(level, key, values.iterator(), state(key)).forEachRemaining(revisions::add));
-            groups = shuffled(
-                    revisions,
-                    level == flow.plan().levels() ? flow::sums : task -> steps.toward(level + 1, flow.sums(task)));
+            groups = shuffled(revisions, task -> steps.toward(level + 1, flow.sums(task)));
         }
         groups.forEach((id, differences) -> steps.row(Cell.of(id), differences.iterator(), state(id))
                 .ifPresent(change -> served.compute(Cell.of(id), (cell, old) -> change.row())));

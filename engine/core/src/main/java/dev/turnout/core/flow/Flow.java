@@ -139,21 +139,21 @@ public final class Flow implements Serializable {
         }
         Entity<?> entity = reader().entity(key, whole);
         List<Object> facts = entity.facts(key);
-        return new Revision(List.of(), facts, entity.date(Clocks.UNREAD, horizon), List.of());
+        return Revision.ofFacts(List.of(), facts, entity.date(Clocks.UNREAD, horizon));
     }
 
     /** Runs a whole sum through its operator, if that is of this level. The sum goes on too: it is that operator's state. */
     public Revision operate(int level, String id, byte[] whole) {
         Sum sum = Sum.of(whole);
         List<Revision.Addition> out = new ArrayList<>(Revision.passing(id, sum).tallies());
-        operatorOf(level, id)
+        operatorOf(id)
+                .filter(operator -> operator.level() == level)
                 .ifPresent(operator -> out.addAll(apply(operator, Cell.of(id).key(), new Tally(), sum.tally())));
         return Revision.of(out);
     }
 
-    Optional<Operator> operatorOf(int level, String id) {
-        return Optional.ofNullable(plan().operator(id.substring(0, id.indexOf(0))))
-                .filter(operator -> operator.level() == level);
+    Optional<Operator> operatorOf(String id) {
+        return Optional.ofNullable(plan().operator(id.substring(0, id.indexOf(0))));
     }
 
     static List<Revision.Addition> apply(Operator operator, String key, Tally before, Tally change) {
@@ -199,16 +199,23 @@ public final class Flow implements Serializable {
         return reader().unfiltered(record).erasures;
     }
 
-    /** Runs every reader over the revisions, giving encoded {@link Sum}s by {@link Cell#id}. */
+    /** Runs every reader over the revisions, giving encoded {@link Sum}s by {@link Cell#id}, and any bundles as they came. */
     public Iterator<Keyed> sums(Iterator<Revision> revisions) {
-        return new Combiner<Revision, Cell, Sum>(
+        return new Combiner<Revision, Object, Object>(
                 revisions,
                 COMBINER_BYTES,
                 (revision, table) -> {
+                    Keyed bundle = revision.bundle();
+                    if (bundle != null) {
+                        // Two bundles may be alike, and both count.
+                        table.put(new Object(), bundle);
+                        return (long) BYTES_PER_SUM + bundle.value().length;
+                    }
                     int before = table.size();
-                    return contributor().add(revision, cell -> table.computeIfAbsent(cell, same -> new Sum()))
+                    return contributor().add(revision, cell -> (Sum) table.computeIfAbsent(cell, same -> new Sum()))
                             + (long) BYTES_PER_SUM * (table.size() - before);
                 },
-                (cell, sum) -> new Keyed(cell.id(), sum.toBytes()));
+                (key, value) ->
+                        key instanceof Cell cell ? new Keyed(cell.id(), ((Sum) value).toBytes()) : (Keyed) value);
     }
 }

@@ -8,19 +8,29 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one key of a stateful step passes on: how an entity's facts changed, or tallies for later steps.
  *
  * @param cold the entity is beyond the horizon, and so are the rows that come from it alone
+ * @param bundle one of {@link Bundles}, on its way to a later step
  */
-public record Revision(List<Object> withdrawn, List<Object> added, boolean cold, List<Addition> tallies)
-        implements Serializable {
+public record Revision(
+        List<Object> withdrawn,
+        List<Object> added,
+        boolean cold,
+        List<Addition> tallies,
+        @Nullable Keyed bundle) implements Serializable {
     record Addition(Cell cell, Tally tally, long times, boolean cold) {}
+
+    static Revision ofFacts(List<Object> withdrawn, List<Object> added, boolean cold) {
+        return new Revision(withdrawn, added, cold, List.of(), null);
+    }
 
     static Revision between(List<Object> before, List<Object> after) {
         if (before.isEmpty()) {
-            return new Revision(before, after, false, List.of());
+            return ofFacts(before, after, false);
         }
         // An entity may yield one fact twice, and then it counts twice.
         Map<Object, Integer> unmatched = new HashMap<>();
@@ -29,11 +39,15 @@ public record Revision(List<Object> withdrawn, List<Object> added, boolean cold,
         added.removeIf(fact -> unmatched.merge(fact, -1, Integer::sum) >= 0);
         List<Object> withdrawn = new ArrayList<>();
         unmatched.forEach((fact, times) -> withdrawn.addAll(Collections.nCopies(Math.max(0, times), fact)));
-        return new Revision(withdrawn, added, false, List.of());
+        return ofFacts(withdrawn, added, false);
     }
 
     static Revision of(List<Addition> tallies) {
-        return new Revision(List.of(), List.of(), false, tallies);
+        return new Revision(List.of(), List.of(), false, tallies, null);
+    }
+
+    static Revision carrying(Keyed bundle) {
+        return new Revision(List.of(), List.of(), false, List.of(), bundle);
     }
 
     /** For a cell that a later step keeps. */

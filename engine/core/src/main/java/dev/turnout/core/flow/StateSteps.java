@@ -10,6 +10,8 @@ import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Spliterators;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,24 +32,28 @@ public record StateSteps(Flow flow, Horizon horizon, Cold entities, Cold sums) i
         void set(byte @Nullable [] value);
     }
 
-    /** Readies a task's output for the shuffle before the step of a level. That of the entities is level 0. */
+    /** Readies a task's output for the shuffle before a step. The entities' level is 0, and the rows' comes last. */
     public Iterator<Keyed> toward(int level, Iterator<Keyed> output) {
+        int rows = flow.plan().levels() + 1;
         return new Bundles(
                 output,
-                key -> level == 0
-                        ? Flow.isEntity(key)
-                        : flow.operatorOf(level, key).isPresent());
+                level,
+                key -> Flow.isEntity(key)
+                        ? 0
+                        : flow.operatorOf(key).map(Operator::level).orElse(rows));
     }
 
     /** The step of a level, for one of the keys that {@link #toward} gave. */
     public Iterator<Revision> step(int level, String key, Iterator<byte[]> values, State state) {
         if (Bundles.isOne(key)) {
-            return Bundles.unpack(values);
+            return StreamSupport.stream(Spliterators.spliteratorUnknownSize(values, 0), false)
+                    .map(bundle -> Revision.carrying(new Keyed(key, bundle)))
+                    .iterator();
         }
         return List.of(
                         level == 0
                                 ? entity(key, values, state)
-                                : operator(flow.operatorOf(level, key).orElseThrow(), key, values, state))
+                                : operator(flow.operatorOf(key).orElseThrow(), key, values, state))
                 .iterator();
     }
 
