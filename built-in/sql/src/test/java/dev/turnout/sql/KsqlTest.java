@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.flow.Flow;
 import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.ViewRow;
 import java.time.Duration;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -229,6 +231,55 @@ class KsqlTest {
             }
         }
         assertThat(engine.layers().state().get(new Cell("V", "world", "").id())).hasSizeLessThan(250);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        JOIN      | kind IS NULL           | 2
+        LEFT JOIN | kind IS NULL           | 2 3
+        LEFT JOIN | n > 1 AND kind IS NULL | 2 3
+        LEFT JOIN | kind = 'x'             | 1
+        JOIN      | n = 2 OR kind = 'x'    | 1 2
+        """)
+    void aConditionOnOneSideOfAJoinIsTestedOnTheJoinedRows(String join, String condition, String passing) {
+        engine.run("CREATE STREAM v AS SELECT n FROM s %s t ON w = id WHERE %s".formatted(join, condition))
+                .put("t", "a", "{\"kind\":\"x\"}")
+                .put("t", "b", "{\"kind\":\"x\"}")
+                .put("s", null, "{\"n\":1,\"w\":\"a\"}")
+                .put("s", null, "{\"n\":2,\"w\":\"b\"}")
+                .put("s", null, "{\"n\":3,\"w\":\"c\"}")
+                .put("t", "b", "{}");
+        assertThat(engine.rows("V"))
+                .containsExactlyElementsOf(Stream.of(passing.split(" "))
+                        .map(n -> "{'N':" + n + "}")
+                        .toList());
+    }
+
+    @Test
+    void aJoinDoesNotStoreRowsThatItsWhereRulesOut() {
+        engine.run("CREATE STREAM v AS SELECT n FROM s JOIN t ON w = id WHERE n < 0 AND kind = 'x'")
+                .put("t", "k", "{\"kind\":\"y\"}")
+                .put("s", null, "{\"n\":1,\"w\":\"k\"}");
+        assertThat(engine.layers().state().keySet()).isNotEmpty().allMatch(Flow::isEntity);
+    }
+
+    @Test
+    void aJoinUnderAnAggregateStoresEqualRowsOnceUnlessTheirOrderCounts() {
+        InMemory ordered = new InMemory()
+                .run(DECLARED)
+                .run("CREATE TABLE v AS SELECT kind, LATEST_BY_OFFSET(n) AS n FROM s JOIN t ON w = id GROUP BY kind");
+        engine.run("CREATE TABLE v AS SELECT kind, SUM(n) AS n FROM s JOIN t ON w = id GROUP BY kind");
+        for (InMemory each : List.of(engine, ordered)) {
+            each.put("t", "k", "{\"kind\":\"x\"}");
+            each.send(IntStream.range(0, 1000)
+                    .mapToObj(
+                            n -> InMemory.message("s", null, "{\"w\":\"k\",\"n\":" + (n == 999 ? 5 : n % 2 * 8) + "}"))
+                    .toList());
+            each.put("t", "k", "{\"kind\":\"y\"}");
+        }
+        assertThat(engine.rows("V")).containsExactly("{'KIND':'y','N':3997}");
+        assertThat(ordered.rows("V")).containsExactly("{'KIND':'y','N':5}");
+        assertThat(engine.layers().state().values()).allMatch(entry -> entry.length < 200);
     }
 
     @Test

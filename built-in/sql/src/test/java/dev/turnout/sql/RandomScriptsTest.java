@@ -100,7 +100,13 @@ class RandomScriptsTest {
                     : pick("l.k = r.id", "l.k = r.id", "l.k = r.k AND l.w = r.w");
             String chain = kind == 4 ? pick(" JOIN ", " LEFT JOIN ") + pick(tables) + " t ON r.k = t.id" : "";
             query = "SELECT " + key + "r.k AS k, l.n AS n, r.d AS d, " + (chain.isEmpty() ? "l" : "t") + ".w AS w FROM "
-                    + from + " l" + pick(" JOIN ", " LEFT JOIN ") + pick(tables) + " r ON " + on + chain + where;
+                    + from + " l" + pick(" JOIN ", " LEFT JOIN ") + pick(tables) + " r ON " + on + chain
+                    + pick(
+                            where,
+                            " WHERE r.n > 0 AND l.w != 'a'",
+                            " WHERE r.d IS NULL",
+                            " WHERE l.n <= r.n AND (r.k = 1 OR r.w IS NULL)",
+                            chain.isEmpty() ? where : " WHERE t.w IS NULL AND r.n != 1");
             isTable &= on.endsWith("r.id");
         }
         define(name, query, query);

@@ -21,7 +21,7 @@ import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.StructField;
 
 /** Compiles one {@code JOIN} of a chain. */
-record Joins(SqlPlan plan, Select select, Select.Join clause, String name) {
+record Joins(SqlPlan plan, Select select, Select.Join clause, String name, JoinChain chain) {
     Input join(Input left, Relation table) {
         if (table.kind() == Relation.Kind.STREAM) {
             throw clause.place()
@@ -71,6 +71,7 @@ record Joins(SqlPlan plan, Select select, Select.Join clause, String name) {
         left.rows().feed(join.inlet(true));
         table.rows().feed(join.inlet(false));
         plan.add(join::addTo);
+        chain.add(join, width, width + fields.length, clause.outer());
         String step = plan.step(
                 name,
                 "JOIN",
@@ -119,12 +120,12 @@ record Joins(SqlPlan plan, Select select, Select.Join clause, String name) {
         return ordinals(bound).map(ordinal -> ordinal < width).collect(Collectors.toSet());
     }
 
-    private static Stream<Integer> ordinals(Expression bound) {
+    static Stream<Integer> ordinals(Expression bound) {
         return Expressions.each(bound).filter(BoundReference.class::isInstance).map(column -> ((BoundReference) column)
                 .ordinal());
     }
 
-    private static Expression shifted(Expression bound, int by) {
+    static Expression shifted(Expression bound, int by) {
         return Expressions.rewrite(
                 bound,
                 node -> node instanceof BoundReference column

@@ -47,6 +47,7 @@ final class ViewCompiler {
     private final Select select;
     private final Properties properties;
     private final String name;
+    private final JoinChain chain = new JoinChain();
     private Input input;
     private int keys;
     private int ranking = -1;
@@ -73,7 +74,7 @@ final class ViewCompiler {
     Compiled compile(List<Relation> inputs) {
         properties.requireKnown("SCOPE", "RANK");
         for (int i = 0; i < select.joins().size(); i++) {
-            input = new Joins(plan, select, select.joins().get(i), "join " + name + " " + (i + 1))
+            input = new Joins(plan, select, select.joins().get(i), "join " + name + " " + (i + 1), chain)
                     .join(input, inputs.get(i + 1));
         }
         List<Outputs.Item> items = Outputs.items(select, input);
@@ -87,10 +88,12 @@ final class ViewCompiler {
         }
         Fragment where = select.where();
         if (where != null) {
+            Expression condition = input.columns().condition(where, select.dialect());
+            chain.push(condition);
             input = input.then(
                     List.of(),
                     input.kind(),
-                    input.rows().where(input.columns().condition(where, select.dialect())),
+                    input.rows().where(condition),
                     plan.step("where " + name, "FILTER", where.text(), input.step()));
         }
         Relation relation = aggregates ? aggregate(items, inputs.get(0)) : project(explode(items), inputs.get(0));
@@ -135,6 +138,9 @@ final class ViewCompiler {
         Grouping operator = new Grouping(
                 name, input.level(), groups.groups, groups.aggregates.all(), groups.outputs.values, groups.having);
         grouping = operator;
+        if (groups.aggregates.all().stream().noneMatch(each -> each.kind().isByOffset())) {
+            chain.dropIds();
+        }
         input.rows().feed(operator);
         plan.add(operator::addTo);
         String step = plan.step(

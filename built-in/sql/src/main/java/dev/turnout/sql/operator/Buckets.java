@@ -9,7 +9,7 @@ final class Buckets {
     private static final int COUNT = 1024;
 
     /** So many offsets in a row share a bucket. */
-    private static final int RUN = 256;
+    private static final int RUN = 512;
 
     private Buckets() {}
 

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,9 @@ public final class Join implements Serializable {
     private final Side right;
     private final boolean outer;
     private final Outlet results = new Outlet();
+    private @Nullable Expression leftCondition;
+    private @Nullable Expression rightCondition;
+    private boolean dropsIds;
 
     /** @param outer whether a left row without a match is kept */
     public Join(String name, int inputLevel, Side left, Side right, boolean outer) {
@@ -60,6 +64,23 @@ public final class Join implements Serializable {
 
     public Outlet results() {
         return results;
+    }
+
+    /** Keeps out of its state the rows of one side that fail a condition on that side's own columns. */
+    public void require(boolean isLeft, Expression condition) {
+        if (isLeft) {
+            leftCondition = leftCondition == null ? condition : new And(leftCondition, condition);
+        } else {
+            rightCondition = rightCondition == null ? condition : new And(rightCondition, condition);
+        }
+    }
+
+    /**
+     * For results that are only aggregated. Each of the many is then stored with its bucket's name in place of its id,
+     * which is often half of it. That name still spreads a group's members over buckets.
+     */
+    public void dropIds() {
+        dropsIds = true;
     }
 
     public int level() {
@@ -84,6 +105,9 @@ public final class Join implements Serializable {
     public Inlet inlet(boolean isLeft) {
         Side side = isLeft ? left : right;
         return (whole, times, out) -> {
+            if (!whole.passes(isLeft ? leftCondition : rightCondition)) {
+                return;
+            }
             Object[] kept = new Object[side.schema.size()];
             Arrays.setAll(kept, i -> side.kept.get(i) ? whole.values()[i] : null);
             Tuple row = new Tuple(whole.id(), kept);
@@ -97,11 +121,12 @@ public final class Join implements Serializable {
             String text = String.join(ViewShape.SEPARATOR, parts);
             String key = text.length() > LONGEST_KEY ? Digest.hex(text) : "=" + text;
             boolean many = isLeft == manyAreLeft();
-            Tally member = new Tally().withElement((many ? MANY : FEW) + row.toText(side.schema));
+            String bucket = many && spreads() ? Buckets.of(row) : null;
+            Tuple stored = dropsIds && bucket != null ? new Tuple(bucket, kept) : row;
+            Tally member = new Tally().withElement((many ? MANY : FEW) + stored.toText(side.schema));
             if (!spreads()) {
                 out.add(new Cell(name, "", key), member, times);
-            } else if (many) {
-                String bucket = Buckets.of(row);
+            } else if (bucket != null) {
                 out.add(Buckets.cell(name, key, bucket), member, times);
                 out.add(new Cell(directory, "", key), new Tally().withElement(BUCKET + bucket), times);
             } else {
@@ -111,7 +136,8 @@ public final class Join implements Serializable {
     }
 
     /** A bucket holds the few for as long as it holds any of the many. */
-    private void copy(String key, Tally before, Tally change, Tally after, Tallies out) {
+    private void copy(String key, Tally before, Tally change, Tallies out) {
+        Tally after = new Tally().add(before, 1).add(change, 1);
         Tally old = few(before);
         Tally changed = few(change);
         Tally current = new Tally().add(old, 1).add(changed, 1);
@@ -139,29 +165,37 @@ public final class Join implements Serializable {
         return few;
     }
 
-    private void match(String key, Tally before, Tally change, Tally after, Tallies out) {
-        Map<String, Long> few = after.elements(FEW);
-        pair(change.elements(MANY), few, out);
-        Map<String, Long> changedFew = change.elements(FEW);
-        if (!changedFew.isEmpty()) {
-            pair(before.elements(MANY), changedFew, out);
-        }
+    private void match(String key, Tally before, Tally change, Tallies out) {
+        Tally old = few(before);
+        Tally changed = few(change);
+        Tally current = new Tally().add(old, 1).add(changed, 1);
+        pair(change, current, out);
+        pair(before, changed, out);
         if (outer && manyAreLeft()) {
-            unmatched(MANY, before.elements(FEW).isEmpty(), few.isEmpty(), before, change, out);
+            unmatched(MANY, old.isZero(), current.isZero(), before, change, out);
         }
     }
 
-    private void pair(Map<String, Long> many, Map<String, Long> few, Tallies out) {
-        if (many.isEmpty() || few.isEmpty()) {
+    /** Pairs the many of one tally with the few of another. */
+    private void pair(Tally many, Tally few, Tallies out) {
+        if (few.isZero() || many.isZero()) {
             return;
         }
-        List<Map.Entry<Tuple, Long>> rights = (manyAreLeft() ? few : many)
-                .entrySet().stream()
-                        .map(row -> Map.entry(Tuple.of(row.getKey(), right.schema), row.getValue()))
-                        .toList();
-        (manyAreLeft() ? many : few).forEach((text, times) -> {
-            Tuple row = Tuple.of(text, left.schema);
-            rights.forEach(other -> emit(row, other.getKey(), times * other.getValue(), out));
+        boolean manyAreLeft = manyAreLeft();
+        List<Map.Entry<Tuple, Long>> others = few.elements(FEW).entrySet().stream()
+                .map(row -> Map.entry(Tuple.of(row.getKey(), (manyAreLeft ? right : left).schema), row.getValue()))
+                .toList();
+        many.elements().forEach((element, times) -> {
+            if (element.charAt(0) == MANY) {
+                Tuple row = Tuple.of(element.substring(1), (manyAreLeft ? left : right).schema);
+                for (Map.Entry<Tuple, Long> other : others) {
+                    emit(
+                            manyAreLeft ? row : other.getKey(),
+                            manyAreLeft ? other.getKey() : row,
+                            times * other.getValue(),
+                            out);
+                }
+            }
         });
     }
 
@@ -183,13 +217,13 @@ public final class Join implements Serializable {
     }
 
     private interface Change {
-        void apply(String key, Tally before, Tally change, Tally after, Tallies out);
+        void apply(String key, Tally before, Tally change, Tallies out);
     }
 
     private record Step(String name, int level, Change function) implements Operator {
         @Override
         public void apply(String key, Tally before, Tally change, Tallies out) {
-            function.apply(key, before, change, new Tally().add(before, 1).add(change, 1), out);
+            function.apply(key, before, change, out);
         }
     }
 }
