@@ -122,6 +122,8 @@ final class Archiver {
                         .options(Frames.kafkaOptions(settings.kafka()))
                         .option("assign", Json.write(partitions))
                         .option("minPartitions", tasks)
+                        .option("includeHeaders", cut.topics().values().stream().anyMatch(topic -> topic.source()
+                                .equals(Envelope.DECLARED)))
                         .option("startingOffsets", from.forPartitionsOf(range).toSparkJson())
                         .option("endingOffsets", range.toSparkJson())
                         .load(),

@@ -40,7 +40,7 @@ import java.util.Set;
 import java.util.Spliterators;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.spark.api.java.JavaPairRDD;
@@ -98,7 +98,12 @@ public final class Audit {
                 .orElseThrow(() ->
                         new TurnoutException("the serving generation's checkpoint folder is gone: run turnout batch"))
                 .definitions()
-                .flow(spark, settings, builtIns, snapshot, generation.without());
+                .flow(spark, settings, builtIns, snapshot, generation.without())
+                .without(control.asideIn(generation.number()));
+        // A view that is set aside stands at an earlier point, and says so itself.
+        List<ViewShape> views = generation.publicViews().stream()
+                .filter(view -> control.outageOf(view.name()).isEmpty())
+                .toList();
         Dataset<Row> records = new History(spark, settings)
                 .before(
                         new Cut(reached.offsets(), generation.cut().topics()),
@@ -111,8 +116,8 @@ public final class Audit {
                                 .iterator())
                 .persist(StorageLevel.DISK_ONLY());
         Connector connector = new Connector(settings.cassandra());
-        JavaRDD<Difference> differences = rows(expected, connector, generation, timestamp)
-                .union(topLists(expected, connector, generation, timestamp))
+        JavaRDD<Difference> differences = rows(expected, views, connector, generation, timestamp)
+                .union(topLists(expected, views, connector, generation, timestamp))
                 .union(new ShortlistAudit(connector, generation, timestamp).run(cassandra, expected))
                 .persist(StorageLevel.DISK_ONLY());
         try {
@@ -144,21 +149,18 @@ public final class Audit {
     }
 
     private static JavaRDD<Difference> rows(
-            JavaPairRDD<String, ViewRow> expected, Connector connector, Generation generation, long timestamp) {
-        int ranges = 64;
-        long width = Long.MAX_VALUE / ranges * 2 + 2;
-        Set<String> audited =
-                generation.publicViews().stream().map(ViewShape::name).collect(Collectors.toSet());
-        generation.trends().forEach(trend -> audited.add(trend.shape().name()));
+            JavaPairRDD<String, ViewRow> expected,
+            List<ViewShape> views,
+            Connector connector,
+            Generation generation,
+            long timestamp) {
+        Set<String> audited = views.stream().map(ViewShape::name).collect(Collectors.toSet());
+        views.forEach(view ->
+                view.trend().ifPresent(trend -> audited.add(trend.shape().name())));
         return JavaSparkContext.fromSparkContext(expected.context())
-                .parallelize(
-                        LongStream.range(0, ranges)
-                                .map(range -> Long.MIN_VALUE + range * width)
-                                .boxed()
-                                .toList(),
-                        16)
-                .flatMap(first -> new ViewReader(connector.openUntilTaskEnds(), generation)
-                        .stored(first, first + width - 1)
+                .parallelize(IntStream.range(0, ViewReader.RANGES).boxed().toList(), 16)
+                .flatMap(range -> new ViewReader(connector.openUntilTaskEnds(), generation)
+                        .stored(range)
                         .iterator())
                 .mapToPair(stored -> new Tuple2<>(stored.cell().id(), stored))
                 .reduceByKey((one, other) -> one.timestamp() > other.timestamp() ? one : other)
@@ -189,14 +191,17 @@ public final class Audit {
     }
 
     private static JavaRDD<Difference> topLists(
-            JavaPairRDD<String, ViewRow> expected, Connector connector, Generation generation, long timestamp) {
-        Map<String, ViewShape> views =
-                generation.publicViews().stream().collect(Collectors.toMap(ViewShape::name, view -> view));
+            JavaPairRDD<String, ViewRow> expected,
+            List<ViewShape> audited,
+            Connector connector,
+            Generation generation,
+            long timestamp) {
+        Map<String, ViewShape> views = audited.stream().collect(Collectors.toMap(ViewShape::name, view -> view));
         JavaPairRDD<String, ViewRow> rows = expected.filter(
                         row -> views.containsKey(Cell.of(row._1()).view()))
                 .mapToPair(row -> new Tuple2<>(Cell.of(row._1()).scopeId(), row._2()));
         JavaPairRDD<String, Leaders> servedScopes = JavaSparkContext.fromSparkContext(expected.context())
-                .parallelize(generation.publicViews())
+                .parallelize(audited)
                 .flatMapToPair(view -> {
                     List<Tuple2<String, Leaders>> scopes = new ArrayList<>();
                     new RankTable(connector.openUntilTaskEnds(), view.topTable())

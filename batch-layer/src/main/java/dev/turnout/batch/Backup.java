@@ -1,11 +1,13 @@
 package dev.turnout.batch;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.extension.Jar;
 import dev.turnout.core.record.Envelope;
 import dev.turnout.core.settings.Settings;
+import dev.turnout.core.view.RowEncoder;
 import dev.turnout.engine.BuiltIns;
 import dev.turnout.engine.Folder;
 import dev.turnout.storage.cassandra.Cassandra;
@@ -13,6 +15,8 @@ import dev.turnout.storage.cassandra.Schema;
 import dev.turnout.storage.control.Catalogue;
 import dev.turnout.storage.control.ControlRow;
 import dev.turnout.storage.control.Erasure;
+import dev.turnout.storage.control.Ownership;
+import dev.turnout.storage.control.TopicLedger;
 import dev.turnout.storage.kafka.Cut;
 import dev.turnout.storage.kafka.Offsets;
 import dev.turnout.storage.kafka.Topics;
@@ -22,7 +26,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -36,7 +42,7 @@ public record Backup(SparkSession spark, Settings settings, Cassandra cassandra,
     /** {@code missing} are the copies of those extensions that the settings lack. */
     public record Restored(long records, int definitions, List<String> missing) {}
 
-    /** Adds all that Kafka has acknowledged and that the folder lacks. */
+    /** Adds all that Kafka has acknowledged and that the folder lacks. After an erasure it also rewrites what the folder had. */
     public Saved save(String uri) {
         BatchLayer.requireServedHistory(spark, settings, cassandra);
         BackupFolder backup = new BackupFolder(Folder.at(uri, spark));
@@ -55,11 +61,23 @@ public record Backup(SparkSession spark, Settings settings, Cassandra cassandra,
                         .or(functions.not(functions
                                 .col("topic")
                                 .isin(last.cut().topics().keySet().toArray()))));
-        Map<String, String> part = history.cut().equals(last.cut())
-                ? Map.of()
-                : backup.write(last.run() + 1, Forgotten.without(forgotten, fresh, () -> code));
-        long copied = backup.read(spark, part.keySet()).count();
+        ErasedMessages messages = new ErasedMessages(master.folder());
+        Set<String> erasures = messages.all();
+        Column erased = ErasedMessages.isAmong(spark, messages.read(erasures));
+        Function<Dataset<Row>, Map<String, String>> write = records -> backup.write(
+                last.run() + 1, Forgotten.without(forgotten, records.where(functions.not(erased)), () -> code));
         Map<String, String> files = new TreeMap<>(last.files());
+        long kept = last.records();
+        if (kept > 0
+                && !(last.erasures() == null
+                        ? forgotten.isEmpty() && erasures.isEmpty()
+                        : forgotten.equals(last.forgotten()) && erasures.equals(last.erasures()))) {
+            files.keySet().removeIf(file -> file.endsWith(".parquet"));
+            files.putAll(write.apply(backup.read(spark, last.files().keySet())));
+            kept = backup.read(spark, files.keySet()).count();
+        }
+        Map<String, String> part = history.cut().equals(last.cut()) ? Map.of() : write.apply(fresh);
+        long copied = backup.read(spark, part.keySet()).count();
         files.putAll(part);
         code.jars().forEach((jar, bytes) -> files.put(BackupFolder.pathOf(jar), backup.keep(jar, bytes)));
         Set<String> names = catalogue.allTopics();
@@ -68,14 +86,16 @@ public record Backup(SparkSession spark, Settings settings, Cassandra cassandra,
         backup.commit(new BackupFolder.Manifest(
                 BackupFolder.Manifest.NONE.format(),
                 last.run() + 1,
-                last.records() + copied,
+                kept + copied,
                 history.cut(),
                 catalogue,
                 topics.layouts(names),
                 forgotten,
                 List.copyOf(code.jars().keySet()),
-                files));
-        return new Saved(copied, last.records() + copied, catalogue.names().size());
+                files,
+                erasures,
+                TopicLedger.register(cassandra).read().titles));
+        return new Saved(copied, kept + copied, catalogue.names().size());
     }
 
     /** The source of each topic that is read: by the served generation, or by the next. */
@@ -109,6 +129,8 @@ public record Backup(SparkSession spark, Settings settings, Cassandra cassandra,
         if (!begun && !(master.isEmpty() && present.names().isEmpty())) {
             throw notEmpty(master);
         }
+        Map<String, TopicLedger.Title> titles = titles(saved);
+        TopicLedger.register(cassandra).update(ledger -> titles.forEach(ledger.titles::putIfAbsent));
         Code code = code();
         topics.createBuiltIn();
         saved.topics()
@@ -143,6 +165,28 @@ public record Backup(SparkSession spark, Settings settings, Cassandra cassandra,
                                 .resolve(BackupFolder.pathOf(jar))
                                 .uri())
                         .toList());
+    }
+
+    /** The titles to the output topics that have outlived the loss. Fails if one of them is now another program's. */
+    private Map<String, TopicLedger.Title> titles(BackupFolder.Manifest saved) {
+        Ownership ownership = new Ownership(settings, cassandra, topics);
+        Map<String, TopicLedger.Title> titles = new TreeMap<>(requireNonNullElse(saved.titles(), Map.of()));
+        titles.entrySet().removeIf(title -> !ownership
+                .idOf(title.getKey())
+                .equals(Optional.of(title.getValue().id())));
+        // An earlier release kept no titles. If the topics that it read are still there, so may be those that it wrote.
+        boolean adopts = saved.titles() == null
+                && saved.cut().isOf(topics.ids(saved.cut().topics().keySet()));
+        for (RowEncoder view : builtIns.encoders(settings, saved.catalogue(), settings.outputs())) {
+            Optional<TopicLedger.Title> adopted = adopts
+                    ? ownership.adopting(view.topic()).filter(title -> ownership.holdsOnlyOurs(view, title))
+                    : Optional.empty();
+            adopted.ifPresent(title -> titles.put(view.topic(), title));
+            if (!titles.containsKey(view.topic()) && !ownership.isFree(view)) {
+                throw Ownership.refusal(view.topic());
+            }
+        }
+        return titles;
     }
 
     /** The start of each topic that is new, as its next incarnation. One that outlived the loss goes on from the cut. */

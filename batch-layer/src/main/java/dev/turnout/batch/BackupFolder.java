@@ -9,6 +9,7 @@ import dev.turnout.engine.Folder;
 import dev.turnout.engine.Frames;
 import dev.turnout.engine.Sparks;
 import dev.turnout.storage.control.Catalogue;
+import dev.turnout.storage.control.TopicLedger;
 import dev.turnout.storage.kafka.Cut;
 import dev.turnout.storage.kafka.Topics;
 import java.util.Collection;
@@ -21,9 +22,10 @@ import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A backup's files. Each run adds a part, which is never changed, and then a manifest that names every file with its
+ * A backup's files. Each run adds a part, which is never changed but may be replaced after an erasure, and then a manifest that names every file with its
  * digest, as the manifest's own name does for itself. A run that is cut short leaves the backup before it whole.
  */
 record BackupFolder(Folder folder) {
@@ -32,7 +34,9 @@ record BackupFolder(Folder folder) {
 
     /**
      * @param files the digest of each, by its path within the backup
-     * @param forgotten the digests of erased people, whom earlier parts may still hold
+     * @param forgotten the digests of erased people, whom the parts of an earlier release may still hold
+     * @param erasures the names of the lists of erased messages
+     * @param titles to the output topics; null if an earlier release wrote it
      */
     record Manifest(
             int format,
@@ -43,9 +47,11 @@ record BackupFolder(Folder folder) {
             Map<String, Topics.Layout> topics,
             Set<String> forgotten,
             List<Jar> extensions,
-            Map<String, String> files) {
-        static final Manifest NONE =
-                new Manifest(FORMAT, 0, 0, Cut.START, new Catalogue(), Map.of(), Set.of(), List.of(), Map.of());
+            Map<String, String> files,
+            @Nullable Set<String> erasures,
+            @Nullable Map<String, TopicLedger.Title> titles) {
+        static final Manifest NONE = new Manifest(
+                FORMAT, 0, 0, Cut.START, new Catalogue(), Map.of(), Set.of(), List.of(), Map.of(), Set.of(), Map.of());
     }
 
     /** The latest manifest, once every file has been checked against it. */
@@ -132,5 +138,11 @@ record BackupFolder(Folder folder) {
         folder.write(prefix + Digest.hex(json) + ".json", json);
         manifests().stream().filter(name -> name.compareTo(prefix) < 0).forEach(name -> folder.resolve(name)
                 .delete());
+        // Parts that were replaced go too, and those of runs that were cut short.
+        folder.names().stream()
+                .filter(name -> name.matches("part-\\d{6}-.*")
+                        && Integer.parseInt(name, 5, 11, 10) <= manifest.run
+                        && manifest.files.keySet().stream().noneMatch(file -> file.startsWith(name + "/")))
+                .forEach(name -> folder.resolve(name).delete());
     }
 }

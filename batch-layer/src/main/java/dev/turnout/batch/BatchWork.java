@@ -1,5 +1,7 @@
 package dev.turnout.batch;
 
+import dev.turnout.batch.migration.TopicTitles;
+import dev.turnout.core.isolation.Outage;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.plan.Step;
 import dev.turnout.core.record.Envelope;
@@ -15,15 +17,18 @@ import dev.turnout.storage.control.Lease;
 import dev.turnout.storage.control.Outlines;
 import dev.turnout.storage.control.Report;
 import dev.turnout.storage.handover.BatchSide;
+import dev.turnout.storage.handover.Control;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.handover.HandOver;
 import dev.turnout.storage.handover.Layer;
 import dev.turnout.storage.handover.SlotTables;
 import dev.turnout.storage.handover.Tenure;
 import dev.turnout.storage.kafka.Cut;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -36,6 +41,7 @@ final class BatchWork implements BatchSide.Work {
     private final Tenure tenure;
     private final MasterDataset master;
     private final Archiver archiver;
+    private final Map<String, Optional<Envelope>> failedOn = new HashMap<>();
     private final Consumer<StartProcessing> speedLayer;
 
     BatchWork(BatchLayer.Context context, Tenure tenure, MasterDataset master, Consumer<StartProcessing> speedLayer) {
@@ -60,16 +66,25 @@ final class BatchWork implements BatchSide.Work {
     }
 
     @Override
-    public BatchSide.Draft prepare(boolean acceptLoss) {
-        boolean full = tenure.read().isFullRunRequested();
+    public BatchSide.Draft prepare(boolean acceptLoss, List<Outage> aside) {
+        Control control = tenure.read();
+        failedOn.clear();
         Schema.apply(context.cassandra());
         BatchLayer.requireKnownFormats(context.spark(), context.settings());
         Catalogue catalogue = CatalogueCopies.catalogue(context, master);
         Code code = Code.present(context);
         Plan plan = code.plan(catalogue, context.settings().without());
         List<Step> outline = plan.outline();
+        TopicTitles.adopt(context, control.serving(), () -> CatalogueCopies.viewTopics(master));
+        Set<String> lists = new ErasedMessages(master.folder()).pending();
         Cut cut = archiver.archive(plan.topics(), catalogue, acceptLoss);
-        new Eraser(master, Erasure.byFingerprint(context.cassandra()), code).run(cut);
+        new Eraser(
+                        master,
+                        Erasure.byFingerprint(context.cassandra()),
+                        code,
+                        new Cleanings(context, control.handOver().lastNumber() + 1))
+                .run(cut, lists);
+        Map<String, Long> nodeStarts = context.cassandra().nodes().starts();
         return new BatchSide.Draft() {
             @Override
             public long lastOnDisk() {
@@ -88,10 +103,11 @@ final class BatchWork implements BatchSide.Work {
                         now,
                         cut,
                         context.settings().topDepth(),
-                        plan.publicViews(),
+                        CarriedRows.shapes(plan.publicViews(), control.serving(), aside),
                         List.copyOf(code.jars().keySet()),
                         catalogue.revision,
-                        context.settings().without());
+                        context.settings().without(),
+                        nodeStarts);
             }
 
             @Override
@@ -100,8 +116,21 @@ final class BatchWork implements BatchSide.Work {
                 new Outlines(context.cassandra()).write(generation, outline);
                 Schema.create(context.cassandra(), generation.tables());
                 ViewWriter.seal(context.cassandra(), generation);
-                new Recompute(context, generation)
-                        .run(master, archiver.archived(), catalogue, code.jars(), full ? null : previous);
+                try {
+                    new Recompute(context, generation, aside)
+                            .run(
+                                    master,
+                                    archiver.archived(),
+                                    catalogue,
+                                    code.jars(),
+                                    previous,
+                                    control.isFullRunRequested());
+                } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+                    if (plan.lineage().explain(e) instanceof Outage.Failure outage) {
+                        throw outage;
+                    }
+                    throw e;
+                }
                 new ViewReader(context.cassandra(), generation).requireSealed();
             }
         };
@@ -120,6 +149,23 @@ final class BatchWork implements BatchSide.Work {
     @Override
     public boolean isSealed(Generation generation) {
         return new ViewReader(context.cassandra(), generation).isSealed();
+    }
+
+    /** A record that is nowhere to be found, as after an erasure, can no longer be the cause. */
+    @Override
+    public boolean canRead(Outage outage) {
+        Optional<Envelope> record =
+                failedOn.computeIfAbsent(outage.record(), position -> new History(context.spark(), context.settings())
+                        .find(context.topics(), position));
+        try {
+            Code.present(context)
+                    .flow(CatalogueCopies.catalogue(context, master))
+                    .parts(record.stream().iterator())
+                    .forEachRemaining(part -> {});
+            return true;
+        } catch (Outage.Failure e) {
+            return false;
+        }
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.turnout.batch;
 import dev.turnout.core.extension.Jar;
 import dev.turnout.core.extension.Jars;
 import dev.turnout.core.flow.Flow;
+import dev.turnout.core.flow.People;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.record.Envelope;
 import dev.turnout.core.settings.Extra;
@@ -33,9 +34,18 @@ record Code(SparkSession spark, Settings settings, BuiltIns builtIns, Map<Jar, b
 
     Plan plan(Catalogue catalogue, Set<Extra> without) {
         return new Plan(
-                List.of(builtIns.plain(), Jars.of(jars), builtIns.sql(settings, catalogue)),
+                List.of(builtIns.plain(), Jars.of(jars), builtIns.sql(settings, catalogue, Map.of())),
                 Plan.Selection.without(without),
                 settings.kafka().topics());
+    }
+
+    /** For reading a record in this process. */
+    Flow flow(Catalogue catalogue) {
+        return new Flow(
+                List.of(builtIns.plain(), Jars.of(jars), builtIns.sql(settings, catalogue, Map.of())),
+                view -> false,
+                settings.kafka().topics(),
+                People.NOBODY);
     }
 
     /** A flow that computes nothing, and knows whose each record is. */

@@ -6,6 +6,7 @@ import dev.turnout.core.Digest;
 import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.flow.Flow;
+import dev.turnout.core.record.Envelope;
 import dev.turnout.core.settings.KafkaSettings;
 import dev.turnout.engine.Folder;
 import dev.turnout.engine.Sparks;
@@ -24,11 +25,29 @@ import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 
-/** The part of a batch run that erases people: those named to {@code forget}, and accounts that were deleted. */
-record Eraser(MasterDataset master, Notes<Erasure> requests, Code code) {
+/** The part of a batch run that erases the people and the messages named to {@code forget}, and accounts that were deleted. */
+record Eraser(MasterDataset master, Notes<Erasure> requests, Code code, Cleanings cleanings) {
     private static final String SEARCHED = "searched";
 
-    void run(Cut cut) {
+    /** @param lists of messages, which were all in Kafka before the cut was taken */
+    void run(Cut cut, Set<String> lists) {
+        eraseMessages(cut, lists);
+        erasePeople(cut);
+    }
+
+    private void eraseMessages(Cut cut, Set<String> lists) {
+        ErasedMessages messages = new ErasedMessages(master.folder());
+        List<ErasedMessages.Position> positions = messages.read(lists);
+        if (!positions.isEmpty()) {
+            cleanings.ofViewsOver(
+                    positions.stream().map(ErasedMessages.Position::topic).collect(Collectors.toSet()));
+            cleanings.ofStreams(positions, cut);
+            master.erase(ErasedMessages.isAmong(code.spark(), positions));
+        }
+        lists.forEach(messages::markErased);
+    }
+
+    private void erasePeople(Cut cut) {
         Forgotten forgotten = new Forgotten(master.folder());
         Map<String, Erasure> requested = requests.all();
         forgotten.add(requested.keySet());
@@ -47,6 +66,13 @@ record Eraser(MasterDataset master, Notes<Erasure> requests, Code code) {
         requested.replaceAll(
                 (person, request) -> new Erasure(Math.max(request.records(), found.getOrDefault(person, 0L)), null));
         requested.forEach(requests::put);
+        Set<String> marked = marks().keySet();
+        cleanings.ofViewsOver(cut.topics().entrySet().stream()
+                .filter(topic -> onlyAccounts
+                        ? marked.contains(topic.getValue().source())
+                        : !topic.getValue().source().equals(Envelope.DECLARED))
+                .map(Map.Entry::getKey)
+                .toList());
         // A deleted account has records only in the source that said so, so the rest need not be parsed for it.
         master.erase(
                 onlyAccounts

@@ -13,7 +13,9 @@ import dev.turnout.engine.Sparks;
 import dev.turnout.storage.kafka.Cut;
 import dev.turnout.storage.kafka.Offsets;
 import dev.turnout.storage.kafka.Topics;
+import java.util.Comparator;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -61,6 +63,27 @@ public record History(SparkSession spark, Settings settings) {
                 .where(functions.col("topic").equalTo(topic))
                 .toLocalIterator()
                 .forEachRemaining(row -> out.accept(Frames.envelope(row).under(Envelope.DECLARED)));
+    }
+
+    /** The latest message at a position, as {@link Envelope#position} gives it. */
+    Optional<Envelope> find(Topics topics, String position) {
+        String topic = position.substring(0, position.indexOf('/'));
+        return toEnd(topics, Map.of(topic, Envelope.DECLARED))
+                .records
+                .where(functions
+                        .expr("concat(topic, '/', partition, '@', offset)")
+                        .equalTo(position))
+                .collectAsList()
+                .stream()
+                .map(Frames::envelope)
+                .max(Comparator.comparingInt(Envelope::epoch));
+    }
+
+    /** Whether Kafka may hold messages that have been erased from history. It starts no Spark. */
+    public static boolean hasErasedMessages(Settings settings) {
+        return !new ErasedMessages(Folder.at(settings.storage().master(), Sparks.hadoop(settings)))
+                .all()
+                .isEmpty();
     }
 
     /** Whether any declared topic has been archived. It starts no Spark. */

@@ -24,7 +24,9 @@ record Janitor(BatchLayer.Context context) {
             if (content != null) {
                 ViewWriter.unseal(context.cassandra(), content);
             }
-            if (!tables.names().stream().allMatch(context.cassandra()::truncate)) {
+            if (context.cassandra().nodes().snapshotOnTruncate()) {
+                ViewWriter.sweep(context.cassandra(), tables, content == null ? 0 : content.number());
+            } else if (!tables.names().stream().allMatch(context.cassandra()::truncate)) {
                 LoggerFactory.getLogger(Janitor.class)
                         .info("Slot {} is not emptied now, since a Cassandra node is away", tables.slot());
             }

@@ -8,9 +8,9 @@ import dev.turnout.core.settings.Settings;
 import dev.turnout.engine.Folder;
 import dev.turnout.engine.Frames;
 import dev.turnout.engine.Sparks;
+import dev.turnout.storage.handover.Vacuum;
 import dev.turnout.storage.kafka.Cut;
 import io.delta.tables.DeltaTable;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -208,34 +208,42 @@ final class MasterDataset {
         }
     }
 
-    /**
-     * Delta's own vacuum would also delete the files of a write that has not committed yet, which may be another
-     * copy's, and that write would then commit without its records. So we list the files first, and then change the
-     * table's metadata, which makes every write that is under way fail at its commit. A listed file that the table
-     * does not hold after that can never join it, however long either process was paused.
-     */
     void deleteUnusedFiles() {
-        Map<String, Folder> files = new HashMap<>();
-        records.names().stream()
-                .filter(name -> name.startsWith("source="))
-                .map(records::resolve)
-                .forEach(source -> source.names().stream()
-                        .filter(name -> name.endsWith(".parquet"))
-                        .forEach(name -> files.put(source.uri() + "/" + name, source.resolve(name))));
-        spark.sql("ALTER TABLE delta.`%s` SET TBLPROPERTIES ('turnout.fence' = '%s')"
-                .formatted(records.uri().replace("`", "``"), UUID.randomUUID()));
-        Set<String> held =
-                Stream.of(table().inputFiles()).map(MasterDataset::lastTwoNames).collect(Collectors.toSet());
-        files.forEach((uri, file) -> {
-            if (!held.contains(lastTwoNames(uri))) {
-                file.delete();
+        new Vacuum() {
+            @Override
+            public Set<String> listFiles() {
+                return records.names().stream()
+                        .filter(name -> name.startsWith("source="))
+                        .flatMap(source -> records.resolve(source).names().stream()
+                                .filter(name -> name.endsWith(".parquet"))
+                                .map(name -> source + "/" + name))
+                        .collect(Collectors.toSet());
             }
-        });
+
+            /** A change of the table's metadata conflicts with every other commit. */
+            @Override
+            public void failWritesUnderWay() {
+                spark.sql("ALTER TABLE delta.`%s` SET TBLPROPERTIES ('turnout.fence' = '%s')"
+                        .formatted(records.uri().replace("`", "``"), UUID.randomUUID()));
+            }
+
+            @Override
+            public Set<String> heldFiles() {
+                return Stream.of(table().inputFiles())
+                        .map(MasterDataset::lastTwoNames)
+                        .collect(Collectors.toSet());
+            }
+
+            @Override
+            public void delete(String file) {
+                records.resolve(file).delete();
+            }
+        }.run();
     }
 
     /** Spark and Hadoop spell the folders above them differently. */
     private static String lastTwoNames(String uri) {
-        return uri.substring(uri.lastIndexOf("/source="));
+        return uri.substring(uri.lastIndexOf("/source=") + 1);
     }
 
     private Dataset<Row> table() {

@@ -5,7 +5,9 @@ import dev.turnout.core.extension.Jar;
 import dev.turnout.core.flow.Clocks;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.ScopeSteps;
+import dev.turnout.core.isolation.Outage;
 import dev.turnout.core.plan.Horizon;
+import dev.turnout.core.plan.Plan;
 import dev.turnout.core.settings.KeywordSettings;
 import dev.turnout.engine.Connector;
 import dev.turnout.engine.Definitions;
@@ -18,10 +20,13 @@ import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.kafka.Cut;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.spark.api.java.function.FilterFunction;
 import org.apache.spark.api.java.function.FlatMapFunction;
 import org.apache.spark.api.java.function.MapPartitionsFunction;
@@ -38,23 +43,28 @@ final class Recompute {
     private final BatchLayer.Context context;
     private final Generation generation;
     private final Snapshot snapshot;
+    private final List<Outage> aside;
+    private static final int RECORD_OVERHEAD = 1024;
     private final Map<Snapshot.Content, List<String>> cold = new EnumMap<>(Snapshot.Content.class);
 
     private interface Keep extends FlatMapFunction<Tuple2<String, byte[]>, Tuple2<String, byte[]>> {}
 
-    Recompute(BatchLayer.Context context, Generation generation) {
+    /** @param aside what the run leaves out */
+    Recompute(BatchLayer.Context context, Generation generation, List<Outage> aside) {
+        this.aside = aside;
         this.context = context;
         this.generation = generation;
         this.snapshot = new Snapshot(context.spark(), context.settings(), generation.number());
     }
 
-    /** @param previous the generation whose work may be reused */
+    /** @param full whether to reuse nothing of the serving generation's work */
     void run(
             MasterDataset master,
             Cut archived,
             Catalogue catalogue,
             Map<Jar, byte[]> jars,
-            @Nullable Generation previous) {
+            @Nullable Generation serving,
+            boolean full) {
 
         KeywordSettings keywords = context.settings().keywords().get();
         String model = "";
@@ -70,14 +80,21 @@ final class Recompute {
                 new Forgotten(master.folder()).all(),
                 catalogue,
                 context.settings().outputs(),
-                generation.extensions());
-        Flow flow = definitions.flow(
-                context.spark(), context.settings(), context.builtIns(), snapshot, generation.without());
+                generation.extensions(),
+                largestRows(catalogue),
+                new ErasedMessages(master.folder()).erased(),
+                aside.stream().map(Outage::part).collect(Collectors.toSet()));
+        Flow flow = definitions
+                .flow(context.spark(), context.settings(), context.builtIns(), snapshot, generation.without())
+                .without(aside);
         boolean empty = master.isEmpty() && flow.seeds().isEmpty();
         Wholes wholes = new Wholes(context, master, archived, generation, definitions);
-        long continued = empty ? 0 : wholes.write(flow, previous);
+        long continued = empty ? 0 : wholes.write(flow, full ? null : serving);
         Horizon horizon =
                 empty ? Horizon.NONE : compute(Sparks.leavingSlots(snapshot.read(Snapshot.Content.WHOLES)), flow);
+        if (serving != null && !aside.isEmpty()) {
+            new CarriedRows(context, serving, generation).copy(carried(serving, definitions, flow.plan()));
+        }
         snapshot.finish(new Snapshot.Manifest(
                 Formats.STATE,
                 context.builtIns().version(),
@@ -87,6 +104,40 @@ final class Recompute {
                 cold,
                 empty ? null : wholes.basis(),
                 continued));
+    }
+
+    private Map<String, Integer> largestRows(Catalogue catalogue) {
+        return catalogue.viewTopics().stream()
+                .collect(Collectors.toMap(
+                        topic -> topic,
+                        topic -> context.topics()
+                                        .configs()
+                                        .number(topic, "max.message.bytes")
+                                        .map(Long::intValue)
+                                        .orElse(context.settings().kafka().maxMessageBytes())
+                                - RECORD_OVERHEAD));
+    }
+
+    /** The views that are set aside and may keep their rows: all but those whose rows may show what has since been erased. */
+    private Set<String> carried(Generation serving, Definitions now, Plan plan) {
+        Set<String> views = aside.stream()
+                .flatMap(outage -> outage.views().stream())
+                .collect(Collectors.toCollection(HashSet::new));
+        Definitions then = new Snapshot(context.spark(), context.settings(), serving.number())
+                .manifest()
+                .map(Snapshot.Manifest::definitions)
+                .orElse(null);
+        Set<String> topics = new HashSet<>(
+                now.forgotten().equals(then == null ? Set.of() : then.forgotten())
+                        ? Set.of()
+                        : plan.topics().keySet());
+        new ErasedMessages(Folder.at(context.settings().storage().master(), context.spark()))
+                .read(now.erasures().stream()
+                        .filter(list -> then == null || !then.erasures().contains(list))
+                        .toList())
+                .forEach(message -> topics.add(message.topic()));
+        plan.lineage().viewsFromTopics(topics).forEach(views::remove);
+        return views;
     }
 
     private Horizon compute(Dataset<Tuple2<String, byte[]>> wholes, Flow flow) {

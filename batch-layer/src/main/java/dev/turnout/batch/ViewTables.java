@@ -1,5 +1,6 @@
 package dev.turnout.batch;
 
+import dev.turnout.core.flow.RowChange;
 import dev.turnout.core.flow.ScopeSteps;
 import dev.turnout.core.flow.StateSteps;
 import dev.turnout.core.flow.Sum;
@@ -61,7 +62,7 @@ record ViewTables(ScopeSteps steps, Generation generation, Connector connector) 
         Cell cell = Cell.of(sum._1());
         return steps.flow()
                 .row(cell, Sum.of(sum._2()))
-                .map(row -> List.of(new RowWriter.Changed(cell, row, true)))
+                .map(row -> List.of(new RowWriter.Changed(cell, RowChange.to(row), true)))
                 .orElse(List.of())
                 .iterator();
     }

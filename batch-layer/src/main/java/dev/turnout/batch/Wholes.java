@@ -4,6 +4,7 @@ import dev.turnout.core.Digest;
 import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.flow.Flow;
+import dev.turnout.core.isolation.Outage;
 import dev.turnout.engine.Definitions;
 import dev.turnout.engine.Frames;
 import dev.turnout.engine.Snapshot;
@@ -50,6 +51,9 @@ record Wholes(
                 return previous.number();
             }
         } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+            Outage.behind(e).ifPresent(outage -> {
+                throw new Outage.Failure(outage);
+            });
             LOG.warn("All records are parsed again: {}", TurnoutException.describe(e));
         }
         snapshot.write(

@@ -78,7 +78,7 @@ public final class Deployment implements AutoCloseable {
                 "1s",
                 "lease",
                 "5s"));
-        Stream.of("rsvps", "events", "posts", "rejects", "topology")
+        Stream.of("rsvps", "events", "posts", "rejects", "topology", "ingests")
                 .forEach(topic -> values.put("kafka.topics." + topic, name + "_" + topic));
         values.putAll(overrides);
         write(

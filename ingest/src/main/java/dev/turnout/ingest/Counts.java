@@ -2,8 +2,6 @@ package dev.turnout.ingest;
 
 import dev.turnout.storage.kafka.Offsets;
 import java.util.List;
-import java.util.Map;
-import org.apache.kafka.common.TopicPartition;
 
 /** What became of the items so far, and the point in the log that covers those written. */
 public record Counts(long sent, long skipped, long rejected, Offsets written) {
@@ -11,15 +9,15 @@ public record Counts(long sent, long skipped, long rejected, Offsets written) {
 
     public static Counts of(List<Item> items, Offsets written) {
         long sent = items.stream()
-                .filter(item -> item instanceof Item.Accepted || item instanceof Item.Routed)
+                .filter(item -> !(item instanceof Item.Refused || item instanceof Item.Skipped))
                 .count();
         long rejected = items.stream().filter(Item.Refused.class::isInstance).count();
         return new Counts(sent, items.size() - sent - rejected, rejected, written);
     }
 
     public Counts plus(Counts more) {
-        Map<TopicPartition, Long> offsets = written.byPartition();
-        more.written.byPartition().forEach((partition, offset) -> offsets.merge(partition, offset, Math::max));
-        return new Counts(sent + more.sent, skipped + more.skipped, rejected + more.rejected, Offsets.of(offsets));
+
+        return new Counts(
+                sent + more.sent, skipped + more.skipped, rejected + more.rejected, written.atLeast(more.written));
     }
 }

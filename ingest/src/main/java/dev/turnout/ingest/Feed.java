@@ -22,6 +22,16 @@ public interface Feed extends AutoCloseable {
     /** Called in order, on another thread, once Kafka has everything in a chunk. */
     default void acknowledged(Chunk chunk) {}
 
+    /** Whether resuming from a cursor also gives some records from before it. */
+    default boolean overlaps() {
+        return false;
+    }
+
+    /** The cursor that stands for where it has started, if it has one before its first chunk. */
+    default Optional<String> start() {
+        return Optional.empty();
+    }
+
     @Override
     void close();
 }

@@ -19,7 +19,9 @@ import dev.turnout.storage.control.Report;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** The parent of one supervisor for each live source that is switched on. */
 public final class IngestLayer {
@@ -32,8 +34,10 @@ public final class IngestLayer {
                     .ifPresent(feed -> sources.putIfAbsent(source.name(), new ExtensionFeed(source, feed))));
             Notes<Report> reports = Report.ofSources(cassandra);
             reports.all().keySet().forEach(reports::remove);
+            Set<String> topics = new TreeSet<>(settings.kafka().topics().values());
+            extended.forEach(source -> topics.addAll(source.topics().values()));
             sources.forEach((name, source) -> actor.spawn(
-                    SourceSupervisor.create(source, new SourceContext(name, settings, cassandra)),
+                    SourceSupervisor.create(source, new SourceContext(name, settings, cassandra), topics),
                     name,
                     DispatcherSelector.blocking()));
             return Behaviors.empty();

@@ -17,7 +17,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Sends one feed to its end. A file is not read again after a failure: the caller is told how far it got. */
+/** Sends one feed to its end. A file is not read again after a failure: see {@link dev.turnout.ingest.resume.ResumableFeed}. */
 public final class Ingestion {
     private Ingestion() {}
 
@@ -52,10 +52,7 @@ public final class Ingestion {
         Counts counts = requireNonNull(total.get());
         Throwable cause = failure.get();
         if (cause != null) {
-            throw new TurnoutException(
-                    TurnoutException.describe(cause) + " (" + counts.sent()
-                            + " records had been sent; sending them again is harmless)",
-                    cause);
+            throw new TurnoutException(TurnoutException.describe(cause), cause);
         }
         return counts;
     }

@@ -9,6 +9,7 @@ import akka.actor.typed.javadsl.Behaviors;
 import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.settings.KafkaSettings;
+import dev.turnout.storage.kafka.Headers;
 import dev.turnout.storage.kafka.KafkaClients;
 import dev.turnout.storage.kafka.Offsets;
 import java.time.Duration;
@@ -56,18 +57,18 @@ public final class Publisher {
     private static Behavior<Publish> publish(Producer<byte[], byte[]> producer, KafkaSettings kafka, Publish chunk) {
         Acknowledgements acknowledgements = new Acknowledgements(chunk);
         for (Item item : chunk.items()) {
-            ProducerRecord<byte[], byte[]> record = item instanceof Item.Accepted accepted
-                    ? KafkaClients.record(accepted.message(kafka))
-                    : item instanceof Item.Refused refused
-                            ? new ProducerRecord<>(
-                                    kafka.topic(KafkaSettings.REJECTS),
-                                    REJECTS_PARTITION,
-                                    Json.write(refused.reject()).getBytes(UTF_8),
-                                    Arrays.copyOf(
-                                            refused.bytes(),
-                                            Math.min(
-                                                    refused.bytes().length, kafka.maxMessageBytes() - REJECT_OVERHEAD)))
-                            : item instanceof Item.Routed routed ? KafkaClients.record(routed.message()) : null;
+            ProducerRecord<byte[], byte[]> record = item instanceof Item.Refused refused
+                    ? new ProducerRecord<>(
+                            kafka.topic(KafkaSettings.REJECTS),
+                            REJECTS_PARTITION,
+                            Json.write(refused.reject()).getBytes(UTF_8),
+                            Arrays.copyOf(
+                                    refused.bytes(),
+                                    Math.min(refused.bytes().length, kafka.maxMessageBytes() - REJECT_OVERHEAD)))
+                    : item.outgoing(kafka).map(KafkaClients::record).orElse(null);
+            if (record != null && item instanceof Item.Marked marked) {
+                record.headers().add(Headers.SENT, marked.mark().getBytes(UTF_8));
+            }
             if (record != null && acknowledgements.expectOneMore()) {
                 try {
                     var unused = producer.send(record, acknowledgements);

@@ -4,6 +4,7 @@ import dev.turnout.core.settings.Settings;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.control.Gap;
 import dev.turnout.storage.control.Notes;
+import dev.turnout.storage.kafka.Offsets;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -18,15 +19,22 @@ public record SourceContext(String name, Settings settings, Cassandra cassandra)
 
     /** The cursor of the last chunk that Kafka acknowledged, or a slightly earlier one. */
     public Optional<String> cursor() {
-        return cursors().get(name);
+        return place().map(Place::cursor).or(() -> new Notes<>(cassandra, "cursors", String.class).get(name));
     }
 
-    void saveCursor(String cursor) {
-        cursors().put(name, cursor);
+    /** A cursor, and the point in Kafka after which lie all the records that resuming there may repeat. */
+    public record Place(String cursor, Offsets point) {}
+
+    Optional<Place> place() {
+        return places().get(name);
     }
 
-    private Notes<String> cursors() {
-        return new Notes<>(cassandra, "cursors", String.class);
+    void save(Place place) {
+        places().put(name, place);
+    }
+
+    private Notes<Place> places() {
+        return new Notes<>(cassandra, "places", Place.class);
     }
 
     /** A gap that begins where the last one did, for the same cause, extends it. */

@@ -10,7 +10,9 @@ import akka.actor.typed.javadsl.ActorContext;
 import akka.actor.typed.javadsl.Behaviors;
 import akka.actor.typed.javadsl.TimerScheduler;
 import dev.turnout.core.TurnoutException;
+import dev.turnout.ingest.resume.Repeats;
 import dev.turnout.storage.control.Report;
+import dev.turnout.storage.kafka.Offsets;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -18,6 +20,7 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -43,10 +46,12 @@ final class SourceSupervisor {
     private final TimerScheduler<Message> timers;
     private final LiveSource source;
     private final SourceContext context;
+    private final Set<String> topics;
 
-    // The pump writes these four from its own thread.
+    // The pump writes these five from its own thread.
     private final AtomicReference<Counts> total = new AtomicReference<>(Counts.NONE);
-    private final AtomicReference<@Nullable String> unsaved = new AtomicReference<>();
+    private final AtomicReference<SourceContext.@Nullable Place> unsaved = new AtomicReference<>();
+    private volatile @Nullable Repeats repeats;
     private volatile String state = "connecting";
     private volatile Throwable failure = new TurnoutException("the source ended");
 
@@ -57,16 +62,22 @@ final class SourceSupervisor {
     private long lastTick = System.nanoTime();
 
     private SourceSupervisor(
-            ActorContext<Message> actor, TimerScheduler<Message> timers, LiveSource source, SourceContext context) {
+            ActorContext<Message> actor,
+            TimerScheduler<Message> timers,
+            LiveSource source,
+            SourceContext context,
+            Set<String> topics) {
+        this.topics = topics;
         this.actor = actor;
         this.timers = timers;
         this.source = source;
         this.context = context;
     }
 
-    static Behavior<Message> create(LiveSource source, SourceContext context) {
+    /** @param topics all that its records may go to */
+    static Behavior<Message> create(LiveSource source, SourceContext context, Set<String> topics) {
         return Behaviors.setup(actor -> Behaviors.withTimers(timers -> {
-            SourceSupervisor supervisor = new SourceSupervisor(actor, timers, source, context);
+            SourceSupervisor supervisor = new SourceSupervisor(actor, timers, source, context, topics);
             actor.getSelf().tell(Message.CONNECT);
             timers.startTimerWithFixedDelay(Message.TICK, TICK);
             return Behaviors.receive(Message.class)
@@ -85,8 +96,9 @@ final class SourceSupervisor {
                 context.settings().kafka(),
                 (chunk, counts) -> {
                     total.accumulateAndGet(counts, Counts::plus);
+                    Offsets point = requireNonNull(repeats).after(counts.written());
                     if (chunk.cursor() != null) {
-                        unsaved.set(chunk.cursor());
+                        unsaved.set(new SourceContext.Place(chunk.cursor(), point));
                     }
                 },
                 cause -> failure = cause);
@@ -96,9 +108,27 @@ final class SourceSupervisor {
 
     private Feed open() {
         try {
+            Optional<SourceContext.Place> place = context.place();
             Feed feed = source.open(context);
-            state = "connected";
-            return feed;
+            try {
+                Repeats known = new Repeats(
+                        context.name(),
+                        context.settings().kafka(),
+                        topics,
+                        place.map(SourceContext.Place::point),
+                        feed.overlaps());
+                repeats = known;
+                if (place.isEmpty()) {
+                    feed.start()
+                            .ifPresent(cursor ->
+                                    context.save(new SourceContext.Place(cursor, known.after(Offsets.START))));
+                }
+                state = "connected";
+                return known.sifting(feed);
+            } catch (RuntimeException e) {
+                feed.close();
+                throw e;
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -127,7 +157,7 @@ final class SourceSupervisor {
         return tick();
     }
 
-    /** A cursor that cannot be saved now is saved later. Until then a crash only repeats more. */
+    /** A cursor that cannot be saved now is saved later. Until then a crash only leaves more repeats to pass over. */
     private Behavior<Message> tick() {
         Counts counts = requireNonNull(total.get());
         long now = System.nanoTime();
@@ -136,10 +166,10 @@ final class SourceSupervisor {
         sentAtLastTick = counts.sent();
         lastTick = now;
         try {
-            String cursor = unsaved.get();
-            if (cursor != null) {
-                context.saveCursor(cursor);
-                unsaved.compareAndSet(cursor, null);
+            SourceContext.Place place = unsaved.get();
+            if (place != null) {
+                context.save(place);
+                unsaved.compareAndSet(place, null);
             }
             Report.ofSources(context.cassandra())
                     .put(

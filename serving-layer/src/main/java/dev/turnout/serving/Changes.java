@@ -2,6 +2,7 @@ package dev.turnout.serving;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.turnout.core.Json;
 import dev.turnout.core.UsageException;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.storage.handover.Generation;
@@ -18,6 +19,7 @@ public final class Changes {
     private final ServingLayer serving;
     private final Query query;
     private @Nullable List<ViewRow> known;
+    private Optional<String> stale = Optional.empty();
 
     /** One event of the feed, named {@code list} or {@code change}. */
     public record Event(String name, String data) {}
@@ -37,7 +39,9 @@ public final class Changes {
         List<ViewRow> before = known;
         List<ViewRow> rows = served.value().rows();
         known = rows;
-        return rows.equals(before)
+        Optional<String> staleBefore = stale;
+        stale = served.stale(query.view());
+        return rows.equals(before) && stale.equals(staleBefore)
                 ? Optional.empty()
                 : Optional.of(new Event(
                         before == null ? "list" : "change",
@@ -49,8 +53,9 @@ public final class Changes {
                                         + rows.get(i).json().substring(1))
                                 .collect(joining(
                                         ",",
-                                        "{\"generation\":" + served.generation() + ",\"size\":" + rows.size()
-                                                + ",\"rows\":[",
+                                        "{\"generation\":" + served.generation()
+                                                + stale.map(notice -> ",\"stale\":" + Json.write(notice))
+                                                        .orElse("") + ",\"size\":" + rows.size() + ",\"rows\":[",
                                         "]}"))));
     }
 }

@@ -1,7 +1,10 @@
 package dev.turnout.serving;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.flow.Rows;
+import dev.turnout.core.isolation.Outage;
 import dev.turnout.core.plan.OwnViews;
 import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.ViewRow;
@@ -18,6 +21,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
@@ -40,8 +44,27 @@ public final class ServingLayer {
         return cassandra;
     }
 
-    /** What was read, and from which generation. */
-    public record Served<T>(long generation, T value) {}
+    /** What was read, from which generation, and which of that generation's views were set aside. */
+    public record Served<T>(long generation, T value, List<Outage> aside) {
+        /** Why a view's rows are stale, if they are. Its name may be in any letter case. */
+        public Optional<String> stale(String view) {
+            return aside.stream()
+                    .flatMap(outage -> outage.views().stream()
+                            .filter(view::equalsIgnoreCase)
+                            .map(outage::notice))
+                    .findFirst();
+        }
+    }
+
+    /** One line for each view that is set aside. */
+    public List<String> notices() {
+        Control now = control();
+        return Stream.ofNullable(now.serving())
+                .flatMap(serving -> serving.publicViews().stream())
+                .map(ViewShape::name)
+                .flatMap(view -> now.outageOf(view).map(outage -> outage.notice(view)).stream())
+                .toList();
+    }
 
     public Served<Answer> query(Query query) {
         return query(query, null);
@@ -116,12 +139,16 @@ public final class ServingLayer {
     }
 
     private <T> Served<T> read(BiFunction<Generation, Rows, T> reading, BiPredicate<Generation, T> knownWhole) {
-        return ReaderSide.read(this::control, generation -> {
+        AtomicReference<Control> seen = new AtomicReference<>(Control.START);
+        return ReaderSide.read(() -> seen.updateAndGet(before -> control()), generation -> {
             ViewReader rows = new ViewReader(cassandra, generation);
             try {
                 T value = reading.apply(generation, rows);
                 return knownWhole.test(generation, value) || rows.isSealed()
-                        ? Optional.of(new Served<>(generation.number(), value))
+                        ? Optional.of(new Served<>(
+                                generation.number(),
+                                value,
+                                requireNonNull(seen.get()).asideIn(generation.number())))
                         : Optional.empty();
             } catch (RuntimeException e) {
                 if (ViewReader.isMissingTable(e) && !rows.isSealed()) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.core.Json;
+import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.plan.OwnViews;
 import dev.turnout.core.settings.KafkaSettings;
 import dev.turnout.core.settings.Settings;
@@ -158,11 +159,23 @@ public record StatusReader(Settings settings, Cassandra cassandra, Topics topics
         Stream.of(KafkaSettings.REJECTS, LATE, OwnViews.Counted.SKIPPED.key(), OwnViews.Counted.SIMULATED.key())
                 .forEach(kind -> status.put(kind, totals.getOrDefault(kind, 0L)));
         ObjectNode rejects = status.putObject("rejects_by_topic");
+        ObjectNode byView = status.putObject("rejects_by_view");
         totals.forEach((kind, count) -> {
-            if (kind.startsWith(OwnViews.REJECTS_OF)) {
+            String ofView = OwnViews.REJECTS_OF + Lineage.view("");
+            if (kind.startsWith(ofView)) {
+                byView.put(kind.substring(ofView.length()), count);
+            } else if (kind.startsWith(OwnViews.REJECTS_OF)) {
                 rejects.put(kind.substring(OwnViews.REJECTS_OF.length()), count);
             }
         });
+        ArrayNode aside = status.putArray("set_aside");
+        generation.publicViews().forEach(view -> control.outageOf(view.name()).ifPresent(outage -> {
+            aside.addObject()
+                    .put("view", view.name())
+                    .put("since", Instant.ofEpochMilli(outage.since()).toString())
+                    .put("cause", outage.cause());
+            problems.add(outage.notice(view.name()));
+        }));
         status.set("extensions", Json.MAPPER.valueToTree(generation.extensions()));
         status.set(
                 "views",

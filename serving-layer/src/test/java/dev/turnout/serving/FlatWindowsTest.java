@@ -1,6 +1,7 @@
 package dev.turnout.serving;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.esotericsoftware.kryo.io.Input;
@@ -109,7 +110,11 @@ class FlatWindowsTest {
         for (Cell cell : cells) {
             ViewRow row = layers.served().get(cell);
             if (flow.plan().trend(cell.view()) != null && (row == null || !row.equals(before.get(cell)))) {
-                steps.candidates(cell, List.of(new RowChange(cell.key(), row)), before.containsKey(cell) ? 0 : 1)
+                steps.candidates(
+                                cell,
+                                List.of(new RowChange(
+                                        requireNonNullElse(row, new ViewRow(cell.key(), 0, "")), row == null)),
+                                before.containsKey(cell) ? 0 : 1)
                         .forEach(keyed -> candidates
                                 .computeIfAbsent(keyed.key(), id -> new ArrayList<>())
                                 .add(keyed.value()));

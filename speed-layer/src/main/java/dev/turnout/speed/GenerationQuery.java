@@ -1,8 +1,12 @@
 package dev.turnout.speed;
 
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.flow.Flow;
+import dev.turnout.core.isolation.Outage;
+import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.view.RowEncoder;
 import dev.turnout.engine.Connector;
+import dev.turnout.engine.Definitions;
 import dev.turnout.engine.Snapshot;
 import dev.turnout.engine.Sparks;
 import dev.turnout.storage.cassandra.PublicTables;
@@ -21,10 +25,10 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.stream.Collectors;
 import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.streaming.CommitLog;
 import org.apache.spark.sql.execution.streaming.OffsetSeqLog;
 import org.apache.spark.sql.streaming.OutputMode;
 import org.apache.spark.sql.streaming.StreamingQuery;
@@ -53,6 +57,8 @@ final class GenerationQuery implements SpeedSide.Query {
     private final Outputs outputs;
     private final MicroBatches microBatches;
     private final OffsetSeqLog offsetLog;
+    private final CommitLog commitLog;
+    private final Lineage lineage;
     private final StreamingQuery query;
 
     /** Held for a whole micro-batch. */
@@ -74,8 +80,25 @@ final class GenerationQuery implements SpeedSide.Query {
         if (!manifest.isRunBy(context.builtIns())) {
             throw new BrokenGenerationException("another version of Turnout built it");
         }
-        List<RowEncoder> encoders = context.builtIns().encoders(context.settings(), manifest.definitions());
-        outputs = new Outputs(context, tenure, generation, encoders);
+        Definitions definitions = manifest.definitions();
+        List<Outage> aside = microBatches.aside();
+        Flow flow = definitions
+                .flow(spark, context.settings(), context.builtIns(), snapshot, generation.without())
+                .without(aside);
+        lineage = flow.plan().lineage();
+        List<RowEncoder> encoders =
+                context.builtIns().encoders(context.settings(), definitions.catalogue(), definitions.outputs()).stream()
+                        .filter(encoder -> aside.stream().noneMatch(outage -> outage.holds(encoder.view())))
+                        .toList();
+        outputs = new Outputs(
+                context,
+                tenure,
+                generation,
+                encoders,
+                lineage,
+                definitions.largestRows().values().stream().reduce(Integer.MAX_VALUE, Math::min));
+        commitLog =
+                new CommitLog(spark, snapshot.checkpoint().resolve("commits").uri());
         offsetLog =
                 new OffsetSeqLog(spark, snapshot.checkpoint().resolve("offsets").uri());
         requireSameTopics();
@@ -83,14 +106,7 @@ final class GenerationQuery implements SpeedSide.Query {
                 generation.cut().offsets().forPartitionsOf(context.topics().ends(generation.topics()));
 
         try {
-            query = StreamingViews.of(
-                            spark,
-                            context,
-                            generation,
-                            snapshot,
-                            manifest,
-                            encoders.stream().map(RowEncoder::view).collect(Collectors.toSet()),
-                            start)
+            query = StreamingViews.of(spark, context, generation, snapshot, manifest, flow, encoders, start)
                     .writeStream()
                     .queryName("generation-" + generation.number())
                     .option("checkpointLocation", snapshot.checkpoint().uri())
@@ -140,6 +156,12 @@ final class GenerationQuery implements SpeedSide.Query {
     @Override
     public long lastLogged() {
         var latest = offsetLog.getLatestBatchId();
+        return latest.isEmpty() ? -1 : (Long) latest.get();
+    }
+
+    @Override
+    public long lastCommitted() {
+        var latest = commitLog.getLatestBatchId();
         return latest.isEmpty() ? -1 : (Long) latest.get();
     }
 
@@ -195,7 +217,7 @@ final class GenerationQuery implements SpeedSide.Query {
                 ? Optional.empty()
                 : Optional.of(
                         query.exception().isDefined()
-                                ? query.exception().get()
+                                ? lineage.explain(query.exception().get())
                                 : new TurnoutException("the query stopped"));
     }
 

@@ -1,7 +1,6 @@
 package dev.turnout.speed;
 
 import dev.turnout.core.flow.ListChange;
-import dev.turnout.core.view.RowEncoder;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.engine.Connector;
 import dev.turnout.storage.cassandra.Cassandra;
@@ -29,7 +28,7 @@ record MicroBatchWriter(
         Connector connector,
         Generation generation,
         OutputRight right,
-        List<RowEncoder> outputs,
+        List<Destination> outputs,
         CollectionAccumulator<Map<String, String>> failures,
         long microBatch,
         long publishingFrom)
@@ -45,8 +44,8 @@ record MicroBatchWriter(
             while (updates.hasNext()) {
                 ScopeUpdate update = ScopeUpdate.of(updates.next());
 
-                for (RowEncoder output : outputs) {
-                    if (output.view().equals(update.view())) {
+                for (Destination output : outputs) {
+                    if (output.encoder().view().equals(update.view())) {
                         topics.send(output, update.rows());
                     }
                 }

@@ -6,22 +6,18 @@ import dev.turnout.engine.Connector;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.control.ControlRow;
 import dev.turnout.storage.control.ProgressNotes;
-import dev.turnout.storage.handover.Control;
 import dev.turnout.storage.handover.Generation;
-import dev.turnout.storage.handover.Layer;
-import dev.turnout.storage.handover.LeaseLostException;
-import dev.turnout.storage.handover.Progress;
+import dev.turnout.storage.handover.OutputFence;
 import java.io.Serializable;
 import java.util.UUID;
 
 /**
- * What lets a task write to the output topics. Kafka has no write timestamps, so a paused holder is kept out by
- * transactions. A successor fences every producer before its own first write, and a producer that is made after that
- * finds, by {@link #require}, that it has no right to write.
+ * What lets a task write to the output topics; see {@link OutputFence}.
  *
  * @param tenure the name under which the speed layer was held when the task was made
  * @param microBatch the generation's latest at that time
  * @param run tells this run of the query from others
+ * @param largestBatch the most bytes that every topic takes in one piece
  */
 record OutputRight(
         KafkaSettings kafka,
@@ -30,25 +26,18 @@ record OutputRight(
         String tenure,
         Generation generation,
         long microBatch,
-        UUID run)
+        UUID run,
+        int largestBatch)
         implements Serializable {
     /** How the transactional ids of one deployment begin. */
     static String prefix(Settings settings) {
         return "turnout." + settings.cassandra().keyspace() + ".";
     }
 
-    /** Call it after a producer has got its epoch: then either this fails, or the successor's fence is yet to come. */
     void require() {
         try (Cassandra cassandra = connector.open()) {
-            Control control = new ControlRow(cassandra).read();
-            if (!tenure.equals(control.holders().get(Layer.SPEED))
-                    || !control.handOver().isServing(generation.number())
-                    || new ProgressNotes(cassandra)
-                            .read(generation, Progress.Stage.BEGUN)
-                            .filter(begun -> begun.microBatch() > microBatch)
-                            .isPresent()) {
-                throw new LeaseLostException(Layer.SPEED);
-            }
+            OutputFence.require(
+                    new ControlRow(cassandra), new ProgressNotes(cassandra), tenure, generation, microBatch);
         }
     }
 }

@@ -2,7 +2,6 @@ package dev.turnout.speed;
 
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.flow.RowChange;
-import dev.turnout.core.view.RowEncoder;
 import dev.turnout.storage.kafka.KafkaClients;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -43,19 +42,21 @@ final class OutputWriter {
         id = right.prefix() + lane;
     }
 
-    void send(RowEncoder output, List<RowChange> changes) {
+    void send(Destination output, List<RowChange> changes) {
         try {
             for (RowChange change : failures.containsKey(output.topic()) ? List.<RowChange>of() : changes) {
-                send(Address.of(output, change.key()), change.row() == null ? null : output.value(change.row()));
+                send(output.record(Letter.of(output.encoder(), change)));
             }
         } catch (RuntimeException e) {
             failures.put(output.topic(), TurnoutException.describe(e));
         }
     }
 
-    void send(Address address, byte @Nullable [] value) {
-        pending.add(address.record(value));
-        bytes += BYTES_PER_RECORD + String.valueOf(address.key()).length() + (value == null ? 0 : value.length);
+    void send(ProducerRecord<byte[], byte[]> record) {
+        pending.add(record);
+        bytes += BYTES_PER_RECORD
+                + (record.key() == null ? 0 : record.key().length)
+                + (record.value() == null ? 0 : record.value().length);
         if (bytes > TRANSACTION_BYTES) {
             commit();
         }
@@ -67,26 +68,32 @@ final class OutputWriter {
         return failures;
     }
 
+    /** Writes records in a transaction that it aborts, and tells why it could not, if so. */
+    Optional<String> feint(List<ProducerRecord<byte[], byte[]>> records) {
+        return attempt(records, false).flatMap(fenced -> attempt(records, false));
+    }
+
     private void commit() {
         pending.removeIf(record -> failures.containsKey(record.topic()));
         // The second attempt is for a producer that was fenced only because its lane ran on another executor
         // meanwhile. It goes by topic, so that one that Kafka refuses does not take the others with it.
-        if (!pending.isEmpty() && attempt(pending).isPresent()) {
+        if (!pending.isEmpty() && attempt(pending, true).isPresent()) {
             pending.stream()
                     .collect(Collectors.groupingBy(ProducerRecord::topic))
-                    .forEach((topic, records) -> attempt(records).ifPresent(cause -> failures.put(topic, cause)));
+                    .forEach((topic, records) -> attempt(records, true).ifPresent(cause -> failures.put(topic, cause)));
         }
         pending.clear();
         bytes = 0;
     }
 
     /** Why the transaction failed, if it did. */
-    private Optional<String> attempt(List<ProducerRecord<byte[], byte[]>> records) {
+    private Optional<String> attempt(List<ProducerRecord<byte[], byte[]>> records, boolean commit) {
         Licensed licensed = IDLE.remove(id);
         try {
             if (licensed == null || !licensed.run().equals(right.run())) {
                 close(licensed);
-                licensed = new Licensed(KafkaClients.transactionalProducer(right.kafka(), id), right.run());
+                licensed = new Licensed(
+                        KafkaClients.transactionalProducer(right.kafka(), id, right.largestBatch()), right.run());
                 licensed.producer().initTransactions();
                 right.require();
             }
@@ -94,7 +101,12 @@ final class OutputWriter {
             for (ProducerRecord<byte[], byte[]> record : records) {
                 var unused = licensed.producer().send(record);
             }
-            licensed.producer().commitTransaction();
+            if (commit) {
+                licensed.producer().commitTransaction();
+            } else {
+                licensed.producer().flush();
+                licensed.producer().abortTransaction();
+            }
             close(IDLE.put(id, licensed));
             return Optional.empty();
         } catch (RuntimeException e) {

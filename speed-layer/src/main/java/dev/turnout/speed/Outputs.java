@@ -1,24 +1,30 @@
 package dev.turnout.speed;
 
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.view.RowEncoder;
 import dev.turnout.engine.Connector;
+import dev.turnout.storage.control.Ownership;
+import dev.turnout.storage.control.TopicLedger;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.handover.Tenure;
+import dev.turnout.storage.kafka.Topics;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * The output topics of one run of a query. One that cannot be written falls behind by itself, visibly, and is
- * reconciled later: it never stops a view. Its methods are called with no other micro-batch under way.
+ * The output topics of one run of a query. A run knows nothing of what the one before it left unwritten, so a topic
+ * takes the rows of micro-batches only once it has been reconciled. One that cannot be written falls behind by itself,
+ * visibly, and is reconciled later: it never stops a view. Its methods are called with no other micro-batch under way.
  */
 final class Outputs {
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(2);
@@ -27,7 +33,11 @@ final class Outputs {
     private final String tenure;
     private final Generation generation;
     private final List<RowEncoder> encoders;
+    private final Lineage lineage;
+    private final int largestBatch;
+    private final Cleaner cleaner;
     private final UUID run = UUID.randomUUID();
+    private final Map<String, Destination> inStep = new ConcurrentSkipListMap<>();
 
     /** The cause, for each topic that has missed a row. */
     private final Map<String, String> behind = new ConcurrentSkipListMap<>();
@@ -37,11 +47,25 @@ final class Outputs {
     private int failures;
     private Instant notBefore = Instant.MIN;
 
-    Outputs(SpeedLayer.Context context, Tenure tenure, Generation generation, List<RowEncoder> encoders) {
+    /** @param largestBatch the most bytes that every topic takes in one piece */
+    Outputs(
+            SpeedLayer.Context context,
+            Tenure tenure,
+            Generation generation,
+            List<RowEncoder> encoders,
+            Lineage lineage,
+            int largestBatch) {
         this.context = context;
         this.tenure = tenure.name();
         this.generation = generation;
         this.encoders = encoders;
+        this.lineage = lineage;
+        this.largestBatch = largestBatch;
+        cleaner = new Cleaner(
+                context,
+                tenure,
+                generation,
+                encoders.stream().map(RowEncoder::topic).collect(Collectors.toSet()));
         tried = encoders.isEmpty();
     }
 
@@ -53,26 +77,22 @@ final class Outputs {
                 tenure,
                 generation,
                 microBatch,
-                run);
+                run,
+                largestBatch);
     }
 
     /** Those that a micro-batch of the serving generation writes to. */
-    List<RowEncoder> inStep() {
-        if (behind.isEmpty() && !encoders.isEmpty()) {
-            attempt(encoders, () -> Map.of());
-        }
-        return encoders.stream()
-                .filter(output -> !behind.containsKey(output.topic()))
-                .toList();
+    List<Destination> inStep() {
+        return List.copyOf(inStep.values());
     }
 
     void fellBehind(Map<String, String> causes) {
         behind.putAll(causes);
+        inStep.keySet().removeAll(causes.keySet());
     }
 
-    /** A run knows nothing of what the one before it left unwritten, so it starts by reconciling every topic. */
     boolean isDue() {
-        return !tried || (!behind.isEmpty() && Instant.now().isAfter(notBefore));
+        return !tried || (!behind.isEmpty() && Instant.now().isAfter(notBefore)) || cleaner.isDue(inStep.keySet());
     }
 
     boolean hasTried() {
@@ -80,45 +100,92 @@ final class Outputs {
     }
 
     void reconcile(SparkSession spark, long microBatch) {
-        Function<List<RowEncoder>, Map<String, String>> reconcile = outputs -> {
-            context.topics()
-                    .createCompacted(outputs.stream()
-                            .filter(RowEncoder::isCompacted)
-                            .map(RowEncoder::topic)
-                            .toList());
-            context.topics().create(outputs.stream().map(RowEncoder::topic).toList(), Map.of("retention.ms", "-1"));
-            return Reconciliation.run(spark, context.settings(), right(microBatch), outputs);
-        };
+        Function<List<Destination>, Map<String, String>> reconcile = some ->
+                some.isEmpty() ? Map.of() : Reconciliation.run(spark, context.settings(), right(microBatch), some);
         if (!tried) {
-            attempt(encoders, () -> reconcile.apply(encoders));
+            attempt(encoders, reconcile);
         }
         // One topic can fail the job for all, so those that are left each get a job of their own.
         encoders.stream()
                 .filter(output -> behind.containsKey(output.topic()))
-                .map(List::of)
-                .forEach(one -> attempt(one, () -> reconcile.apply(one)));
+                .forEach(one -> attempt(List.of(one), reconcile));
         tried = true;
+        cleaner.run(
+                inStep,
+                right(microBatch),
+                one -> Optional.ofNullable(reconcile.apply(List.of(one)).get(one.topic())));
         failures = behind.isEmpty() ? 0 : failures + 1;
         notBefore = Instant.now().plus(FIRST_PAUSE.multipliedBy(1L << Math.min(failures, 6)));
     }
 
-    private void attempt(List<RowEncoder> outputs, Supplier<Map<String, String>> work) {
-        try {
-            if (!fenced) {
-                context.topics().fenceProducers(OutputRight.prefix(context.settings()));
-                fenced = true;
-            }
-            Map<String, String> causes = work.get();
-            outputs.forEach(output -> behind.compute(output.topic(), (topic, before) -> causes.get(topic)));
-        } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-            outputs.forEach(output -> behind.put(output.topic(), TurnoutException.describe(e)));
+    /** Shuts out the producers of every earlier run. */
+    void fence() {
+        if (!fenced) {
+            context.topics().fenceProducers(OutputRight.prefix(context.settings()));
+            fenced = true;
         }
+    }
+
+    private void attempt(List<RowEncoder> outputs, Function<List<Destination>, Map<String, String>> reconcile) {
+        List<Destination> ours = new ArrayList<>();
+        outputs.forEach(output -> orBehind(List.of(output.topic()), () -> {
+            fence();
+            ours.add(claim(output));
+        }));
+        orBehind(ours.stream().map(Destination::topic).toList(), () -> {
+            Map<String, String> causes = reconcile.apply(ours);
+            ours.forEach(output -> {
+                behind.remove(output.topic());
+                inStep.put(output.topic(), output);
+            });
+            fellBehind(causes);
+        });
+    }
+
+    private void orBehind(List<String> topics, Runnable work) {
+        try {
+            work.run();
+        } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+            topics.forEach(topic -> fellBehind(Map.of(topic, TurnoutException.describe(e))));
+        }
+    }
+
+    private Destination claim(RowEncoder output) {
+        Topics topics = context.topics();
+        String topic = output.topic();
+        if (output.isCompacted()) {
+            topics.createCompacted(List.of(topic));
+        } else {
+            topics.create(List.of(topic), Map.of("retention.ms", "-1"));
+        }
+        List<String> reads = generation.topics().stream()
+                .filter(source -> lineage.viewsFromTopics(List.of(source)).contains(output.view()))
+                .toList();
+        Runnable takeAnyRowTime = () -> {
+            if (!output.isCompacted()) {
+                // By default Kafka 4 refuses a timestamp that lies an hour ahead.
+                topics.configs().prefer(topic, "message.timestamp.after.max.ms", Long.toString(Long.MAX_VALUE));
+                topics.configs().prefer(topic, "message.timestamp.type", "CreateTime");
+            }
+        };
+        TopicLedger.Title title =
+                new Ownership(context.settings(), context.cassandra(), topics).claim(output, reads, takeAnyRowTime);
+        long retention = output.isCompacted()
+                ? -1
+                : topics.configs().number(topic, "retention.ms").orElse(-1L);
+        return new Destination(
+                output,
+                title,
+                cleaner.rewrittenFrom(topic),
+                false,
+                retention < 0 ? Long.MIN_VALUE : System.currentTimeMillis() - retention);
     }
 
     /** May be called at any time. */
     Optional<String> problem() {
         return behind.entrySet().stream()
                 .findFirst()
-                .map(topic -> "the topic " + topic.getKey() + " is behind its view: " + topic.getValue());
+                .map(topic -> "the topic " + topic.getKey() + " is behind its view: " + topic.getValue())
+                .or(cleaner::problem);
     }
 }

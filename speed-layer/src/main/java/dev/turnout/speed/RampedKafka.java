@@ -31,8 +31,9 @@ public final class RampedKafka implements TableProvider {
     private static final int GROWTH = 4;
 
     @Override
+    @SuppressWarnings("deprecation") // Spark 3.5 still requires it.
     public StructType inferSchema(CaseInsensitiveStringMap options) {
-        return new KafkaSourceProvider().inferSchema(options);
+        return new KafkaSourceProvider().getTable(options).schema();
     }
 
     @Override

@@ -1,9 +1,10 @@
 package dev.turnout.speed;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
 
 import dev.turnout.api.Arrival;
 import dev.turnout.core.Digest;
+import dev.turnout.core.flow.RowChange;
 import dev.turnout.core.record.LatestValue;
 import dev.turnout.core.settings.KafkaSettings;
 import dev.turnout.core.settings.Settings;
@@ -12,48 +13,74 @@ import dev.turnout.core.view.Scopes;
 import dev.turnout.engine.Frames;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.cassandra.ViewReader;
+import dev.turnout.storage.kafka.Headers;
+import dev.turnout.storage.kafka.Offsets;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.spark.Partitioner;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
-/** Makes each output topic, read to its end, equal to its view, by sending only what differs. Executors do it all. */
+/**
+ * Makes each output topic, read to its end, equal to its view, by sending only what differs. A key whose latest record
+ * another program wrote is left alone. Executors do it all.
+ */
 final class Reconciliation {
     private static final String ABSENT = "";
+    private static final String FOREIGN = "foreign";
+
+    /** A compacted topic's record from a release that wrote no header. It is written again, so that it bears one. */
+    private static final String UNMARKED = "unmarked";
+
+    /** A row's record, and the text that it is sorted by: its lane, a space, and its order within that. */
+    private record Wanted(Letter letter, String order) implements Serializable {}
 
     private Reconciliation() {}
 
     /** Gives the cause for each topic that did not take its rows. */
-    static Map<String, String> run(SparkSession spark, Settings settings, OutputRight right, List<RowEncoder> outputs) {
-        // A crash leaves an aborted transaction, which some consumers see and others do not. Both must end up right.
+    static Map<String, String> run(
+            SparkSession spark, Settings settings, OutputRight right, List<Destination> outputs) {
+        Map<String, Destination> byTopic =
+                outputs.stream().collect(Collectors.toMap(Destination::topic, output -> output));
         int lanes = settings.speed().partitions();
-        List<Tuple2<String, String>> failures = digests(spark, right.kafka(), outputs, "read_committed", lanes)
+        // A crash leaves an aborted transaction, which some consumers see and others do not. Both must end up right.
+        List<Tuple2<String, String>> failures = digests(spark, right.kafka(), byTopic, "read_committed", lanes)
                 .cogroup(
-                        digests(spark, right.kafka(), outputs, "read_uncommitted", lanes),
+                        digests(spark, right.kafka(), byTopic, "read_uncommitted", lanes),
                         wanted(spark, right, outputs),
                         lanes)
-                .mapPartitions(keys -> {
+                .flatMapToPair(key -> difference(
+                                requireNonNull(byTopic.get(key._1().topic())),
+                                key._1(),
+                                List.of(
+                                        first(key._2()._1()).orElse(ABSENT),
+                                        first(key._2()._2()).orElse(ABSENT)),
+                                first(key._2()._3()).orElse(null))
+                        .map(wanted -> new Tuple2<>(wanted.order, wanted.letter))
+                        .stream()
+                        .iterator())
+                .repartitionAndSortWithinPartitions(new ByLane(lanes))
+                .mapPartitions(letters -> {
                     try (Cassandra cassandra = right.connector().open()) {
                         new ViewReader(cassandra, right.generation()).requireSealed();
                     }
                     OutputWriter writer = new OutputWriter(right, TaskContext.getPartitionId());
-                    keys.forEachRemaining(key -> {
-                        byte[] value = first(key._2()._3()).orElse(null);
-                        if (!Stream.of(key._2()._1(), key._2()._2())
-                                .allMatch(seen -> first(seen).orElse(ABSENT).equals(digest(value)))) {
-                            writer.send(key._1(), value);
-                        }
-                    });
+                    letters.forEachRemaining(letter -> writer.send(
+                            requireNonNull(byTopic.get(letter._2().address().topic()))
+                                    .record(letter._2())));
                     return Frames.map(
                             writer.finish().entrySet().iterator(),
                             failure -> new Tuple2<>(failure.getKey(), failure.getValue()));
@@ -62,47 +89,88 @@ final class Reconciliation {
         return failures.stream().collect(Collectors.toMap(Tuple2::_1, Tuple2::_2, (one, other) -> one));
     }
 
+    private static Optional<Wanted> difference(
+            Destination output, Address address, List<String> seen, @Nullable Wanted row) {
+        Wanted wanted = row != null ? row : new Wanted(new Letter(address, null, null), address.hashCode() + " ");
+        Long rowTime = wanted.letter.rowTime();
+        boolean expired = rowTime != null
+                && rowTime < output.oldest()
+                && seen.get(0).equals(ABSENT)
+                && output.from().equals(Offsets.START);
+        return expired || seen.get(0).equals(FOREIGN) || seen.stream().allMatch(digest(wanted.letter.value())::equals)
+                ? Optional.empty()
+                : Optional.of(wanted);
+    }
+
     private static <T> Optional<T> first(Iterable<T> values) {
         return StreamSupport.stream(values.spliterator(), false).findFirst();
     }
 
     /** The digest of each key's latest value. */
     private static JavaPairRDD<Address, String> digests(
-            SparkSession spark, KafkaSettings kafka, List<RowEncoder> outputs, String isolation, int partitions) {
+            SparkSession spark,
+            KafkaSettings kafka,
+            Map<String, Destination> outputs,
+            String isolation,
+            int partitions) {
         return spark.read()
                 .format("kafka")
                 .options(Frames.kafkaOptions(kafka))
                 .option("kafka.isolation.level", isolation)
                 // Compaction leaves gaps in the offsets.
                 .option("failOnDataLoss", false)
-                .option("subscribe", outputs.stream().map(RowEncoder::topic).collect(joining(",")))
+                .option("subscribe", String.join(",", outputs.keySet()))
                 .option("includeHeaders", true)
                 .load()
-                .selectExpr(
-                        "topic",
-                        "key",
-                        "unix_millis(timestamp)",
-                        "partition",
-                        "offset",
-                        "value",
-                        "string(get(filter(headers, header -> header.key = '" + Address.HEADER
-                                + "'), 0).value) AS identity")
+                .select(
+                        functions.col("topic"),
+                        functions.col("key"),
+                        functions.expr("unix_millis(timestamp)"),
+                        functions.col("partition"),
+                        functions.col("offset"),
+                        functions.col("value"),
+                        Frames.header(Headers.ROW).as("identity"),
+                        Frames.header(Headers.WRITER))
                 .where("key IS NOT NULL OR identity IS NOT NULL")
                 .javaRDD()
+                .filter(record -> record.getLong(4)
+                        >= requireNonNull(outputs.get(record.getString(0)))
+                                .from()
+                                .at(new TopicPartition(record.getString(0), record.getInt(3))))
                 .mapToPair(record -> new Tuple2<>(
                         Address.of(record.getString(0), (byte[]) record.get(1), record.getString(6)),
                         LatestValue.of(
-                                0, new Arrival(record.getLong(2), record.getInt(3), record.getLong(4)), digest((byte[])
-                                        record.get(5)))))
+                                0,
+                                new Arrival(record.getLong(2), record.getInt(3), record.getLong(4)),
+                                digest(requireNonNull(outputs.get(record.getString(0))), record))))
                 .reduceByKey(LatestValue::merge, partitions)
                 .mapValues(LatestValue::get);
     }
 
-    private static JavaPairRDD<Address, byte[]> wanted(
-            SparkSession spark, OutputRight right, List<RowEncoder> outputs) {
+    private static String digest(Destination output, Row record) {
+        byte[] value = (byte[]) record.get(5);
+        if (!output.title()
+                .covers(
+                        output.encoder(),
+                        record.getInt(3),
+                        record.getLong(4),
+                        record.getString(7),
+                        record.getString(6),
+                        value)) {
+            return FOREIGN;
+        }
+        return value != null && record.isNullAt(7) && output.encoder().isCompacted() ? UNMARKED : digest(value);
+    }
+
+    private static String digest(byte @Nullable [] value) {
+        return value == null ? ABSENT : Digest.hex(value);
+    }
+
+    private static JavaPairRDD<Address, Wanted> wanted(
+            SparkSession spark, OutputRight right, List<Destination> outputs) {
         List<Tuple2<RowEncoder, Integer>> shards = new ArrayList<>();
         outputs.forEach(output -> IntStream.range(0, ViewReader.shards(Scopes.WORLD))
-                .forEach(shard -> shards.add(new Tuple2<>(output, shard))));
+                .forEach(shard -> shards.add(new Tuple2<>(output.encoder(), shard))));
         return JavaSparkContext.fromSparkContext(spark.sparkContext())
                 .parallelize(shards)
                 .flatMapToPair(shard -> {
@@ -110,11 +178,40 @@ final class Reconciliation {
                     return Frames.map(
                             new ViewReader(right.connector().openUntilTaskEnds(), right.generation())
                                     .shard(output.view(), Scopes.WORLD, shard._2()),
-                            row -> new Tuple2<>(Address.of(output, row.key()), output.value(row)));
+                            row -> {
+                                Letter letter = Letter.of(output, RowChange.to(row));
+                                RowEncoder.Place place = output.place(row.key());
+                                return new Tuple2<>(
+                                        letter.address(),
+                                        new Wanted(
+                                                letter,
+                                                place == null
+                                                        ? letter.address().hashCode() + " "
+                                                        : (output.topic().hashCode() + place.partition()) + " "
+                                                                + place.order()));
+                            });
                 });
     }
 
-    private static String digest(byte @Nullable [] value) {
-        return value == null ? ABSENT : Digest.hex(value);
+    /** The rows of one source partition share a lane, so that one producer writes them, in order. */
+    private static final class ByLane extends Partitioner {
+        private static final long serialVersionUID = 1;
+
+        private final int lanes;
+
+        ByLane(int lanes) {
+            this.lanes = lanes;
+        }
+
+        @Override
+        public int numPartitions() {
+            return lanes;
+        }
+
+        @Override
+        public int getPartition(Object order) {
+            String text = (String) order;
+            return Math.floorMod(Integer.parseInt(text, 0, text.indexOf(' '), 10), lanes);
+        }
     }
 }

@@ -25,6 +25,7 @@ import dev.turnout.storage.kafka.Topics;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -76,8 +77,24 @@ public final class SpeedLayer {
 
         @Override
         public void publish(Generation generation) {
-            new PublicTables(context.cassandra()).conform(generation, tenure::read);
-            Publication.publishAll(context.cassandra(), generation);
+            PublicTables tables = new PublicTables(context.cassandra());
+            tables.conform(generation, tenure::read);
+            tables.publish(generation, () -> Publication.publishAll(context.cassandra(), generation));
+        }
+
+        @Override
+        public boolean isStillPublished(Generation generation) {
+            return new PublicTables(context.cassandra())
+                    .changedSincePublication(generation)
+                    .isEmpty();
+        }
+
+        @Override
+        public Optional<String> doubt(Generation generation) {
+            return Optional.ofNullable(generation.nodeStarts())
+                    .flatMap(context.cassandra().nodes()::forgetfulSince)
+                    .map(node -> "Cassandra at " + node
+                            + " has restarted, and may have lost its last writes: a batch run writes every row again");
         }
 
         @Override
@@ -118,7 +135,7 @@ public final class SpeedLayer {
         try {
             busy = side.step();
             if (due) {
-                side.checkTopics();
+                side.inspect();
             }
             report = new Report(side.state(), side.problem(), side.figures());
         } catch (LeaseLostException e) {

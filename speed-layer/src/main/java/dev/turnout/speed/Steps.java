@@ -5,7 +5,6 @@ import dev.turnout.core.flow.Revision;
 import dev.turnout.core.flow.ScopeSteps;
 import dev.turnout.core.flow.StateSteps;
 import dev.turnout.core.view.Cell;
-import dev.turnout.core.view.Scopes;
 import dev.turnout.engine.Connector;
 import dev.turnout.engine.Frames;
 import dev.turnout.engine.RowWriter;
@@ -19,7 +18,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.execution.streaming.MicroBatchExecution;
 import org.apache.spark.sql.streaming.GroupState;
@@ -32,12 +30,9 @@ import scala.Tuple2;
 final class Steps implements Serializable {
     private static final long serialVersionUID = 1;
 
-    /** No view's name starts so. What follows only spreads such rows over the tasks. */
-    private static final String FOR_TOPICS = "\1";
-
     private final StateSteps steps;
     private final ScopeSteps scopes;
-    private final Set<String> withTopics;
+    private final TopicRows topicRows;
     private final Generation generation;
     private final Connector connector;
     private transient @Nullable ViewReader reader;
@@ -58,9 +53,8 @@ final class Steps implements Serializable {
         }
     }
 
-    /** @param withTopics the views that have an output topic */
-    Steps(StateSteps steps, Set<String> withTopics, Generation generation, Connector connector) {
-        this.withTopics = withTopics;
+    Steps(StateSteps steps, TopicRows topicRows, Generation generation, Connector connector) {
+        this.topicRows = topicRows;
         scopes = new ScopeSteps(steps.flow(), steps.horizon(), generation.topDepth());
         this.steps = steps;
         this.generation = generation;
@@ -84,8 +78,8 @@ final class Steps implements Serializable {
         Cell cell = Cell.of(id);
         boolean added = !state.exists();
         return steps.row(cell, differences, new SparkState(state))
-                .map(change -> List.of(new RowWriter.Changed(cell, change.row(), added))
-                        .iterator())
+                .map(change ->
+                        List.of(new RowWriter.Changed(cell, change, added)).iterator())
                 .orElse(Collections.emptyIterator());
     }
 
@@ -97,19 +91,15 @@ final class Steps implements Serializable {
                 ViewWriter.realtime(cassandra, new Writes(cassandra), generation, microBatch()),
                 (scope, changes, added) -> {
                     List<Keyed> onward = new ArrayList<>(scopes.candidates(scope, changes, added));
-                    if (withTopics.contains(scope.view()) && scope.scope().equals(Scopes.WORLD)) {
-                        onward.add(new Keyed(
-                                FOR_TOPICS + scope.key(),
-                                new ScopeUpdate(scope.view(), scope.scope(), changes, null).toBytes()));
-                    }
+                    onward.addAll(topicRows.toward(scope, changes));
                     return onward;
                 });
     }
 
     /** Per scope: ranks its candidates, and gives encoded {@link ScopeUpdate}s. */
     Iterator<byte[]> scope(String id, Iterator<byte[]> candidates, GroupState<byte[]> state) {
-        if (id.startsWith(FOR_TOPICS)) {
-            return candidates;
+        if (TopicRows.isOne(id)) {
+            return topicRows.arrange(id, candidates);
         }
         Cell scope = Cell.of(id);
         return scopes.rank(scope, candidates, new SparkState(state), microBatch(), out -> {

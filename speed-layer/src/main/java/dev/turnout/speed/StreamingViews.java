@@ -4,14 +4,16 @@ import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.Revision;
 import dev.turnout.core.flow.StateSteps;
 import dev.turnout.core.settings.Settings;
+import dev.turnout.core.view.RowEncoder;
 import dev.turnout.engine.Connector;
 import dev.turnout.engine.Frames;
 import dev.turnout.engine.RowWriter;
 import dev.turnout.engine.Snapshot;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.kafka.Offsets;
-import java.util.Set;
+import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.spark.api.java.function.FlatMapGroupsWithStateFunction;
 import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.api.java.function.MapPartitionsFunction;
@@ -37,17 +39,18 @@ final class StreamingViews {
             Generation generation,
             Snapshot snapshot,
             Snapshot.Manifest manifest,
-            Set<String> withTopics,
+            Flow flow,
+            List<RowEncoder> encoders,
             Offsets start) {
         Settings settings = context.settings();
-        Flow flow = manifest.definitions().flow(spark, settings, context.builtIns(), snapshot, generation.without());
         Steps steps = new Steps(
                 new StateSteps(
                         flow,
                         manifest.horizon(),
                         snapshot.cold(Snapshot.Content.ENTITIES, manifest),
                         snapshot.cold(Snapshot.Content.SUMS, manifest)),
-                withTopics,
+                new TopicRows(encoders.stream()
+                        .collect(Collectors.toMap(RowEncoder::view, encoder -> encoder, (one, other) -> one))),
                 generation,
                 new Connector(settings.cassandra()));
         Function<Snapshot.Content, Dataset<Tuple2<String, byte[]>>> initial =
@@ -58,6 +61,9 @@ final class StreamingViews {
                 .options(Frames.kafkaOptions(settings.kafka()))
                 .option("subscribe", String.join(",", generation.topics()))
                 .option("startingOffsets", start.toSparkJson())
+                .option(
+                        "includeHeaders",
+                        encoders.stream().map(RowEncoder::topic).anyMatch(generation.topics()::contains))
                 .option("maxOffsetsPerTrigger", settings.speed().maxRecords())
                 .load();
         var parts = Frames.parts(Frames.records(kafka, generation.cut()), flow, steps.toward(0));

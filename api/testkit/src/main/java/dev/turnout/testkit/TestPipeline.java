@@ -40,14 +40,13 @@ public final class TestPipeline {
 
     private TestPipeline(List<Extension> extensions) {
         extensions.forEach(Rules::check);
-        Extension builtIn = new BuiltIn(
+        BuiltIn builtIn = new BuiltIn(
                 (name, description) -> Stream.of(name.toLowerCase(Locale.ROOT).split("\\s+"))
                         .filter(word -> !word.isEmpty())
                         .distinct()
                         .toList(),
                 false);
-        flow = new Flow((Extensions)
-                () -> Stream.concat(Stream.of(builtIn), extensions.stream()).toList());
+        flow = new Flow(Extensions.of(builtIn), (Extensions) () -> extensions);
         var unused = flow.plan().outline();
         layers = new Layers(flow);
     }

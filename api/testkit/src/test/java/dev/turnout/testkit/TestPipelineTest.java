@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.BinaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -185,6 +186,28 @@ class TestPipelineTest {
         assertThat(pipeline.send("posts", json("{'delete':{'status':{'id':2}}}"))
                         .rejects())
                 .isEmpty();
+    }
+
+    @Test
+    void aViewThatExplodesLosesThatFactThoughItSwallowsTheRefusal() {
+        TestPipeline pipeline = TestPipeline.of(
+                        view(Shape.of("greedy", Post.class).keyedBy(WORD).with(Column.count("count")), (post, out) -> {
+                            try {
+                                IntStream.range(0, post.id().equals("2") ? 5_000_000 : 1)
+                                        .forEach(row -> out.count(Scope.WORLD, "row" + row));
+                            } catch (RuntimeException e) {
+                                assertThat(e).hasMessageContaining("limited");
+                            }
+                        }))
+                .send("posts", json("{'id':1,'text':'#a'}", "{'id':2,'text':'#b'}"));
+        assertThat(pipeline.rows("greedy")).containsExactly(json("{'word':'row0','count':1}"));
+        assertThat(pipeline.rejects())
+                .containsExactly("view greedy: one message is limited to 200,000 changes to rows");
+        assertThat(pipeline.rows("_rejects")).singleElement().asString().contains("TwitterStreaming/0@1");
+        assertThat(pipeline.send("posts", json("{'id':2,'text':'#b'}")).rows("_rejects"))
+                .singleElement()
+                .asString()
+                .contains("TwitterStreaming/0@2");
     }
 
     @Test

@@ -1,4 +1,8 @@
 package dev.turnout.app;
+import java.util.function.LongSupplier;
+import dev.turnout.storage.kafka.Offsets;
+import dev.turnout.ingest.resume.ResumableFeed;
+import dev.turnout.core.TurnoutException;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -63,7 +67,10 @@ final class IngestCommand implements Runnable {
     @Option(names = "--strict", description = "Fail if any record is rejected.")
     boolean strict;
 
-    @Override
+    @Option(names = "--afresh", description = "Send everything, even if an ingest of the same input was cut short and has sent some of it.")
+boolean afresh;
+
+@Override
     public void run() {
         if (rate != null && !(rate > 0)) {
             throw new UsageException("--rate must be more than 0");
@@ -75,34 +82,37 @@ final class IngestCommand implements Runnable {
         Settings settings = target.settings();
         FileFeed files = input.open(
                 settings, sql, this::catalogue, rate == null ? 2000 : (int) Math.max(1, Math.min(2000, rate / 20)));
-        Summary feed = new Summary(rate == null ? files : Ingestion.paced(files, rate));
-        AtomicReference<@Nullable Counts> acknowledged = new AtomicReference<>();
-        Interruption.says(() -> requireNonNullElse(acknowledged.get(), Counts.NONE)
-                        .sent() + " records had been sent; sending them again is harmless");
-        ScheduledExecutorService watch = watchKafka(settings, feed, acknowledged);
-        try (Topics topics = new Topics(settings.kafka());
-                Cassandra cassandra = Cassandra.forCommand(settings.cassandra())) {
-            topics.createBuiltIn();
-            topics.createForSources(Standard.plan(settings).topics().keySet());
-            acknowledged.set(Counts.NONE);
-            Counts counts = send(files, feed, settings, acknowledged::set);
-            watch.shutdownNow();
-            feed.sayUnread();
-            Terminal.say("%d sent, %d skipped, %d rejected%s"
-                    .formatted(
-                            counts.sent(),
-                            counts.skipped(),
-                            counts.rejected(),
-                            counts.rejected() > 0 ? " (turnout rejects lists them)" : ""));
-            if (wait) {
-                Interruption.says(() -> "all " + counts.sent() + " records are in Kafka, and will show in the views");
-                new Visibility(new ServingLayer(cassandra), topics).awaitStreamed(counts.written());
-            }
-            Input.requireUsable(counts, strict);
-        } finally {
-            watch.shutdownNow();
-        }
-    }
+        Summary summary = new Summary(files);
+try (Topics topics = new Topics(settings.kafka()); Cassandra cassandra = Cassandra.forCommand(settings.cassandra())) {
+  ResumableFeed feed = new ResumableFeed(summary, settings.kafka(), topics, afresh);
+  Interruption.says(() -> feed.stop(true));
+  Counts counts = send(settings, topics, files, summary, feed);
+  summary.sayUnread();
+  long earlier = feed.passedOver();
+  Terminal.say("%d sent, %d skipped, %d rejected%s%s".formatted(counts.sent() + earlier, counts.skipped(), counts.rejected(), counts.rejected() > 0 ? " (turnout rejects lists them)" : "",
+     earlier > 0 ? "; " + earlier + " of them had been sent by the run that was cut short" : ""));
+  if (wait) {
+    ServingLayer serving = new ServingLayer(cassandra);
+    new Visibility(serving, topics).awaitStreamed(earlier == 0 ? counts.written() : topics.ends(summary.topics(settings.kafka())).atLeast(counts.written()));
+    serving.notices().forEach(notice -> Terminal.say("turnout: warning: " + notice));
+  }
+  feed.finish();
+  Interruption.says(() -> "all " + (counts.sent() + earlier) + " records are in Kafka");
+  Input.requireUsable(counts.plus(new Counts(earlier, 0, 0, Offsets.START)), strict);
+} }
+
+private Counts send(Settings settings, Topics topics, FileFeed files, Summary summary, ResumableFeed feed) {
+  AtomicReference<@Nullable Counts> acknowledged = new AtomicReference<>();
+  ScheduledExecutorService watch = watchKafka(settings, () -> summary.items() - feed.passedOver(), acknowledged);
+  try {
+    topics.createBuiltIn();
+    topics.createForSources(Standard.plan(settings).topics().keySet());
+    acknowledged.set(Counts.NONE);
+    return send(files, rate == null ? feed : Ingestion.paced(feed, rate), settings, counts -> { feed.reached(counts); acknowledged.set(counts); });
+  } catch (TurnoutException e) {
+    throw feed.hasBegun() ? new TurnoutException(TurnoutException.describe(e) + " (" + feed.stop(false) + ")", e) : e;
+  } finally { watch.shutdownNow(); }
+}
 
     private Catalogue catalogue() {
         try (Cassandra cassandra = Cassandra.forCommand(target.settings().cassandra())) {
@@ -120,8 +130,7 @@ final class IngestCommand implements Runnable {
     }
 
     /** Says so, once for each stall, when Kafka has left us waiting. {@code acknowledged} is null until it first answers. */
-    private static ScheduledExecutorService watchKafka(
-            Settings settings, Summary feed, AtomicReference<@Nullable Counts> acknowledged) {
+    private static ScheduledExecutorService watchKafka(Settings settings, LongSupplier items, AtomicReference<@Nullable Counts> acknowledged) {
         ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor();
         AtomicLong last = new AtomicLong(-1);
         AtomicLong stalledSeconds = new AtomicLong();
@@ -129,7 +138,7 @@ final class IngestCommand implements Runnable {
                 () -> {
                     Counts counts = acknowledged.get();
                     long done = counts == null ? -1 : counts.sent() + counts.skipped() + counts.rejected();
-                    if (last.getAndSet(done) != done || done == feed.items()) {
+                    if (last.getAndSet(done) != done || done == items.getAsLong()) {
                         stalledSeconds.set(0);
                     } else if (stalledSeconds.incrementAndGet() == PATIENCE.toSeconds()) {
                         Terminal.say("Kafka at " + settings.kafka().bootstrapServers()

@@ -1,4 +1,5 @@
 package dev.turnout.app;
+import dev.turnout.core.view.RowEncoder;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -75,7 +76,9 @@ final class MemoryLog implements Host {
         return true;
     }
 
-    /** A topic in memory exists as soon as it is named. */
+    @Override public boolean isFree(RowEncoder view) { return true; }
+
+/** A topic in memory exists as soon as it is named. */
     @Override
     public void createTopic(String name, Map<String, String> config, int partitions, int replicas) {}
 

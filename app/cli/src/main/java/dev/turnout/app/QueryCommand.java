@@ -48,8 +48,9 @@ final class QueryCommand implements Runnable {
                 follow(new Changes(serving, query));
                 return;
             }
-            Answer answer = serving.query(query).value();
-            options.format.print(answer, Terminal.OUT);
+            ServingLayer.Served<Answer> served = serving.query(query);
+Answer answer = served.value(); options.format.print(answer, Terminal.OUT);
+served.stale(query.view()).ifPresent(notice -> Terminal.say("turnout: warning: " + notice));
             Coverage coverage = answer.coverage();
             if (coverage != null) {
                 Terminal.OUT.flush();

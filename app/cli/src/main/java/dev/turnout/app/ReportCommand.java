@@ -127,7 +127,7 @@ final class ReportCommand implements Runnable {
                 .map(ViewRow::columns)
                 .forEach(reject ->
                         Terminal.say("rejected " + reject.path("origin").asText() + ": "
-                                + reject.path("reason").asText()));
+                                + reject.path("reason").asText() + (reject.path("position").asText().isEmpty() || reject.path("position").equals(reject.path("origin")) ? "" : " (at " + reject.path("position").asText() + ")")));
         if (!rejects.isEmpty()) {
             Terminal.say(rejects.size() + " of those read were rejected on the way to the view");
             Input.requireUsable(new Counts(1, 0, rejects.size(), Offsets.START), strict);

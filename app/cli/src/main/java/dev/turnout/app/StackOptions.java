@@ -1,4 +1,7 @@
 package dev.turnout.app;
+import dev.turnout.storage.handover.Layer;
+import dev.turnout.app.run.Preflight;
+import java.util.Set;
 
 import static java.util.Objects.requireNonNull;
 
@@ -56,6 +59,8 @@ final class StackOptions {
                 live.stream().map(source -> "sources." + source + ".enabled").toList();
         switches.forEach(key -> System.setProperty("turnout." + key, "true"));
         requireNonNull(Standard.plan(target.offlineSettings()));
+Preflight.check(target.offlineSettings(), Set.of(Layer.SERVING));
+Preflight.checkLocal(target.offlineSettings());
         if (stack.isSupervised()) {
             join(stack);
         } else if (detach) {

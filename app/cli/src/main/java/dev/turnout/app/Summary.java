@@ -1,4 +1,7 @@
 package dev.turnout.app;
+import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.stream.Stream;
 
 import dev.turnout.builtin.Form;
 import dev.turnout.core.settings.KafkaSettings;
@@ -66,7 +69,12 @@ final class Summary implements Feed {
                 .formatted(field, times, times == 1 ? "" : "s")));
     }
 
-    /** One row for each shape, with the topic that it goes to. */
+    /** Those that its records go to. */
+synchronized Set<String> topics(KafkaSettings kafka) {
+  return Stream.concat(shapes.keySet().stream().map(shape -> kafka.topic(shape.source().label())), routed.keySet().stream().map(route -> route.get(2))).collect(Collectors.toSet());
+}
+
+/** One row for each shape, with the topic that it goes to. */
     synchronized Answer byShape(KafkaSettings kafka) {
         Map<List<String>, Long> all = new LinkedHashMap<>();
         shapes.forEach((shape, records) -> all.put(

@@ -1,4 +1,6 @@
 package dev.turnout.bench.deployments;
+import dev.turnout.sql.dialect.ScriptParser;
+import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
 import com.datastax.oss.driver.api.core.CqlSession;
@@ -66,17 +68,10 @@ record OnCassandra(Drill drill) {
                     drill.reach(phase);
                     cutOff(host);
                     batch(deployment);
+deployment.sql(ScriptParser.parse("CREATE TABLE made_in_" + phase + " AS SELECT COUNT(*) AS n FROM meters"));
                 });
             }
-            Child returned = nodes.get(turn % HOSTS.size());
-            drill.excusingRefusals(() -> {
-                if (!Waiting.until(Duration.ofMinutes(1), () -> isWhole(deployment))) {
-                    System.out.println(
-                            "  the node has not fetched the tables that were made without it, and is restarted");
-                    returned.restart();
-                    awaitRing(deployment);
-                }
-            });
+            drill.excusingRefusals(() -> Drill.require(Waiting.until(Duration.ofMinutes(2), () -> isWhole(deployment)), "the node has not fetched the tables that were made without it"));
         }
         drill.crash(pipeline);
         Drill.require(other.process().isAlive(), "the serving layer has stopped");
@@ -181,12 +176,12 @@ record OnCassandra(Drill drill) {
         Stream.of(classPath.split(":"))
                 .filter(jar -> jar.contains("/jamm-"))
                 .forEach(jar -> command.add("-javaagent:" + jar));
-        CassandraServer.prepare(drill.directory.resolve("cassandra"), local, Map.of(), drill.directory)
+        CassandraServer.prepare(drill.directory.resolve("cassandra"), local, Map.of("auto_snapshot", true, "commitlog_sync", "periodic", "commitlog_sync_period", "10s"), drill.directory)
                 .arguments()
                 .stream()
                 .filter(argument -> !argument.startsWith("-javaagent") && !argument.startsWith("@"))
                 .forEach(command::add);
-        drill.start("cassandra", command);
+        Child cassandra = drill.start("cassandra", command);
         Deployment deployment =
                 drill.deploy(kafka(local), Map.of("cassandra.contact-points", "127.0.0.1:" + local.cassandraPort()));
         Servers.awaitListening("127.0.0.1", local.cassandraPort());
@@ -202,7 +197,15 @@ record OnCassandra(Drill drill) {
         Child pipeline = drill.launcher("run");
         drill.load();
         drill.crash(pipeline);
-        drill.step("a hand-over into truncated tables", deployment::batch);
+        drill.step("a hand-over into emptied tables", deployment::batch);
+long before = requireNonNull(deployment.serving().control().serving()).number();
+drill.step("kill -9 of Cassandra, and the batch run that follows unasked", () -> drill.excusingRefusals(() -> {
+  cassandra.restart();
+  deployment.await("a new generation", () -> requireNonNull(deployment.serving().control().serving()).number() > before);
+}));
+try (Stream<Path> files = Files.walk(drill.directory.resolve("cassandra/data/drill"))) {
+  Drill.require(files.noneMatch(file -> file.toString().contains("/snapshots/")), "the hand-overs have left snapshots");
+}
     }
 
     private Map<String, Object> kafka(Settings.Local local) {

@@ -51,7 +51,10 @@ public final class FaultHarness implements Callable<Integer> {
             description = "These faults, in this order: ${COMPLETION-CANDIDATES}.")
     List<Fault> only = new ArrayList<>();
 
-    /** {@code wrong} lists the wrong reads and the differences from the recount. */
+    @Option(names = "--part", paramLabel = "I/N", description = "Only the Ith of N parts of the run, on servers of its own. Their figures add up.")
+String part = "1/1";
+
+/** {@code wrong} lists the wrong reads and the differences from the recount. */
     public record Outcome(int faults, long handOvers, long reads, long refusals, List<String> wrong) {}
 
     @Override
@@ -67,9 +70,14 @@ public final class FaultHarness implements Callable<Integer> {
                 .sorted(Comparator.comparing(fault -> fault.replacesPipeline() ? 0 : fault == Fault.HUGE_EVENT ? 2 : 1))
                 .toList());
         Collections.rotate(plan.subList(Math.max(0, faults - 10), faults), 2);
-        Path directory = Files.createTempDirectory("turnout-faults");
+        if (!part.matches("[1-9]\\d*/[1-9]\\d*")) { throw new IllegalArgumentException("--part takes I/N, such as 2/6"); }
+int index = Integer.parseInt(part.substring(0, part.indexOf('/'))) - 1;
+int parts = Integer.parseInt(part.substring(part.indexOf('/') + 1));
+// Every Nth fault, so that each part has its share of the slow ones.
+List<Fault> share = IntStream.range(0, plan.size()).filter(i -> i % parts == index).mapToObj(plan::get).toList();
+Path directory = Files.createTempDirectory("turnout-faults");
         System.out.println("Logs are in " + directory);
-        Outcome outcome = run(directory, seed, only.isEmpty() ? plan : only, handOvers, System.out::println);
+        Outcome outcome = run(directory, seed, only.isEmpty() ? share : only, only.isEmpty() ? (handOvers + parts - 1) / parts : 0, System.out::println);
         System.out.println(outcome);
         if (outcome.wrong().isEmpty()) {
             FileUtils.deleteDirectory(directory.toFile());
@@ -94,7 +102,7 @@ public final class FaultHarness implements Callable<Integer> {
                     "batch.grace",
                     "2s",
                     "batch.archive-interval",
-                    "1m"));
+                    "1m", "extensions", List.of(Touchy.jar(directory))));
             try (Deployment deployment = new Deployment(directory, "faults", settings);
                     Rig rig = new Rig(servers, deployment, seed);
                     KafkaFaults kafka = new KafkaFaults(rig)) {
@@ -107,11 +115,12 @@ public final class FaultHarness implements Callable<Integer> {
     private static Outcome run(Rig rig, KafkaFaults kafka, List<Fault> plan, int handOvers, Consumer<String> log)
             throws IOException {
         Probes probes = rig.probes;
-        int done = 0;
+        UserFaults users = new UserFaults(rig);
+int done = 0;
         int beforeLastProcess = 1;
         for (; done < plan.size() && probes.wrong.isEmpty(); done++) {
             Instant started = Instant.now();
-            inject(plan.get(done), rig, kafka);
+            inject(plan.get(done), rig, kafka, users);
             rig.awaitRecovery();
             Instant recovered = Instant.now();
             rig.judge();
@@ -135,13 +144,13 @@ public final class FaultHarness implements Callable<Integer> {
         }
         log.accept(footprint(rig, probes.generations.size() - beforeLastProcess));
         long rejects = rig.deployment.status().path("rejects").asLong();
-        if (rejects != kafka.poisoned()) {
-            probes.wrong.add(rejects + " rejects for " + kafka.poisoned() + " poison records");
+        long poisoned = kafka.poisoned() + users.rejects();
+if (rejects != poisoned) { probes.wrong.add(rejects + " rejects for " + poisoned + " poison records");
         }
         return rig.load.outcome(done);
     }
 
-    private static void inject(Fault fault, Rig rig, KafkaFaults kafka) throws IOException {
+    private static void inject(Fault fault, Rig rig, KafkaFaults kafka, UserFaults users) throws IOException {
         ProcessFaults process = new ProcessFaults(rig);
         StorageFaults storage = new StorageFaults(rig);
         switch (fault) {
@@ -175,6 +184,12 @@ public final class FaultHarness implements Callable<Integer> {
             case TRANSACTIONS -> kafka.transact();
             case POISON -> kafka.poison();
             case HUGE_EVENT -> kafka.hugeEvent();
+case LOST_WRITES -> storage.loseWrites();
+case DROPPED_PUBLIC_TABLE -> storage.dropPublicTable();
+case POISONED_VIEWS -> users.poisonViews();
+case LOOPING_VIEW -> users.loopView();
+case FOREIGN_TOPIC -> users.foreignTopic();
+case INTERRUPTED_INGEST -> users.interruptIngest();
         }
     }
 

@@ -57,8 +57,9 @@ final class Probes implements AutoCloseable {
         /** Reads may be refused. */
         NO_ANSWERS,
         /** Rows may be missing too. A lower value is still wrong. */
-        NO_ROWS
-    }
+        NO_ROWS,
+/** Cassandra has gone back in time, so a value may be one of an earlier point. */
+OLD_ROWS }
 
     Probes(Deployment deployment, LongSupplier ticks) {
         this.deployment = deployment;
@@ -148,7 +149,7 @@ final class Probes implements AutoCloseable {
         refusedSince.remove(way);
         reads.incrementAndGet();
         long value = rows.isEmpty() ? 0 : valueOf.applyAsLong(rows);
-        long last = highest.getOrDefault(way, 0L);
+        long last = before == Outage.OLD_ROWS || outage == Outage.OLD_ROWS ? 0 : highest.getOrDefault(way, 0L);
         if (value > ticks.getAsLong()
                 || (value < last && !(rows.isEmpty() && (before == Outage.NO_ROWS || outage == Outage.NO_ROWS)))) {
             wrong.add("%s %s: read %s after %d, with %d sent"

@@ -120,6 +120,7 @@ final class Copy implements Control.Store, Progress.Store {
                     side.startProcessing(ordered);
                 }
                 side.step();
+if (scheduler.oneIn(10)) { side.inspect(); }
             } catch (LeaseLostException e) {
                 speed = null;
                 side.stop();
@@ -129,7 +130,8 @@ final class Copy implements Control.Store, Progress.Store {
 
     private void stepBatch() {
         if (batch == null && holdsLease(Layer.BATCH)) {
-            batch = new BatchSide(claim(Layer.BATCH), new SimulatedBatch(this), BATCH, LEASE);
+            Tenure tenure = claim(Layer.BATCH);
+batch = new BatchSide(tenure, new SimulatedBatch(this, tenure), BATCH, LEASE);
         }
         try {
             if (batch != null) {
@@ -156,7 +158,7 @@ final class Copy implements Control.Store, Progress.Store {
                         control.tickets(),
                         control.running(),
                         control.runs(),
-                        control.losses());
+                        control.losses(), control.aside());
     }
 
     @Override

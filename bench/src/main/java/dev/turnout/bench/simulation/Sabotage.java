@@ -10,5 +10,10 @@ public enum Sabotage {
     /** Replaced tables are the same tables. */
     TABLE_FENCE,
     /** Every generation seems sealed. */
-    SEAL
-}
+    SEAL,
+/** A new run of a query fences no producer. */
+PRODUCER_FENCE,
+/** An append to the master dataset commits though another has come first. */
+NUMBERED_APPENDS,
+/** Deleting the master dataset's unused files fails no write. */
+VACUUM_FENCE }

@@ -1,4 +1,6 @@
 package dev.turnout.bench.simulation;
+import dev.turnout.core.isolation.Outage;
+import dev.turnout.storage.handover.Tenure;
 
 import dev.turnout.storage.handover.BatchSide;
 import dev.turnout.storage.handover.Generation;
@@ -14,16 +16,16 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The batch layer's work on the simulated servers. Each write is a call of its own, which may be the last. */
-record SimulatedBatch(Copy copy) implements BatchSide.Work {
+record SimulatedBatch(Copy copy, Tenure tenure) implements BatchSide.Work {
     @Override
     public void archive() {
-        copy.get("archive", () -> true);
+        copy.stores.master.archive(copy, tenure);
     }
 
     @Override
-    public BatchSide.Draft prepare(boolean acceptLoss) {
+    public BatchSide.Draft prepare(boolean acceptLoss, List<Outage> aside) {
         Stores stores = copy.stores;
-        long cut = copy.get("cut", () -> stores.logEnd);
+        long cut = stores.master.archive(copy, tenure);
         boolean unpublishable = stores.badDefinition;
         return new BatchSide.Draft() {
             @Override
@@ -45,8 +47,7 @@ record SimulatedBatch(Copy copy) implements BatchSide.Work {
                         1,
                         List.of(),
                         List.of(),
-                        0,
-                        Set.of());
+                        0, Set.of(), Map.of());
             }
 
             @Override
@@ -57,14 +58,15 @@ record SimulatedBatch(Copy copy) implements BatchSide.Work {
                         stores.put(generation, stem, Stores.SEAL, 0, generation.stamp());
                     });
                 }
-                for (String key : List.of(Stores.EVERY, Stores.TENTH)) {
+                long records = copy.get("read the master dataset", () -> stores.master.count(cut));
+for (String key : List.of(Stores.EVERY, Stores.TENTH)) {
                     copy.put(
                             "write a batch row",
-                            () -> stores.put(generation, "batchview", key, Stores.count(key, cut), generation.stamp()));
+                            () -> stores.put(generation, "batchview", key, Stores.count(key, records), generation.stamp()));
                 }
                 copy.put(
                         "write leaders",
-                        () -> stores.put(generation, "leaders", Stores.EVERY, cut, generation.stamp()));
+                        () -> stores.put(generation, "leaders", Stores.EVERY, records, generation.stamp()));
                 copy.put(
                         "write the manifest",
                         () -> stores.checkpoints.putIfAbsent(
@@ -90,7 +92,9 @@ record SimulatedBatch(Copy copy) implements BatchSide.Work {
         return copy.get("read the seals", () -> copy.stores.isSealed(generation));
     }
 
-    @Override
+    @Override public boolean canRead(Outage outage) { return true; }
+
+@Override
     public void truncate(SlotTables tables, @Nullable Generation content) {
         for (String stem : SlotTables.STEMS) {
             copy.put(

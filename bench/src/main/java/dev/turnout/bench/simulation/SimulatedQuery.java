@@ -15,7 +15,8 @@ final class SimulatedQuery implements SpeedSide.Query {
     private final Copy copy;
     private final Generation generation;
     private final MicroBatches microBatches;
-    private final Scheduler.Actor actor;
+    private final SimulatedOutputs outputs;
+private final Scheduler.Actor actor;
     private @Nullable Throwable failure;
     private int next = -1;
     private boolean locked;
@@ -25,7 +26,8 @@ final class SimulatedQuery implements SpeedSide.Query {
         this.generation = generation;
         copy = speed.copy();
         microBatches = new MicroBatches(speed.tenure(), copy, generation);
-        actor = copy.scheduler.spawn(copy.host, this::step);
+        outputs = new SimulatedOutputs(copy, speed.tenure(), generation);
+actor = copy.scheduler.spawn(copy.host, this::step);
     }
 
     private void step() {
@@ -54,6 +56,7 @@ final class SimulatedQuery implements SpeedSide.Query {
             requireRunning();
             // Tasks may outlive their query, so these go on after a stop.
             write(from, end, generation.timestampOf(next), publishingFrom != MicroBatches.NEVER);
+if (end > from && publishingFrom != MicroBatches.NEVER) { outputs.write(next, end); }
             requireRunning();
         });
         checkpoint.committed = copy.get("commit", () -> Math.max(checkpoint.committed, next));
@@ -107,7 +110,9 @@ final class SimulatedQuery implements SpeedSide.Query {
                 "read the offset log", () -> speed.checkpoint(generation).ends.size() - 1);
     }
 
-    @Override
+    @Override public long lastCommitted() { return copy.get("read the commit log", () -> speed.checkpoint(generation).committed); }
+
+@Override
     public void betweenMicroBatches(Runnable action) {
         if (!actor.busy) {
             locked = true;
@@ -121,8 +126,8 @@ final class SimulatedQuery implements SpeedSide.Query {
 
     @Override
     public boolean reconcileOutputs() {
-        return true;
-    }
+  if (!outputs.inStep) { betweenMicroBatches(() -> { if (microBatches.isAtRest()) { outputs.reconcile(lastLogged()); } }); }
+  return outputs.tried; }
 
     @Override
     public Optional<String> outputProblem() {

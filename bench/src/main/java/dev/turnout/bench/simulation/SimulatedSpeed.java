@@ -1,4 +1,5 @@
 package dev.turnout.bench.simulation;
+import java.util.Optional;
 
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.handover.Progress;
@@ -42,7 +43,11 @@ record SimulatedSpeed(Copy copy, Tenure tenure) implements SpeedSide.Work {
         copy.put("publish", () -> copy.stores.publicTable.put(Stores.EVERY, top.count(), top.timestamp()));
     }
 
-    @Override
+    @Override public boolean isStillPublished(Generation generation) { return true; }
+
+@Override public Optional<String> doubt(Generation generation) { return Optional.empty(); }
+
+@Override
     public void warn(String what, Throwable failure) {
         copy.warn(what, failure);
     }

@@ -10,8 +10,10 @@ import picocli.CommandLine.Option;
         name = "simulation",
         description = "The hand-over's control logic through seeded crashes, pauses and failed calls, with no server.")
 public final class SimulationBench implements Callable<Integer> {
-    @Option(names = "--seeds", description = "How many, from 0 (default: 100000).")
-    int seeds = 100_000;
+    @Option(names = "--seeds", description = "How many (default: 100000).") int seeds = 100_000;
+
+@Option(names = "--from", description = "The first seed (default: 0), so that a long run can be made in parts.")
+long from;
 
     @Option(names = "--replay", paramLabel = "SEED", description = "Run this seed alone, and print its trace.")
     @Nullable
@@ -25,7 +27,7 @@ public final class SimulationBench implements Callable<Integer> {
         long generations = 0;
         long reads = 0;
         int failed = 0;
-        long[] chosen = (replay == null ? LongStream.range(0, seeds) : LongStream.of(replay)).toArray();
+        long[] chosen = (replay == null ? LongStream.range(from, from + seeds) : LongStream.of(replay)).toArray();
         for (long seed : chosen) {
             Simulation.Outcome outcome =
                     Simulation.run(seed, sabotage, replay == null ? line -> {} : System.out::println);

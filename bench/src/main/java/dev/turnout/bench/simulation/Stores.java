@@ -17,7 +17,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * What the servers hold. The log is one partition of inserts, so a count is an offset. The view has a row that every
- * record changes, a row that every tenth does, a top list and a public table.
+ * record changes, a row that every tenth does, a top list, a public table and an output topic.
  */
 final class Stores {
     static final String EVERY = "every";
@@ -27,7 +27,14 @@ final class Stores {
     private static final TopicPartition LOG = new TopicPartition("log", 0);
 
     final Sabotage sabotage;
-    long logEnd = 1;
+    final SimulatedMaster master;
+long logEnd = 1;
+
+/** The last value on the output topic. */
+long topic;
+
+/** That of the newest producer of each lane. */
+final Map<Integer, Long> epochs = new HashMap<>();
     Control control = Control.START;
     long revision;
     final Map<Layer, Held> leases = new EnumMap<>(Layer.class);
@@ -68,7 +75,7 @@ final class Stores {
     }
 
     Stores(Sabotage sabotage) {
-        this.sabotage = sabotage;
+        this.sabotage = sabotage; master = new SimulatedMaster(sabotage);
     }
 
     static Offsets offsets(long end) {

@@ -1,4 +1,5 @@
 package dev.turnout.bench.streams;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.core.flow.RowChange;
 import dev.turnout.core.view.Cell;
@@ -50,7 +51,7 @@ final class RowSink<V> implements Processor<String, V, Void, Void> {
     public void process(Record<String, V> record) {
         rows.of(record.key(), record.value(), (cell, row) -> pending.computeIfAbsent(
                         new Cell(cell.view(), cell.scope(), ""), scope -> new HashMap<>())
-                .put(cell.key(), new RowChange(cell.key(), row)));
+                .put(cell.key(), new RowChange(requireNonNullElse(row, new ViewRow(cell.key(), 0, "")), row == null)));
     }
 
     private void send() {

@@ -49,7 +49,7 @@ import org.jspecify.annotations.Nullable;
 public final class StreamsViews {
     /** Its rows are kept as Turnout keeps realtime rows, with the time of writing as their timestamp. */
     public static final Generation GENERATION =
-            new Generation(1, Slot.A, "", 0, 0, Cut.START, 0, List.of(), List.of(), 0, Set.of());
+            new Generation(1, Slot.A, "", 0, 0, Cut.START, 0, List.of(), List.of(), 0, Set.of(), Map.of());
 
     private static final Serde<long[]> ANSWER =
             Binary.serde((answer, out) -> out.writeLongs(answer, true), in -> in.readLongs(3, true));

@@ -1,4 +1,5 @@
 package dev.turnout.bench.versus;
+import java.util.stream.IntStream;
 
 import dev.turnout.bench.Deployment;
 import dev.turnout.bench.Marks;
@@ -70,7 +71,7 @@ final class StreamsContestant extends Contestant {
         long launched = System.currentTimeMillis();
         start();
         awaitServed();
-        long lastWrite = rows.stored(Long.MIN_VALUE, Long.MAX_VALUE)
+        long lastWrite = IntStream.range(0, ViewReader.RANGES).boxed().flatMap(rows::stored)
                 .mapToLong(ViewReader.Stored::timestamp)
                 .max()
                 .orElseThrow();

@@ -30,10 +30,10 @@ class SimulationTest {
 
     @ParameterizedTest
     @CsvSource({
-        "BARRIER, read \\d+ after",
-        "SEAL, read \\d+ after",
-        "TABLE_FENCE, emptied while it was served",
-        "HOLDER_FENCE, cannot go from|emptied while it was served|read \\d+ after"
+        "BARRIER, (read|topic has) \\d+ after",
+        "SEAL, (read|topic has) \\d+ after",
+        "TABLE_FENCE, emptied while it was served", "PRODUCER_FENCE, the output topic has \\d+ after", "NUMBERED_APPENDS, the master dataset holds", "VACUUM_FENCE, the master dataset holds",
+        "HOLDER_FENCE, cannot go from|emptied while it was served|(read|topic has) \\d+ after"
     })
     void withoutASafeguardItFails(Sabotage sabotage, String violation) {
         assertThat(firstViolation(sabotage).orElse("")).containsPattern(violation);

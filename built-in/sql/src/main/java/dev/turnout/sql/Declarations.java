@@ -223,7 +223,7 @@ record Declarations(Settings settings, List<ViewShape> taken, Set<String> source
         }
     }
 
-    /** A view's topic is made equal to the view, which would delete whatever else it holds. */
+    /** A view's topic is made equal to the view, so Turnout must have no other use for it. */
     private void requireRoomForView(Catalogue catalogue, Fragment name, String topic, boolean hasThatTopic) {
         requireTopicName(name, topic);
         String table = ViewShape.topTable(name.text());
@@ -243,6 +243,7 @@ record Declarations(Settings settings, List<ViewShape> taken, Set<String> source
                 || sourceTopics.contains(topic)
                 || settings.kafka().topics().containsValue(topic)
                 || settings.kafka().topologyTopic().equals(topic)
+                || settings.kafka().ingestsTopic().equals(topic)
                 || settings.outputs().containsValue(topic)) {
             throw name.error("the topic " + topic + " is "
                     + (settings.outputs().containsValue(topic) ? "one of those under the setting outputs" : "in use")

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.record.Envelope;
 import dev.turnout.core.record.Outgoing;
+import dev.turnout.core.view.RowEncoder;
 import dev.turnout.storage.control.Catalogue;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,9 @@ public interface Host {
     Plan java();
 
     boolean hasTopic(String name);
+
+    /** Whether a view may write to its topic, which it may not if another program has. */
+    boolean isFree(RowEncoder view);
 
     /** Does nothing if it exists. */
     void createTopic(String name, Map<String, String> config, int partitions, int replicas);

@@ -33,14 +33,13 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.parser.CatalystSqlParser;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.storage.StorageLevel;
 import scala.Tuple2;
-import scala.collection.JavaConverters;
 
 /** A {@code SELECT} that Spark SQL runs once, over the rows that a batch run would give. It can change nothing, and read no file. */
 public final class OneOff {
@@ -134,10 +133,7 @@ public final class OneOff {
         // Spark would fill in ${env:NAME}, and so show the process's secrets.
         spark.conf().set("spark.sql.variable.substitute", false);
         spark.conf().set("spark.sql.runSQLOnFiles", false);
-        FunctionRegistry functions = spark.sessionState().functionRegistry();
-        JavaConverters.seqAsJavaList(functions.listFunction()).stream()
-                .filter(function -> function.funcName().matches("reflect|java_method|xpath.*|input_file.*"))
-                .forEach(functions::dropFunction);
+        Allowed.restrict(spark);
         JavaRDD<Tuple2<String, byte[]>> all = sums.javaRDD().persist(StorageLevel.DISK_ONLY());
         try {
             tapped.forEach((name, relation) -> register(spark, name, relation, all));
@@ -198,7 +194,17 @@ public final class OneOff {
         List<TurnoutException> failures = new ArrayList<>();
         for (String sql : readings) {
             try {
-                return spark.sql(sql);
+                // Unlike spark.sql, this runs nothing, even if the text were a command.
+                LogicalPlan plan = spark.sessionState()
+                        .executePlan(
+                                new CatalystSqlParser().parseQuery(sql),
+                                org.apache.spark.sql.execution.CommandExecutionMode.SKIP())
+                        .analyzed();
+                Allowed.stranger(plan).ifPresent(step -> {
+                    throw text.error(
+                            "a SELECT reads streams, tables and views, and no file; " + step + " is not allowed in it");
+                });
+                return Dataset.ofRows(spark, plan);
             } catch (Exception e) {
                 // Spark throws checked exceptions without declaring them.
                 failures.add(Expressions.complaint(text, e));

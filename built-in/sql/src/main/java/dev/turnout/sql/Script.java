@@ -1,15 +1,21 @@
 package dev.turnout.sql;
 
 import dev.turnout.core.Json;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.UsageException;
 import dev.turnout.core.record.Outgoing;
+import dev.turnout.core.settings.KafkaSettings;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.sql.compile.Constants;
+import dev.turnout.sql.compile.Declared;
 import dev.turnout.sql.compile.Properties;
 import dev.turnout.sql.compile.Relation;
 import dev.turnout.sql.compile.Relations;
 import dev.turnout.sql.dialect.Fragment;
+import dev.turnout.sql.dialect.ScriptParser;
 import dev.turnout.sql.dialect.SqlStatement;
 import dev.turnout.storage.control.Catalogue;
+import dev.turnout.storage.control.Ownership;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -38,6 +44,7 @@ public final class Script {
     private final Host host;
     private final Declarations declarations;
     private final Catalogue draft;
+    private final Set<String> written;
     private boolean autocreate = true;
 
     public Script(Settings settings, Host host) {
@@ -46,6 +53,7 @@ public final class Script {
         declarations = new Declarations(
                 settings, host.java().publicViews(), host.java().topics().keySet());
         draft = copy(host.catalogue());
+        written = draft.viewTopics();
     }
 
     private static Catalogue copy(Catalogue catalogue) {
@@ -70,11 +78,13 @@ public final class Script {
         }
         if (statement instanceof SqlStatement.DefineView view) {
             requireTopic(view.name(), view.name().text());
-            return declare(
+            Runnable declare = declare(
                     "view " + view.name().text(),
                     "is defined",
                     () -> createCompacted(view.name()),
                     catalogue -> declarations.defineView(catalogue, view));
+            requireFree(view.name(), view.name().text());
+            return declare;
         }
         if (statement instanceof SqlStatement.Drop drop) {
             return declare(
@@ -142,12 +152,25 @@ public final class Script {
                     }
                 },
                 catalogue -> declarations.create(catalogue, create));
+        if (create.select() != null) {
+            requireFree(head.property("KAFKA_TOPIC").orElse(head.name()), head.topic());
+        }
         Relation.Kind kind = relations().open(head.name()).kind();
         boolean keyed = kind == Relation.Kind.TABLE
                 || kind == Relation.Kind.WINDOWED
                 || settings.outputs().containsValue(head.topic());
         config.put("cleanup.policy", keyed ? "compact" : "delete");
         return declare;
+    }
+
+    /** A topic that a view has now stays its own through a replacement, whatever others have added to it. */
+    private void requireFree(Fragment place, String topic) {
+        if (!written.contains(topic)
+                && !relations().withAllViews().encoders().stream()
+                        .filter(view -> view.topic().equals(topic))
+                        .allMatch(host::isFree)) {
+            throw place.error(String.valueOf(Ownership.refusal(topic).getMessage()));
+        }
     }
 
     private void requireTopic(Fragment place, String topic) {
@@ -204,6 +227,22 @@ public final class Script {
 
     private Relations relations() {
         return new Relations(draft, settings.schemaRegistry());
+    }
+
+    /** Checks a condition on a declared stream or table, and gives the search for what {@code forget} erases by it. */
+    public MessageSearch search(String name, String condition) {
+        Fragment given = Fragment.of(name);
+        if (Relations.spelling(draft, name).filter(draft.viewNames()::contains).isPresent()) {
+            throw new UsageException(name + " is a view: name the stream or table that it reads");
+        }
+        Declared table = relations()
+                .declared(given.text())
+                .orElseThrow(() -> new TurnoutException("no stream or table " + name + " is declared"));
+        return new MessageSearch(
+                table,
+                new Constants(table).condition(ScriptParser.condition(condition, table.dialect())),
+                host,
+                settings.kafka().topic(KafkaSettings.REJECTS));
     }
 
     /** Checks a query against the catalogue as it is at this point. */

@@ -13,6 +13,7 @@ import dev.turnout.core.record.Outgoing;
 import dev.turnout.core.settings.Secret;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.settings.SettingsLoader;
+import dev.turnout.core.view.RowEncoder;
 import dev.turnout.sql.compile.Relations;
 import dev.turnout.sql.dialect.ScriptParser;
 import dev.turnout.storage.control.Catalogue;
@@ -108,6 +109,11 @@ final class InMemory implements Host {
 
     @Override
     public boolean hasTopic(String name) {
+        return true;
+    }
+
+    @Override
+    public boolean isFree(RowEncoder view) {
         return true;
     }
 

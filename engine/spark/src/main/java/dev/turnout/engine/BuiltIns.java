@@ -2,10 +2,12 @@ package dev.turnout.engine;
 
 import dev.turnout.core.extension.Extensions;
 import dev.turnout.core.plan.Plan;
+import dev.turnout.core.settings.OutputTopic;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.view.RowEncoder;
 import dev.turnout.storage.control.Catalogue;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.SparkSession;
 
 /** What comes with the product. The application gives it to the layers, which run it as they run any extension. */
@@ -22,7 +24,8 @@ public interface BuiltIns {
     /** The same, ready to compute a generation. */
     Extensions extensions(SparkSession spark, Definitions definitions, Snapshot snapshot);
 
-    Plan.Part sql(Settings settings, Catalogue catalogue);
+    /** @param largestRows the most bytes of a row, by the topic of its view */
+    Plan.Part sql(Settings settings, Catalogue catalogue, Map<String, Integer> largestRows);
 
-    List<RowEncoder> encoders(Settings settings, Definitions definitions);
+    List<RowEncoder> encoders(Settings settings, Catalogue catalogue, Map<OutputTopic, String> outputs);
 }

@@ -25,6 +25,9 @@ import org.apache.spark.sql.SparkSession;
  * @param model the fingerprint of the user's keyword model, or empty
  * @param forgotten the fingerprints of people who are kept out
  * @param extensions those that the snapshot has a copy of
+ * @param largestRows the most bytes of a row that each view's topic takes
+ * @param erasures the names of the lists of messages that have been erased
+ * @param skipped the parts that were set aside when it was built
  */
 public record Definitions(
         KeywordSettings keywords,
@@ -32,8 +35,14 @@ public record Definitions(
         Set<String> forgotten,
         Catalogue catalogue,
         Map<OutputTopic, String> outputs,
-        List<Jar> extensions) {
+        List<Jar> extensions,
+        Map<String, Integer> largestRows,
+        Set<String> erasures,
+        Set<String> skipped) {
     public Definitions {
+        largestRows = new TreeMap<>(requireNonNullElse(largestRows, Map.of()));
+        erasures = new TreeSet<>(requireNonNullElse(erasures, Set.of()));
+        skipped = new TreeSet<>(requireNonNullElse(skipped, Set.of()));
         extensions = requireNonNullElse(extensions, List.of());
         forgotten = new TreeSet<>(forgotten);
         outputs = new TreeMap<>(outputs);
@@ -41,7 +50,10 @@ public record Definitions(
 
     /** Whether the memos of one hold for the other. */
     public boolean completesLike(Definitions other) {
-        return keywords.equals(other.keywords) && model.equals(other.model) && extensions.equals(other.extensions);
+        return keywords.equals(other.keywords)
+                && model.equals(other.model)
+                && extensions.equals(other.extensions)
+                && erasures.equals(other.erasures);
     }
 
     public Flow flow(SparkSession spark, Settings settings, BuiltIns builtIns, Snapshot snapshot, Set<Extra> without) {
@@ -51,7 +63,7 @@ public record Definitions(
                 List.of(
                         builtIns.extensions(spark, this, snapshot),
                         Broadcasts.jars(spark, jars),
-                        builtIns.sql(settings, catalogue)),
+                        builtIns.sql(settings, catalogue, largestRows)),
                 Plan.Selection.without(without),
                 settings.kafka().topics(),
                 Broadcasts.people(spark, forgotten));

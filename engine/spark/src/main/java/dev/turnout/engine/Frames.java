@@ -6,6 +6,7 @@ import dev.turnout.core.flow.Revision;
 import dev.turnout.core.record.Envelope;
 import dev.turnout.core.settings.KafkaSettings;
 import dev.turnout.storage.kafka.Cut;
+import dev.turnout.storage.kafka.Headers;
 import dev.turnout.storage.kafka.KafkaClients;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -72,7 +73,12 @@ public final class Frames {
         return options;
     }
 
-    /** Rows of Spark's Kafka source as {@link #RECORDS}. */
+    /** The text of a header, in rows of Spark's Kafka source that were read with {@code includeHeaders}. */
+    public static Column header(String name) {
+        return functions.expr("string(get(filter(headers, header -> header.key = '" + name + "'), 0).value)");
+    }
+
+    /** Rows of Spark's Kafka source as {@link #RECORDS}. If they have headers, those that are only copies are left out. */
     public static Dataset<Row> records(Dataset<Row> kafka, Cut cut) {
         Column source = functions.lit("");
         Column epoch = functions.lit(0);
@@ -81,15 +87,18 @@ public final class Frames {
             source = functions.when(matches, topic.getValue().source()).otherwise(source);
             epoch = functions.when(matches, topic.getValue().epoch()).otherwise(epoch);
         }
-        return kafka.select(
-                source.as("source"),
-                functions.col("topic"),
-                epoch.as("epoch"),
-                functions.col("partition"),
-                functions.col("offset"),
-                functions.unix_millis(functions.col("timestamp")).as("timestamp"),
-                functions.col("key"),
-                functions.col("value"));
+        return (List.of(kafka.columns()).contains("headers")
+                        ? kafka.where(header(Headers.COPY).isNull())
+                        : kafka)
+                .select(
+                        source.as("source"),
+                        functions.col("topic"),
+                        epoch.as("epoch"),
+                        functions.col("partition"),
+                        functions.col("offset"),
+                        functions.unix_millis(functions.col("timestamp")).as("timestamp"),
+                        functions.col("key"),
+                        functions.col("value"));
     }
 
     public static Dataset<Tuple2<String, byte[]>> parts(Dataset<Row> records, Flow flow) {

@@ -28,7 +28,7 @@ public final class RowWriter implements Iterator<Tuple2<String, byte[]>> {
     private @Nullable Changed ahead;
 
     /** A row's new value, and whether it may be new to its scope. */
-    public record Changed(Cell cell, @Nullable ViewRow row, boolean added) implements Serializable {}
+    public record Changed(Cell cell, RowChange change, boolean added) implements Serializable {}
 
     /** Says what the next stage gets of some rows of one scope. */
     public interface Onward {
@@ -63,9 +63,9 @@ public final class RowWriter implements Iterator<Tuple2<String, byte[]>> {
                 && ahead.cell.view().equals(scope.view())
                 && changes.size() < ROWS_AT_A_TIME
                 && characters < ViewRow.MOST_BYTES / 3) {
-            changes.add(new RowChange(ahead.cell.key(), ahead.row));
+            changes.add(ahead.change);
             added += ahead.added ? 1 : 0;
-            characters += ahead.row == null ? 0 : ahead.row.json().length();
+            characters += ahead.change.last().json().length();
             ahead = rows.hasNext() ? rows.next() : null;
         }
         writer.rows(scope.view(), scope.scope(), changes);

@@ -71,7 +71,11 @@ public final class Snapshot {
 
     /** The generations that have files. */
     public static List<Long> existing(SparkSession spark, Settings settings) {
-        return Folder.at(settings.storage().checkpoints(), spark).names().stream()
+        return existing(Folder.at(settings.storage().checkpoints(), spark));
+    }
+
+    public static List<Long> existing(Folder checkpoints) {
+        return checkpoints.names().stream()
                 .filter(name -> name.matches(PREFIX + "\\d+"))
                 .map(name -> Long.valueOf(name.substring(PREFIX.length())))
                 .toList();

@@ -60,6 +60,11 @@ public final class FolderFeed implements Feed {
     }
 
     @Override
+    public Optional<String> start() {
+        return Optional.of(Json.write(marks));
+    }
+
+    @Override
     public Optional<Chunk> next() {
         if (whole != null) {
             return Optional.of(continueWhole());

@@ -58,4 +58,9 @@ record StreamFeed(Inbox inbox, SourceContext context, Protocol protocol, Place p
     public void close() {
         inbox.close();
     }
+
+    @Override
+    public boolean overlaps() {
+        return true;
+    }
 }

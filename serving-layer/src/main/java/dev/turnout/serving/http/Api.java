@@ -25,6 +25,7 @@ import dev.turnout.storage.kafka.Topics;
 import dev.turnout.topology.Node;
 import dev.turnout.topology.NodeType;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
@@ -187,5 +188,10 @@ public final class Api implements AutoCloseable {
         feeds.close();
         sql.console().close();
         threads.shutdownNow();
+    }
+
+    /** Where it listens. Fails if the settings would open it to others with no token. */
+    public static InetSocketAddress address(Settings settings) {
+        return new Guard(settings.http()).address();
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.core.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -49,6 +50,23 @@ final class Metrics {
                 "source",
                 status.path("sources"),
                 source -> source.path("rate"));
+        metrics.family(
+                "view_rejects",
+                "gauge",
+                "Messages that a view could not compute.",
+                "view",
+                status.path("rejects_by_view"),
+                value -> value);
+        ObjectNode aside = Json.MAPPER.createObjectNode();
+        status.path("views").forEach(view -> aside.put(view.asText(), false));
+        status.path("set_aside").forEach(view -> aside.put(view.path("view").asText(), true));
+        metrics.family(
+                "view_set_aside",
+                "gauge",
+                "1 while a view cannot go on, and serves stale rows.",
+                "view",
+                aside,
+                value -> value);
         // A scrape that waited for a Cassandra that is down would fail, and say nothing at all.
         if (status.path("cassandra_up").asBoolean()) {
             metrics.lists("view", watched.read(false));

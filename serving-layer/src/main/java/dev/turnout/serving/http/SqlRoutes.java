@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.turnout.core.Json;
+import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.plan.OwnViews;
 import dev.turnout.serving.ServingLayer;
 import dev.turnout.storage.control.Catalogue;
@@ -63,10 +64,18 @@ record SqlRoutes(ServingLayer serving, Console console) {
                                                 ? "stream"
                                                 : "table")
                         .put("topic", each.topic())
-                        .put("state", !each.view() ? "declared" : current ? "served" : pending.apply(each.name()))
+                        .put(
+                                "state",
+                                !each.view()
+                                        ? "declared"
+                                        : control.outageOf(each.name())
+                                                .map(outage -> "set aside: " + outage.cause())
+                                                .orElse(current ? "served" : pending.apply(each.name())))
                         .put(
                                 "rejects",
-                                each.view() ? null : totals.getOrDefault(OwnViews.REJECTS_OF + each.topic(), 0L))
+                                totals.getOrDefault(
+                                        OwnViews.REJECTS_OF + (each.view() ? Lineage.view(each.name()) : each.topic()),
+                                        0L))
                         .put("definition", each.text()));
         exchange.json(200, Map.of("rows", rows));
     }

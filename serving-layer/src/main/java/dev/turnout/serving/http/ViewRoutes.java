@@ -93,24 +93,30 @@ record ViewRoutes(ServingLayer serving, Finder finder, LongReads longReads, Moni
             if (query.isTimed() || query.key() != null) {
                 throw new UsageException("where goes with neither a key nor a window");
             }
-            send(exchange, finder.having(query, values), csv ? query : null);
+            send(exchange, finder.having(query, values), query.view(), csv ? query : null);
             return;
         }
         ServingLayer.Served<Answer> served = serving.query(query, longReads);
         if (csv) {
+            staleness(exchange, served, query.view(), Map.of());
             sendCsv(exchange, query, served.value());
         } else {
             send(
                     exchange,
                     served.generation(),
-                    about(served.value().coverage(), 0),
+                    staleness(
+                            exchange, served, query.view(), about(served.value().coverage(), 0)),
                     served.value().rows().stream().map(ViewRow::json).toList());
         }
     }
 
     void scopes(Exchange exchange, String name) throws IOException {
         Query query = query(exchange, name);
-        send(exchange, finder.scopes(query), "csv".equals(exchange.parameters().get("format")) ? query : null);
+        send(
+                exchange,
+                finder.scopes(query),
+                query.view(),
+                "csv".equals(exchange.parameters().get("format")) ? query : null);
     }
 
     void search(Exchange exchange) throws IOException {
@@ -118,7 +124,7 @@ record ViewRoutes(ServingLayer serving, Finder finder, LongReads longReads, Moni
         if (text.length() > Labels.LONGEST) {
             throw new UsageException("q is longer than any key");
         }
-        send(exchange, finder.search(text, Math.min(top(exchange.parameters()), 1000)), null);
+        send(exchange, finder.search(text, Math.min(top(exchange.parameters()), 1000)), "", null);
     }
 
     /** The public table's list, which is a few seconds old but is a flat read. */
@@ -141,7 +147,7 @@ record ViewRoutes(ServingLayer serving, Finder finder, LongReads longReads, Moni
         send(
                 exchange,
                 served.generation(),
-                about(listed.coverage(), listed.behindSeconds()),
+                staleness(exchange, served, query.view(), about(listed.coverage(), listed.behindSeconds())),
                 listed.rows().stream()
                         .limit(query.top())
                         .map(ObjectNode::toString)
@@ -174,16 +180,29 @@ record ViewRoutes(ServingLayer serving, Finder finder, LongReads longReads, Moni
         return about;
     }
 
+    /** Adds to what an answer says of itself that its view is set aside. A file of CSV can say so only in a header. */
+    private static Map<String, @Nullable Object> staleness(
+            Exchange exchange,
+            ServingLayer.Served<?> served,
+            String view,
+            Map<String, ? extends @Nullable Object> about) {
+        Map<String, @Nullable Object> all = new LinkedHashMap<>(about);
+        served.stale(view).ifPresent(notice -> {
+            all.put("stale", notice);
+            exchange.with("Turnout-Stale", "true");
+        });
+        return all;
+    }
+
     /** @param csv null for JSON */
-    private static void send(Exchange exchange, ServingLayer.Served<Finder.Found> served, @Nullable Query csv)
+    private static void send(
+            Exchange exchange, ServingLayer.Served<Finder.Found> served, String view, @Nullable Query csv)
             throws IOException {
+        Map<String, @Nullable Object> about = staleness(
+                exchange, served, view, Map.of("complete", served.value().complete()));
         List<String> rows = served.value().rows();
         if (csv == null) {
-            send(
-                    exchange,
-                    served.generation(),
-                    Map.of("complete", served.value().complete()),
-                    rows);
+            send(exchange, served.generation(), about, rows);
         } else if (!served.value().complete()) {
             throw new TurnoutException("the view is too large to look through in time: turnout sql can");
         } else {

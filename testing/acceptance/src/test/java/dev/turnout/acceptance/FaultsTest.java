@@ -14,7 +14,7 @@ class FaultsTest {
     void nothingIsLostDoubledOrServedWrong() throws IOException {
         List<Fault> plan = List.of(
                 Fault.POISON,
-                Fault.TRANSACTIONS,
+                Fault.POISONED_VIEWS, Fault.INTERRUPTED_INGEST, Fault.TRANSACTIONS, Fault.DROPPED_PUBLIC_TABLE,
                 Fault.ADDED_PARTITION,
                 Fault.KILL_WITH_OLD_QUERY_STOPPED,
                 Fault.LOST_TENURE,

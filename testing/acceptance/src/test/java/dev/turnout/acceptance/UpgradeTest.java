@@ -1,4 +1,7 @@
 package dev.turnout.acceptance;
+import java.util.ArrayList;
+import dev.turnout.storage.kafka.KafkaClients;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -46,7 +49,7 @@ class UpgradeTest {
 
     /** {@code releases/record} makes the archive of a release. Every format that was released stays listed here. */
     @ParameterizedTest
-    @ValueSource(ints = 1)
+    @ValueSource(ints = {1, 3})
     void itOpensWholeAndGoesOn(int format) throws IOException {
         Path archive =
                 Shared.HOME.resolve("testing/acceptance/src/test/resources/releases/format-" + format + ".tar.xz");
@@ -101,6 +104,20 @@ class UpgradeTest {
                     .pollInterval(Duration.ofSeconds(2))
                     .untilAsserted(() -> assertThat(stack.differences(expected, List.of("keywords")))
                             .isEmpty());
-        }
-    }
+if (format >= 3) { joinsWindowsAndStreamViewsGoOn(stack); }
+} }
+
+private void joinsWindowsAndStreamViewsGoOn(Deployment stack) {
+  for (String view : List.of("trips", "rush")) {
+    assertThat(stack.query(Query.top(view, "world", Query.ALL))).as(view).isNotEmpty().isEqualTo(Shared.lines(directory.resolve("served/" + view + ".jsonl")).stream().map(Json::object).toList());
+  }
+  // The release had dropped this view, and left its topic.
+  stack.sql(ScriptParser.parse("INSERT INTO rides VALUES ('bo', 'e', 62000); CREATE TABLE riders AS SELECT rider, COUNT(*) AS n FROM rides WHERE rider = 'bo' GROUP BY rider"));
+  assertThat(stack.table("RIDERS")).isEqualTo(Map.of("bo", Json.object("{\"N\":2}")));
+  assertThat(stack.table("RUSH")).hasSize(4);
+  List<String> trips = new ArrayList<>();
+  KafkaClients.readAll(stack.settings().kafka(), "TRIPS", record -> trips.add(record.value() == null ? "withdrawn" : Json.object(new String(record.value(), UTF_8)).path("TOWN").asText()));
+  assertThat(trips).as("no message is repeated").containsExactlyInAnyOrder("Cluj", "Cluj", "Arad", "Arad", "withdrawn", "Cluj");
+  assertThat(stack.status().path("problems")).isEmpty();
+}
 }

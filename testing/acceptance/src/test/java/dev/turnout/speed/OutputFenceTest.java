@@ -1,4 +1,5 @@
 package dev.turnout.speed;
+import dev.turnout.core.plan.Lineage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -31,7 +32,7 @@ import org.junit.jupiter.api.Test;
 class OutputFenceTest {
     private static Map<String, String> write(OutputRight right, int lane, int value) {
         OutputWriter writer = new OutputWriter(right, lane);
-        writer.send(new Address("fenced", "key", null), ("{\"n\":" + value + "}").getBytes(UTF_8));
+        writer.send(new Letter(new Address("fenced", "key", null), ("{\"n\":" + value + "}").getBytes(UTF_8), null).record("fence"));
         return writer.finish();
     }
 
@@ -42,16 +43,14 @@ class OutputFenceTest {
             Schema.ensure(deployment.cassandra());
             deployment.topics().createCompacted(List.of("fenced"));
             Generation generation =
-                    new Generation(1, Slot.A, "", 1, 1, Cut.START, 1, List.of(), List.of(), 0, Set.of());
+                    new Generation(1, Slot.A, "", 1, 1, Cut.START, 1, List.of(), List.of(), 0, Set.of(), Map.of());
             ControlRow row = new ControlRow(deployment.cassandra());
             row.update(empty -> new Control(
                     new HandOver(Phase.IDLE, new HandOver.Served(generation, 1, true, null), null, Map.of(), 1, 1),
                     Map.of(),
                     0,
                     empty.tickets(),
-                    null,
-                    List.of(),
-                    List.of()));
+                    null, List.of(), List.of(), Map.of()));
             Function<String, OutputRight> takeOver = copy -> {
                 Tenure tenure = Tenure.claim(row, Layer.SPEED, copy, () -> true, Time.SYSTEM, line -> {});
                 Outputs outputs = new Outputs(
@@ -59,8 +58,8 @@ class OutputFenceTest {
                                 settings, null, deployment.cassandra(), deployment.topics(), null, new Standard()),
                         tenure,
                         generation,
-                        List.of(new JsonOutput(OutputTopic.KEYWORDS_COUNTED, "fenced")));
-                assertThat(outputs.inStep()).as("%s", outputs.problem()).hasSize(1);
+                        List.of(), new Lineage(), Integer.MAX_VALUE);
+outputs.fence();
                 return outputs.right(0);
             };
             OutputRight former = takeOver.apply("former");

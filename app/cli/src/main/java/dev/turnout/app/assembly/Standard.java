@@ -1,4 +1,6 @@
 package dev.turnout.app.assembly;
+import java.util.Map;
+import dev.turnout.core.settings.OutputTopic;
 
 import dev.turnout.api.Source;
 import dev.turnout.api.facts.EventKeywords;
@@ -105,18 +107,15 @@ public record Standard() implements BuiltIns {
     }
 
     @Override
-    public Plan.Part sql(Settings settings, Catalogue catalogue) {
-        return new Relations(catalogue, settings.schemaRegistry())
-                .withAllViews()
-                .serving(catalogue.viewNames());
+    public Plan.Part sql(Settings settings, Catalogue catalogue, Map<String, Integer> largestRows) { return new Relations(catalogue, settings.schemaRegistry()).withAllViews().serving(catalogue.viewNames(), largestRows);
     }
 
     @Override
-    public List<RowEncoder> encoders(Settings settings, Definitions definitions) {
-        List<RowEncoder> encoders = new ArrayList<>(new Relations(definitions.catalogue(), settings.schemaRegistry())
+    public List<RowEncoder> encoders(Settings settings, Catalogue catalogue, Map<OutputTopic, String> outputs) {
+        List<RowEncoder> encoders = new ArrayList<>(new Relations(catalogue, settings.schemaRegistry())
                 .withAllViews()
                 .encoders());
-        definitions.outputs().forEach((output, topic) -> encoders.add(new JsonOutput(output, topic)));
+        outputs.forEach((output, topic) -> encoders.add(new JsonOutput(output, topic)));
         return encoders;
     }
 }

@@ -66,7 +66,9 @@ public final class KafkaServer {
                 "metadata.max.idle.interval.ms",
                 "0",
                 "group.initial.rebalance.delay.ms",
-                "0"));
+                "0",
+// So that erased records soon leave the disk too.
+"log.retention.check.interval.ms", "10000", "log.segment.delete.delay.ms", "2000"));
         properties.putAll(overrides);
         StringWriter text = new StringWriter();
         try {

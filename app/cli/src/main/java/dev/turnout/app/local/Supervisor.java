@@ -1,4 +1,5 @@
 package dev.turnout.app.local;
+import java.time.Instant;
 
 import static java.util.Objects.requireNonNull;
 
@@ -194,7 +195,7 @@ public final class Supervisor {
     private boolean isReady() {
         try {
             HttpRequest request = HttpRequest.newBuilder(
-                            URI.create(settings.http().url().replace("0.0.0.0", "127.0.0.1") + "/api/status"))
+                            URI.create(settings.http().url().replace("0.0.0.0", "127.0.0.1").replace("[::]", "[::1]") + "/api/status"))
                     .header("Authorization", "Bearer " + settings.http().token().reveal())
                     .timeout(Duration.ofSeconds(20))
                     .build();
@@ -203,7 +204,11 @@ public final class Supervisor {
             problem = status.path("problems").toString();
             batchRequested = status.path("batch_requested").asBoolean()
                     || status.at("/layers/batch/reported").asLong() < startedAt;
-            JsonNode speed = status.at("/layers/speed");
+            String failure = status.at("/batch_runs/0/failure").asText("");
+if (phase == StackDirectory.Phase.STARTING && status.path("generation").isNull() && !failure.isEmpty() && failure.equals(status.at("/batch_runs/1/failure").asText("")) && !failure.contains("--accept-loss") && Instant.parse(status.at("/batch_runs/0/started").asText()).toEpochMilli() > startedAt) {
+  throw new TurnoutException("the first batch run fails again and again: " + failure);
+}
+JsonNode speed = status.at("/layers/speed");
             boolean streaming = speed.path("state").asText().equals("streaming")
                     && speed.path("problem").isNull()
                     && speed.has("micro_batch_seconds");

@@ -46,7 +46,10 @@ public final class Coordinator implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
     private static final Duration TREND_PAUSE = Duration.ofSeconds(3);
 
-    private final Settings settings;
+    private static final Duration SCHEMA_PAUSE = Duration.ofSeconds(10);
+
+private Instant nextSchemaCheck = Instant.now().plus(SCHEMA_PAUSE);
+private final Settings settings;
     private final Cassandra cassandra;
     private final Topics topics;
     private final Set<String> sourceTopics;
@@ -59,13 +62,14 @@ public final class Coordinator implements AutoCloseable {
     /** Fails on what waiting cannot mend: wrong settings, or data of a newer format. */
     public Coordinator(Settings settings, Set<Layer> layers) {
         this.settings = settings;
-        sourceTopics = Standard.plan(settings).topics().keySet();
+        Preflight.check(settings, layers);
+sourceTopics = Standard.plan(settings).topics().keySet();
         cassandra = Cassandra.forLayers(settings.cassandra());
         topics = new Topics(settings.kafka(), Duration.ofSeconds(5));
         api = layers.contains(Layer.SERVING)
                 ? new Api(settings, cassandra, topics, new ConsoleProcess(settings))
                 : null;
-        spark = layers.contains(Layer.SPEED) || layers.contains(Layer.BATCH) ? Sparks.session(settings) : null;
+        spark = layers.contains(Layer.SPEED) || layers.contains(Layer.BATCH) ? Preflight.spark(settings) : null;
         if (spark != null) {
             BatchLayer.requireKnownFormats(spark, settings);
         }
@@ -124,7 +128,8 @@ public final class Coordinator implements AutoCloseable {
         } catch (RuntimeException e) {
             if (e instanceof Formats.NewerFormatException || isRefusedLogin(e)) {
                 stopped.completeExceptionally(e);
-            }
+            } else if (e.getCause() != null && e.getCause().getCause() instanceof org.apache.kafka.common.errors.InvalidConfigurationException refusal) {
+stopped.completeExceptionally(new TurnoutException("setting kafka.topic-config cannot be used: " + refusal.getMessage(), e)); }
             throw e;
         }
     }
@@ -170,6 +175,7 @@ public final class Coordinator implements AutoCloseable {
                 warned = true;
             }
             Waiting.sleep(Duration.ofMillis(500));
+mendSchema();
             if (system.getWhenTerminated().toCompletableFuture().isDone()
                     || (spark != null && spark.sparkContext().isStopped())) {
                 stopped.completeExceptionally(
@@ -179,7 +185,18 @@ public final class Coordinator implements AutoCloseable {
         stopped.join();
     }
 
-    /** Hands the leases back, so that the next copy need not wait them out. Spark is left running. */
+    /** It runs outside the layers, since a node that lacks a table may be what keeps them from their leases. */
+private void mendSchema() {
+  if (Instant.now().isBefore(nextSchemaCheck)) { return; }
+  try {
+    if (cassandra.mendSchema()) { LOG.warn("A Cassandra node had missed a change of schema, and was made to fetch it"); }
+  } catch (RuntimeException e) {
+    LOG.debug("The nodes' schemas could not be compared", e);
+  }
+  nextSchemaCheck = Instant.now().plus(SCHEMA_PAUSE);
+}
+
+/** Hands the leases back, so that the next copy need not wait them out. Spark is left running. */
     @Override
     public void close() {
         stopped.complete(null);

@@ -1,4 +1,7 @@
 package dev.turnout.app.run;
+import dev.turnout.storage.kafka.Headers;
+import dev.turnout.storage.control.Ownership;
+import dev.turnout.core.view.RowEncoder;
 
 import static java.util.Objects.requireNonNull;
 
@@ -96,6 +99,7 @@ public final class SqlHost implements Host {
                     .read()
                     .path("warnings")
                     .forEach(warning -> say("warning: " + warning.asText()));
+serving.notices().forEach(notice -> say("warning: " + notice));
         }
     }
 
@@ -138,7 +142,9 @@ public final class SqlHost implements Host {
         return !topics.ids(List.of(name)).isEmpty();
     }
 
-    @Override
+    @Override public boolean isFree(RowEncoder view) { return new Ownership(settings, cassandra, topics).isFree(view); }
+
+@Override
     public void createTopic(String name, Map<String, String> config, int partitions, int replicas) {
         topics.create(List.of(name), config, partitions, replicas);
     }
@@ -163,11 +169,9 @@ public final class SqlHost implements Host {
     /** A topic that was made anew may lack the partition. Any message in it wins over those of the old one. */
     private static ProducerRecord<byte[], byte[]> record(Outgoing message, Producer<byte[], byte[]> producer) {
         Integer partition = message.partition();
-        return partition == null
-                        || partition < producer.partitionsFor(message.topic()).size()
-                ? KafkaClients.record(message)
-                : new ProducerRecord<>(message.topic(), message.key(), message.value());
-    }
+        ProducerRecord<byte[], byte[]> record = partition == null || partition < producer.partitionsFor(message.topic()).size() ? KafkaClients.record(message) : new ProducerRecord<>(message.topic(), message.key(), message.value());
+record.headers().add(Headers.SENT, new byte[0]);
+return record; }
 
     private boolean isWholeInKafka(String topic) {
         Topics.Extent kafka = topics.extent(List.of(topic));
@@ -177,7 +181,7 @@ public final class SqlHost implements Host {
                 ? !History.holdsDeclaredTopics(settings)
                 : known.epoch() == 0
                         && known.id().equals(kafka.ids().get(topic))
-                        && Offsets.START.covers(kafka.starts());
+                        && Offsets.START.covers(kafka.starts()) && !History.hasErasedMessages(settings);
     }
 
     private History history() {
@@ -221,7 +225,9 @@ public final class SqlHost implements Host {
     @Override
     public void printView(String name, int limit) {
         catchUp();
-        results.accept(serving.query(Query.top(name, Scopes.WORLD, limit)).value());
+        ServingLayer.Served<Answer> served = serving.query(Query.top(name, Scopes.WORLD, limit));
+results.accept(served.value());
+served.stale(name).ifPresent(notice -> say("warning: " + notice));
     }
 
     @Override

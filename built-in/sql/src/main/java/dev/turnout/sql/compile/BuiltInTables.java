@@ -165,7 +165,9 @@ final class BuiltInTables {
                 reader.rows,
                 KEYS,
                 VALUES,
-                Step.of(fact));
+                Step.of(fact),
+                Step.of(fact),
+                null);
     }
 
     private record Reader<T>(
@@ -174,6 +176,12 @@ final class BuiltInTables {
         @Override
         public Set<Enum<?>> fields() {
             return Set.copyOf(wanted);
+        }
+
+        /** A post has one record that counts. An event's facts come from many. */
+        @Override
+        public boolean wantsOrigin() {
+            return input == Post.class;
         }
 
         @Override

@@ -10,13 +10,18 @@ import dev.turnout.core.plan.Plan;
 import dev.turnout.core.plan.Tallies;
 import dev.turnout.core.record.Envelope;
 import dev.turnout.core.record.LatestValue;
+import dev.turnout.core.record.Origin;
+import dev.turnout.core.record.Reject;
+import dev.turnout.core.record.Rejected;
 import dev.turnout.sql.operator.Outlet;
 import dev.turnout.sql.operator.Tuple;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** A declared stream or table, as a source like any other, and the reader that hands on its rows. */
 record DeclaredSource(Declared declared, StructType schema, Outlet rows)
@@ -89,6 +94,18 @@ record DeclaredSource(Declared declared, StructType schema, Outlet rows)
         if (fact.relation.equals(name())) {
             rows.accept(fact.row instanceof Tuple row ? row : Tuple.of((String) fact.row, schema), 1, out);
         }
+    }
+
+    /** A table's row ends with the ROWTIME, the partition and the offset of its message. */
+    @Override
+    public Rejected reject(Reject why, Fact fact, @Nullable Origin unused) {
+        Tuple row = Tuple.of((String) fact.row, schema);
+        long[] place = Stream.of(row.values())
+                .skip(declared.columns().size())
+                .mapToLong(value -> value instanceof Long number ? number : 0)
+                .toArray();
+        return Rejected.of(
+                why, row.toJson(declared.columns()), Origin.of(declared.topic(), place[1], place[2], place[0]));
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.turnout.sql.compile;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.sql.dialect.Dialect;
 import dev.turnout.sql.dialect.Fragment;
+import dev.turnout.sql.operator.Metered;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -216,11 +217,11 @@ public final class Expressions {
         }
         return about(
                 fragment,
-                () -> bound(checked(
+                () -> Metered.throughout(bound(checked(
                         fragment,
                         ((Project) analyzed(new Project(named(List.of(parsed)), table)))
                                 .projectList()
-                                .head())));
+                                .head()))));
     }
 
     Expression condition(Fragment fragment, Dialect dialect) {

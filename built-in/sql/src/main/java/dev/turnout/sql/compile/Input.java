@@ -24,7 +24,8 @@ record Input(
         Outlet rows,
         String step) {
 
-    static Input of(Relation relation, String alias) {
+    /** @param view the one that reads it */
+    static Input of(Relation relation, String alias, String view) {
         Expressions columns = Expressions.over(alias, relation.schema());
         return new Input(
                 columns,
@@ -36,7 +37,7 @@ record Input(
                 relation.schema().size() > relation.visible() ? relation.visible() : -1,
                 relation.kind(),
                 relation.level(),
-                relation.rows(),
+                relation.rows().into(view, relation.schema(), relation.topic()),
                 relation.step());
     }
 

@@ -1,6 +1,7 @@
 package dev.turnout.sql.compile;
 
 import dev.turnout.sql.operator.Join;
+import dev.turnout.sql.operator.Metered;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -28,7 +29,8 @@ final class JoinChain {
             push(and.right());
             return;
         }
-        for (Link link : links) {
+        // One that can pass a limit is left for the joined rows, or it could reject a row that has no match.
+        for (Link link : Metered.isIn(condition) ? List.<Link>of() : links) {
             if (Joins.ordinals(condition).allMatch(column -> column < link.start)) {
                 link.join.require(true, condition);
                 return;

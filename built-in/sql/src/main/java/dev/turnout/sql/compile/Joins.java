@@ -19,9 +19,21 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
 
-/** Compiles one {@code JOIN} of a chain. */
-record Joins(SqlPlan plan, Select select, Select.Join clause, String name, JoinChain chain) {
+/**
+ * Compiles one {@code JOIN} of a chain.
+ *
+ * @param topic that of the stream which the chain starts with; null if it starts with a table
+ */
+record Joins(
+        SqlPlan plan,
+        Select select,
+        Select.Join clause,
+        String view,
+        String name,
+        JoinChain chain,
+        @Nullable String topic) {
     Input join(Input left, Relation table) {
         if (table.kind() == Relation.Kind.STREAM) {
             throw clause.place()
@@ -59,6 +71,7 @@ record Joins(SqlPlan plan, Select select, Select.Join clause, String name, JoinC
         }
         BitSet kept = kept(both, keys, left.time());
         Join join = new Join(
+                view,
                 name,
                 Math.max(left.level(), table.level()),
                 new Join.Side(left.columns().schema(), leftKey, kept.get(0, width), leftUnique),
@@ -69,7 +82,7 @@ record Joins(SqlPlan plan, Select select, Select.Join clause, String name, JoinC
                         rightUnique),
                 clause.outer());
         left.rows().feed(join.inlet(true));
-        table.rows().feed(join.inlet(false));
+        table.rows().into(view, table.schema(), null).feed(join.inlet(false));
         plan.add(join::addTo);
         chain.add(join, width, width + fields.length, clause.outer());
         String step = plan.step(
@@ -94,7 +107,7 @@ record Joins(SqlPlan plan, Select select, Select.Join clause, String name, JoinC
                 left.time(),
                 kind,
                 join.level(),
-                join.results(),
+                join.results().into(view, both.schema(), topic),
                 step);
     }
 

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What can stand in {@code FROM}: a stream or a table over a topic, a built-in table, or a view.
@@ -15,7 +16,8 @@ import org.apache.spark.sql.types.StructType;
  * @param keys which columns are its key. Of a window's, the last two are its start and its end
  * @param level the last level of operators that its rows come through
  * @param step its node in the pipeline's graph
- *
+ * @param part its name in the plan's {@link dev.turnout.core.plan.Lineage}
+ * @param topic for a stream, the topic of the messages that its rows stem from; else null
  */
 public record Relation(
         String name,
@@ -27,7 +29,9 @@ public record Relation(
         Outlet rows,
         Serde.Format keyFormat,
         Serde.Format valueFormat,
-        String step) {
+        String step,
+        String part,
+        @Nullable String topic) {
     static final String ROWTIME = "ROWTIME";
 
     public enum Kind {

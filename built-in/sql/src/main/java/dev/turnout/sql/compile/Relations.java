@@ -2,6 +2,7 @@ package dev.turnout.sql.compile;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.settings.Secret;
 import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.RowEncoder;
@@ -133,7 +134,9 @@ public final class Relations {
                 source.rows(),
                 declared.key().format(),
                 declared.value().format(),
-                plan.step(declared.topic(), "TOPIC", ""));
+                plan.step(declared.topic(), "TOPIC", ""),
+                Lineage.source(source),
+                declared.table() ? null : declared.topic());
         opened.put(declared.name(), relation);
         return relation;
     }
@@ -192,14 +195,23 @@ public final class Relations {
 
     /** Serves the views among these names, and ends the compilation. */
     public SqlPlan serving(Collection<String> names) {
+        return serving(names, Map.of());
+    }
+
+    /** @param largestRows the most bytes of a row, for each topic that takes fewer than Cassandra does */
+    public SqlPlan serving(Collection<String> names, Map<String, Integer> largestRows) {
         views.forEach((name, view) -> {
-            Presentation presentation = view.presentation();
+            Presentation presentation =
+                    view.presentation().within(largestRows.getOrDefault(view.topic(), Integer.MAX_VALUE));
             Grouping grouping = view.grouping();
             if (!names.contains(name)) {
                 return;
             }
             plan.add(whole -> whole.publish(presentation.shape()));
-            if (grouping != null && !grouping.results().isRead() && presentation.scope() < 0) {
+            if (grouping != null
+                    && !grouping.results().isRead()
+                    && grouping.canServeItself()
+                    && presentation.scope() < 0) {
                 plan.add(grouping.serve(presentation));
             } else {
                 view.relation().rows().feed(presentation);
@@ -235,6 +247,7 @@ public final class Relations {
         return new TopicEncoder(
                 shape,
                 view.topic(),
+                relation.kind() == Relation.Kind.STREAM,
                 Stream.of(fields).limit(keys).map(StructField::dataType).toList(),
                 new Serde(
                         relation.keyFormat(),

@@ -1,5 +1,6 @@
 package dev.turnout.sql.compile;
 
+import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.plan.Step;
 import java.util.ArrayList;
@@ -14,6 +15,11 @@ public final class SqlPlan implements Plan.Part {
 
     void add(Plan.Part part) {
         parts.add(part);
+    }
+
+    /** Records that a view stems from a part of the plan. */
+    void reads(String view, String part) {
+        add(plan -> plan.lineage().add(part, Lineage.view(view)));
     }
 
     /** Returns its name. */

@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.turnout.api.Labels;
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.plan.Lineage;
+import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.sql.dialect.Dialect;
 import dev.turnout.sql.dialect.Fragment;
@@ -11,6 +13,7 @@ import dev.turnout.sql.dialect.Select;
 import dev.turnout.sql.dialect.SqlStatement;
 import dev.turnout.sql.format.Typed;
 import dev.turnout.sql.operator.Grouping;
+import dev.turnout.sql.operator.Metered;
 import dev.turnout.sql.operator.Outlet;
 import dev.turnout.sql.operator.Presentation;
 import java.time.Duration;
@@ -50,6 +53,7 @@ final class ViewCompiler {
     private final JoinChain chain = new JoinChain();
     private Input input;
     private int keys;
+    private boolean metered;
     private int ranking = -1;
     private @Nullable Grouping grouping;
 
@@ -67,14 +71,22 @@ final class ViewCompiler {
         this.select = select;
         properties = new Properties(head);
         name = head.name().text();
-        input = Input.of(from, select.from().alias());
+        input = Input.of(from, select.from().alias(), name);
     }
 
     /** @param inputs what each of the query's {@link Select#inputs} names */
     Compiled compile(List<Relation> inputs) {
         properties.requireKnown("SCOPE", "RANK");
+        inputs.forEach(from -> plan.reads(name, from.part()));
         for (int i = 0; i < select.joins().size(); i++) {
-            input = new Joins(plan, select, select.joins().get(i), "join " + name + " " + (i + 1), chain)
+            input = new Joins(
+                            plan,
+                            select,
+                            select.joins().get(i),
+                            name,
+                            "join " + name + " " + (i + 1),
+                            chain,
+                            inputs.get(0).topic())
                     .join(input, inputs.get(i + 1));
         }
         List<Outputs.Item> items = Outputs.items(select, input);
@@ -90,6 +102,7 @@ final class ViewCompiler {
         if (where != null) {
             Expression condition = input.columns().condition(where, select.dialect());
             chain.push(condition);
+            metered = Metered.isIn(condition);
             input = input.then(
                     List.of(),
                     input.kind(),
@@ -138,7 +151,11 @@ final class ViewCompiler {
         Grouping operator = new Grouping(
                 name, input.level(), groups.groups, groups.aggregates.all(), groups.outputs.values, groups.having);
         grouping = operator;
-        if (groups.aggregates.all().stream().noneMatch(each -> each.kind().isByOffset())) {
+        // A reject says which message it is about by the row's id.
+        if (!metered
+                && !operator.isMetered()
+                && groups.aggregates.all().stream()
+                        .noneMatch(each -> each.kind().isByOffset())) {
             chain.dropIds();
         }
         input.rows().feed(operator);
@@ -313,7 +330,9 @@ final class ViewCompiler {
                                 "VALUE",
                                 from.valueFormat(),
                                 new StructType(Arrays.copyOfRange(fields, keys, fields.length))),
-                step);
+                step,
+                Lineage.view(name),
+                kind == Relation.Kind.STREAM ? from.topic() : null);
     }
 
     private Presentation presentation(Relation relation) {
@@ -351,7 +370,9 @@ final class ViewCompiler {
                         grain),
                 relation.schema(),
                 rank,
-                scope.orElse(-1));
+                scope.orElse(-1),
+                relation.kind() == Relation.Kind.STREAM ? relation.visible() : -1,
+                ViewRow.MOST_BYTES);
     }
 
     private static String texts(List<Fragment> fragments) {

@@ -36,6 +36,18 @@ public final class ScriptParser {
         return statements;
     }
 
+    /** A text that is one condition and nothing more. */
+    public static Fragment condition(String text, Dialect dialect) {
+        Scanner in = new Scanner(text);
+        in.speak(dialect);
+        Fragment condition = in.rest();
+        in.take(";");
+        if (!in.atEnd()) {
+            throw in.expected("the end of the condition");
+        }
+        return condition;
+    }
+
     private SqlStatement statement() {
         if (in.sees("CREATE")) {
             return create();

@@ -39,7 +39,7 @@ final class SchemaRegistry {
     private final URI url;
     private final HttpClient http = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(Duration.ofSeconds(10))
+            .connectTimeout(Duration.ofSeconds(3))
             .build();
     private final Map<Integer, Schema> schemas = new ConcurrentHashMap<>();
     private final Map<String, Integer> ids = new ConcurrentHashMap<>();
@@ -52,7 +52,7 @@ final class SchemaRegistry {
         return OPEN.computeIfAbsent(url, SchemaRegistry::new);
     }
 
-    /** An id that the registry does not know makes a reject. A registry that is down, or a 404 from anything else, fails the task instead. */
+    /** An id that the registry does not know makes a reject. A registry that is down, or a 404 from anything else, sets the topic's views aside instead. */
     Schema schema(int id) {
         return schemas.computeIfAbsent(id, key -> {
             HttpResponse<String> answer = call("/schemas/ids/" + id, request -> request);
@@ -111,7 +111,7 @@ final class SchemaRegistry {
     private HttpResponse<String> call(String path, UnaryOperator<HttpRequest.Builder> method) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(
                         url.getScheme() + "://" + address() + url.getRawPath().replaceFirst("/$", "") + path))
-                .timeout(Duration.ofSeconds(20));
+                .timeout(Duration.ofSeconds(10));
         if (url.getUserInfo() != null) {
             request.header(
                     "Authorization",

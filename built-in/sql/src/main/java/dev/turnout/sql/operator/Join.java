@@ -41,6 +41,7 @@ public final class Join implements Serializable {
      */
     public record Side(StructType schema, List<Expression> key, BitSet kept, boolean unique) implements Serializable {}
 
+    private final String view;
     private final String name;
     private final String directory;
     private final int inputLevel;
@@ -53,7 +54,8 @@ public final class Join implements Serializable {
     private boolean dropsIds;
 
     /** @param outer whether a left row without a match is kept */
-    public Join(String name, int inputLevel, Side left, Side right, boolean outer) {
+    public Join(String view, String name, int inputLevel, Side left, Side right, boolean outer) {
+        this.view = view;
         this.name = name;
         directory = name + " directory";
         this.inputLevel = inputLevel;
@@ -96,9 +98,9 @@ public final class Join implements Serializable {
     }
 
     public void addTo(Plan plan) {
-        plan.add(new Step(name, level(), this::match));
+        plan.add(new Step(view, name, level(), this::match));
         if (spreads()) {
-            plan.add(new Step(directory, inputLevel + 1, this::copy));
+            plan.add(new Step(view, directory, inputLevel + 1, this::copy));
         }
     }
 
@@ -220,7 +222,7 @@ public final class Join implements Serializable {
         void apply(String key, Tally before, Tally change, Tallies out);
     }
 
-    private record Step(String name, int level, Change function) implements Operator {
+    private record Step(String view, String name, int level, Change function) implements Operator {
         @Override
         public void apply(String key, Tally before, Tally change, Tallies out) {
             function.apply(key, before, change, out);

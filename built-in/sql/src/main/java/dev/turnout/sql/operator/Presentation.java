@@ -1,7 +1,12 @@
 package dev.turnout.sql.operator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.api.Labels;
+import dev.turnout.core.Digest;
 import dev.turnout.core.Json;
+import dev.turnout.core.isolation.Budget;
 import dev.turnout.core.plan.Horizon;
 import dev.turnout.core.plan.RowMaker;
 import dev.turnout.core.plan.Tallies;
@@ -29,8 +34,33 @@ import org.apache.spark.sql.types.StructType;
  * @param schema the shape's columns in order, and then any hidden ones
  * @param ranking the column that is the ranking measure; -1 for none
  * @param scope the column within whose values the rows are ranked too; -1 for none
+ * @param rowTime for a view of a stream, the column ROWTIME; else -1
+ * @param largest the most bytes of a row, which Cassandra and the view's topic must take in one piece
  */
-public record Presentation(ViewShape shape, StructType schema, int ranking, int scope) implements Inlet {
+public record Presentation(ViewShape shape, StructType schema, int ranking, int scope, int rowTime, int largest)
+        implements Inlet {
+    /** In the stored key of a stream's row, it comes before a ROWTIME that is not the message's own timestamp. */
+    static final String ROW_TIME = "\2t";
+
+    /** The most bytes that one character takes in JSON. */
+    private static final int ESCAPED = 6;
+
+    private static final int LONGEST_SCOPE = 1000;
+
+    public Presentation within(int bytes) {
+        return new Presentation(shape, schema, ranking, scope, rowTime, Math.min(largest, bytes));
+    }
+
+    static void requireFit(String json, int largest) {
+        int bytes = json.getBytes(UTF_8).length;
+        if (bytes > largest) {
+            throw new Budget.ExceededException("a row of %d bytes passes the limit of %d, which %s"
+                    .formatted(
+                            bytes,
+                            largest,
+                            largest < ViewRow.MOST_BYTES ? "its topic's max.message.bytes sets" : "Cassandra sets"));
+        }
+    }
     /** Keeps each row as the one element of its own tally. */
     @Override
     public void accept(Tuple whole, long times, Tallies out) {
@@ -49,10 +79,21 @@ public record Presentation(ViewShape shape, StructType schema, int ranking, int 
             parts.add(whole.id());
         }
         String key = Tuple.key(parts);
-        Tally tally = Tally.of().withElement(row.toText(schema));
+        if (rowTime >= 0 && whole.values()[rowTime] instanceof Long time && time != Tuple.timestampIn(whole.id())) {
+            key += ROW_TIME + time;
+        }
+        String text = row.toText(schema);
+        if (text.length() > largest / ESCAPED / 2) {
+            requireFit(json(row), largest);
+        }
+        Tally tally = Tally.of().withElement(text);
         out.add(new Cell(shape.name(), Scopes.WORLD, key), tally, times);
         if (scope >= 0 && row.values()[scope] != null) {
-            String value = Tuple.key(List.of(Typed.toText(row.values()[scope], fields[scope].dataType())));
+            String value = Typed.toText(row.values()[scope], fields[scope].dataType());
+            // A scope's name is part of a partition key. The row itself has the whole value.
+            value = value.length() <= LONGEST_SCOPE
+                    ? value
+                    : Labels.shortened(value, LONGEST_SCOPE) + Digest.hex(value);
             out.add(new Cell(shape.name(), shape.scopes().get(0) + ":" + value, key), tally, times);
         }
     }
@@ -89,20 +130,24 @@ public record Presentation(ViewShape shape, StructType schema, int ranking, int 
         };
     }
 
-    private ViewRow served(String key, Tuple row) {
+    private String json(Tuple row) {
         ObjectNode columns = Json.MAPPER.createObjectNode();
         List<String> names = shape.allColumns();
         for (int i = 0; i < names.size(); i++) {
             columns.set(names.get(i), Typed.toJson(row.values()[i], schema.fields()[i].dataType()));
         }
+        return Json.plainly(columns);
+    }
+
+    private ViewRow served(String key, Tuple row) {
         Object ranked = ranking < 0 ? (Object) 0L : row.values()[ranking];
         return new ViewRow(
-                        key,
-                        Measure.of(
-                                ranked instanceof Decimal
-                                        ? columns.path(names.get(ranking)).decimalValue()
-                                        : ranked),
-                        Json.plainly(columns))
-                .within(ViewRow.MOST_BYTES);
+                key,
+                Measure.of(
+                        ranked instanceof Decimal
+                                ? Typed.toJson(ranked, schema.fields()[ranking].dataType())
+                                        .decimalValue()
+                                : ranked),
+                json(row));
     }
 }

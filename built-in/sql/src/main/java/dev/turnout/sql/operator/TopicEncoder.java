@@ -1,9 +1,14 @@
 package dev.turnout.sql.operator;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.api.UnreadableException;
+import dev.turnout.api.facts.Place;
 import dev.turnout.core.Json;
+import dev.turnout.core.record.JsonTree;
 import dev.turnout.core.view.RowEncoder;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
@@ -11,6 +16,7 @@ import dev.turnout.sql.format.Serde;
 import dev.turnout.sql.format.Typed;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +25,10 @@ import org.jspecify.annotations.Nullable;
  * key as eight bytes, as in ksqlDB.
  *
  * @param keyTypes those of the parts of a stored key
+ * @param ofStream whether each row stems from one message
  */
-public record TopicEncoder(ViewShape shape, String topic, List<DataType> keyTypes, Serde keys, Serde values)
+public record TopicEncoder(
+        ViewShape shape, String topic, boolean ofStream, List<DataType> keyTypes, Serde keys, Serde values)
         implements RowEncoder {
     @Override
     public String view() {
@@ -28,11 +36,12 @@ public record TopicEncoder(ViewShape shape, String topic, List<DataType> keyType
     }
 
     @Override
-    public byte @Nullable [] key(String rowKey) {
-        String[] parts = rowKey.split(ViewShape.SEPARATOR, -1);
-        ObjectNode columns = Json.MAPPER.createObjectNode();
+    public byte @Nullable [] key(ViewRow row) {
+        String[] parts = row.key().split(ViewShape.SEPARATOR, -1);
+        boolean whole = Tuple.isWhole(row.key());
+        ObjectNode columns = whole ? Json.MAPPER.createObjectNode() : row.exactColumns();
         int size = keys.columns().size();
-        for (int i = 0; i < size; i++) {
+        for (int i = 0; i < size && whole; i++) {
             columns.set(shape.keys().get(i), Typed.toJson(Typed.fromText(parts[i], keyTypes.get(i)), keyTypes.get(i)));
         }
         byte[] key = keys.encode(columns);
@@ -51,7 +60,39 @@ public record TopicEncoder(ViewShape shape, String topic, List<DataType> keyType
 
     @Override
     public @Nullable String identity(String rowKey) {
-        return isCompacted() ? null : rowKey.substring(rowKey.lastIndexOf(0) + 1);
+        if (isCompacted()) {
+            return null;
+        }
+        int time = rowKey.lastIndexOf(Presentation.ROW_TIME);
+        return rowKey.substring(rowKey.lastIndexOf(0) + 1, time < 0 ? rowKey.length() : time);
+    }
+
+    @Override
+    public @Nullable Place place(String rowKey) {
+        if (!ofStream) {
+            return null;
+        }
+        String id = requireNonNull(identity(rowKey));
+        int time = rowKey.lastIndexOf(Presentation.ROW_TIME);
+        return new Place(
+                Integer.parseInt(Tuple.partitionIn(id).substring(3)),
+                id.substring(id.indexOf('.') + 1),
+                time < 0
+                        ? Tuple.timestampIn(id)
+                        : Long.parseLong(rowKey.substring(time + Presentation.ROW_TIME.length())));
+    }
+
+    @Override
+    public boolean resembles(byte[] value) {
+        try {
+            JsonNode row = values.decode(value);
+            return row.size() == values.columns().size()
+                    && Stream.of(values.columns().fieldNames())
+                            .allMatch(column ->
+                                    !new JsonTree(row, "").get(column).node().isMissingNode());
+        } catch (UnreadableException e) {
+            return values.columns().isEmpty() && value.length == 0;
+        }
     }
 
     @Override

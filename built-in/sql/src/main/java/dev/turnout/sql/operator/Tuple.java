@@ -7,6 +7,9 @@ import dev.turnout.api.Arrival;
 import dev.turnout.api.Labels;
 import dev.turnout.api.Message;
 import dev.turnout.core.Digest;
+import dev.turnout.core.Json;
+import dev.turnout.core.isolation.Budget;
+import dev.turnout.core.record.Origin;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.sql.format.Typed;
 import java.util.ArrayList;
@@ -24,12 +27,13 @@ import org.jspecify.annotations.Nullable;
  * @param id tells it from the other rows of its relation. In a stream it starts with the message's arrival
  */
 public record Tuple(String id, @Nullable Object[] values) {
-    private static final int LONGEST_KEY_PART = 1000;
+    /** In a stored key, it comes before the digest of a part that was too long. No value's text holds it. */
+    private static final String DIGEST = "\2e";
 
     /** A top list holds up to a thousand keys in one Cassandra value. */
     private static final int MOST_KEY_BYTES = 7000;
 
-    private static final int DIGEST_BYTES = 35;
+    private static final int DIGEST_BYTES = 37;
     private static final int ID_LENGTH = 40;
 
     /** It sorts by timestamp, and has the rest at fixed places. */
@@ -70,6 +74,19 @@ public record Tuple(String id, @Nullable Object[] values) {
         return id.substring(id.indexOf('.') + 10);
     }
 
+    /** Where the message of such an id stood in its topic. */
+    static Origin originOf(String id, String topic) {
+        return Origin.of(
+                topic,
+                Integer.parseInt(partitionIn(id).substring(3)),
+                Long.parseLong(id, ID_LENGTH - 15, ID_LENGTH, 10),
+                timestampIn(id));
+    }
+
+    static long timestampIn(String id) {
+        return Long.parseLong(id, 0, 15, 10);
+    }
+
     static String padded(long number, int digits) {
         return pad(new StringBuilder(), number, digits).toString();
     }
@@ -84,6 +101,8 @@ public record Tuple(String id, @Nullable Object[] values) {
     public @Nullable Object evaluate(Expression expression) {
         try {
             return expression.eval(new GenericInternalRow(values));
+        } catch (Budget.ExceededException e) {
+            throw e;
         } catch (Exception | StackOverflowError e) {
             // Spark throws checked exceptions without declaring them.
             return null;
@@ -136,23 +155,27 @@ public record Tuple(String id, @Nullable Object[] values) {
         return new Tuple(text.substring(from), values);
     }
 
-    /** A stored key. Parts that are too long are cut, and a digest keeps them apart. */
-    public static String key(List<String> parts) {
-        String whole = parts.size() == 1 ? parts.get(0) : String.join(ViewShape.SEPARATOR, parts);
-        if (whole.length() <= LONGEST_KEY_PART) {
-            return whole;
-        }
-        String key = key(parts, LONGEST_KEY_PART, LONGEST_KEY_PART);
-        if (key.length() > MOST_KEY_BYTES / 3 && key.getBytes(UTF_8).length > MOST_KEY_BYTES) {
-            int kept = (MOST_KEY_BYTES / parts.size() - DIGEST_BYTES) / 3;
-            return key(parts, kept + DIGEST_BYTES, kept);
-        }
-        return key;
+    /** As JSON, for a reject. */
+    public String toJson(StructType schema) {
+        return Json.plainly(Typed.toJson(new GenericInternalRow(values), schema));
     }
 
-    private static String key(List<String> parts, int longest, int kept) {
+    /** A stored key. If it would be too long, its long parts stand there by their digests, and only the row has them whole. */
+    public static String key(List<String> parts) {
+        String whole = parts.size() == 1 ? parts.get(0) : String.join(ViewShape.SEPARATOR, parts);
+        if (whole.length() <= MOST_KEY_BYTES / 3 || whole.getBytes(UTF_8).length <= MOST_KEY_BYTES) {
+            return whole;
+        }
+        int kept = Math.max(0, (MOST_KEY_BYTES / parts.size() - DIGEST_BYTES) / 3);
         return parts.stream()
-                .map(part -> part.length() <= longest ? part : Labels.shortened(part, kept) + Digest.hex(part))
+                .map(part -> part.length() <= kept + DIGEST_BYTES
+                        ? part
+                        : Labels.shortened(part, kept) + DIGEST + Digest.hex(part))
                 .collect(joining(ViewShape.SEPARATOR));
+    }
+
+    /** Whether a stored key holds each of its parts whole. */
+    static boolean isWhole(String key) {
+        return !key.contains(DIGEST);
     }
 }

@@ -1,6 +1,7 @@
 package dev.turnout.core.extension;
 
 import dev.turnout.api.Extension;
+import dev.turnout.api.Source;
 import dev.turnout.core.plan.Plan;
 import java.io.Serializable;
 import java.util.List;
@@ -9,17 +10,37 @@ import java.util.List;
 public interface Extensions extends Plan.Part {
     List<Extension> load();
 
-    /** For one that every executor has the classes of. */
+    /** Whether they are a user's, so that their code is watched and held to the limits for one message. */
+    default boolean areUsers() {
+        return true;
+    }
+
+    /** For one that comes with Turnout, so that every executor has its classes. */
     static <T extends Extension & Serializable> Extensions of(T extension) {
-        return () -> List.of(extension);
+        return new Extensions() {
+            @Override
+            public List<Extension> load() {
+                return List.of(extension);
+            }
+
+            @Override
+            public boolean areUsers() {
+                return false;
+            }
+        };
     }
 
     @Override
     default void addTo(Plan plan) {
         for (Extension extension : load()) {
             try {
-                extension.sources().forEach(plan::add);
-                extension.views().forEach(view -> new JavaView<>(view).addTo(plan));
+                for (Source<?> source : extension.sources()) {
+                    plan.add(source);
+                    if (areUsers()) {
+                        plan.watch(source);
+                    }
+                }
+                extension.views().forEach(view -> new JavaView<>(view, areUsers()).addTo(plan));
             } catch (RuntimeException | LinkageError e) {
                 throw Rules.broken(extension, e);
             }

@@ -1,5 +1,7 @@
 package dev.turnout.core.extension;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.turnout.api.Column;
 import dev.turnout.api.Contributions;
 import dev.turnout.api.Key;
@@ -9,7 +11,9 @@ import dev.turnout.api.Shape;
 import dev.turnout.api.Spelling;
 import dev.turnout.api.Values;
 import dev.turnout.api.View;
+import dev.turnout.core.isolation.Budget;
 import dev.turnout.core.plan.FactReader;
+import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.plan.RowMaker;
 import dev.turnout.core.plan.Step;
@@ -40,9 +44,11 @@ final class JavaView<T> implements FactReader<T>, RowMaker {
     private final ViewShape shape;
     private final Columns columns;
     private final int ranking;
+    private final boolean users;
 
-    JavaView(View<T> view) {
+    JavaView(View<T> view, boolean users) {
         this.view = view;
+        this.users = users;
         declared = view.shape();
         columns = new Columns(declared.columns());
         List<String> names = declared.columns().stream().map(Column::name).toList();
@@ -74,6 +80,7 @@ final class JavaView<T> implements FactReader<T>, RowMaker {
 
     void addTo(Plan plan) {
         String by = "by " + String.join(", ", shape.keys());
+        plan.lineage().add(Step.of(input()), Lineage.view(name()));
         if (plan.keeps(name())) {
             plan.add((FactReader<?>) this);
             plan.add((RowMaker) this);
@@ -86,8 +93,10 @@ final class JavaView<T> implements FactReader<T>, RowMaker {
             }
         }
         shape.trend().filter(trend -> plan.keeps(trend.shape().name())).ifPresent(trend -> {
-            JavaView<?> counted =
-                    declared.trend().<JavaView<?>>map(JavaView::new).orElse(this);
+            JavaView<?> counted = declared.trend()
+                    .<JavaView<?>>map(other -> new JavaView<>(other, users))
+                    .orElse(this);
+            plan.lineage().add(Step.of(counted.input()), Lineage.view(name()));
             new TrendViews<>(trend, counted).addTo(plan);
             String step = "view " + name() + " per " + (shape.bucketHours() == 1 ? "hour" : "day");
             plan.add(new Step(step, "AGGREGATE", by, Step.of(counted.input())));
@@ -116,6 +125,11 @@ final class JavaView<T> implements FactReader<T>, RowMaker {
     }
 
     @Override
+    public boolean isUsers() {
+        return users;
+    }
+
+    @Override
     public void contribute(T fact, Tallies out) {
         view.contribute(fact, new Contributions() {
             private Values last = Values.NONE;
@@ -125,11 +139,26 @@ final class JavaView<T> implements FactReader<T>, RowMaker {
             public void add(Scope scope, Values values, Object... key) {
                 if (!values.equals(last)) {
                     tally = columns.tally(values);
+                    if (users) {
+                        requireFit(tally);
+                    }
                     last = values;
                 }
                 out.add(new Cell(name(), stored(scope), stored(key)), tally, values.times());
             }
         });
+    }
+
+    private static void requireFit(Tally tally) {
+        long characters =
+                tally.elements().keySet().stream().mapToLong(String::length).sum();
+        if (characters > ViewRow.MOST_BYTES / 3
+                && tally.elements().keySet().stream()
+                                .mapToLong(text -> text.getBytes(UTF_8).length)
+                                .sum()
+                        > ViewRow.MOST_BYTES) {
+            throw new Budget.ExceededException("a row is limited to 8 MiB");
+        }
     }
 
     private String stored(Scope scope) {

@@ -59,7 +59,12 @@ final class TrendViews<T> implements FactReader<T> {
 
     @Override
     public String name() {
-        return counted.name();
+        return trend.base().name();
+    }
+
+    @Override
+    public boolean isUsers() {
+        return counted.isUsers();
     }
 
     @Override

@@ -1,87 +1,94 @@
 package dev.turnout.core.flow;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.turnout.core.plan.FactReader;
 import dev.turnout.core.plan.Plan;
-import dev.turnout.core.plan.Tallies;
+import dev.turnout.core.record.Envelope;
+import dev.turnout.core.record.Origin;
 import dev.turnout.core.record.Rejected;
 import dev.turnout.core.view.Cell;
-import java.util.ArrayList;
+import dev.turnout.core.view.Tally;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Runs a plan's readers over facts. A reader that throws adds nothing for that fact, which becomes a reject. */
+/** Runs a plan's readers over facts. A reader that fails adds nothing for that fact, which becomes a reject. */
 final class Contributor {
     private final Plan plan;
+    private final Attempts attempts;
     private final Map<Class<?>, List<FactReader<?>>> readers = new HashMap<>();
-    private final List<Revision.Addition> pending = new ArrayList<>();
+    private long bytes;
 
-    Contributor(Plan plan) {
+    /** @param skipped the parts that are set aside */
+    Contributor(Plan plan, Set<String> skipped) {
         this.plan = plan;
+        attempts = new Attempts(skipped);
     }
 
     /** Returns roughly by how many bytes the table grew. */
     long add(Revision revision, Function<Cell, Sum> table) {
-        long bytes = 0;
+        bytes = 0;
         for (Object fact : revision.withdrawn()) {
-            bytes += add(fact, -1, false, table);
+            add(fact, null, -1, false, table);
         }
         for (Object fact : revision.added()) {
-            bytes += add(fact, 1, revision.cold(), table);
+            add(fact, null, 1, revision.cold(), table);
         }
         for (Revision.Addition addition : revision.tallies()) {
-            bytes += add(addition, 1, table);
+            add(table.apply(addition.cell()), addition.tally(), addition.times(), addition.cold());
         }
         return bytes;
     }
 
-    long add(Object fact, int sign, boolean cold, Function<Cell, Sum> table) {
-        long bytes = 0;
-        Map<String, Rejected> failures = Map.of();
+    /** The same, for a fact that a record appends. */
+    long append(Object fact, Envelope record, Function<Cell, Sum> table) {
+        bytes = 0;
+        add(fact, record, 1, false, table);
+        return bytes;
+    }
+
+    private void add(Object given, @Nullable Envelope record, int sign, boolean cold, Function<Cell, Sum> table) {
+        Object fact = given instanceof Entity.Traced traced ? traced.fact() : given;
+        Origin origin = given instanceof Entity.Traced traced ? traced.origin() : null;
+        attempts.into((cell, tally, times) -> add(table.apply(cell), tally, sign * times, cold));
         for (FactReader<?> reader : readers.computeIfAbsent(fact.getClass(), this::readersOf)) {
-            pending.clear();
-            try {
-                read(
-                        reader,
-                        fact,
-                        (cell, tally, times) -> pending.add(new Revision.Addition(cell, tally, times, cold)));
-            } catch (Throwable thrown) {
-                // A view and its trend fail alike, and make one reject.
-                failures = new HashMap<>(failures);
-                failures.putIfAbsent(reader.name(), Rejected.of("view " + reader.name(), thrown, fact));
-                continue;
-            }
-            for (Revision.Addition addition : pending) {
-                bytes += add(addition, sign, table);
-            }
+            read(reader, fact, record, origin);
         }
-        if (!(fact instanceof Rejected)) {
-            failures.values().forEach(rejected -> add(rejected, sign, false, table));
-        }
-        return bytes;
+        attempts.finish(1);
     }
 
-    private static long add(Revision.Addition addition, int sign, Function<Cell, Sum> table) {
-        Sum sum = table.apply(addition.cell());
+    private <T> void read(FactReader<T> reader, Object given, @Nullable Envelope record, @Nullable Origin origin) {
+        T fact = reader.input().cast(given);
+        attempts.attempt(
+                reader.name(),
+                reader.isUsers(),
+                why -> record == null
+                        ? reader.reject(why, fact, origin)
+                        : Rejected.of(
+                                why,
+                                new String(requireNonNullElse(record.value(), new byte[0]), UTF_8),
+                                record.origin()),
+                out -> reader.contribute(fact, out));
+    }
+
+    private void add(Sum sum, Tally tally, long times, boolean cold) {
         int before = sum.tally().elements().size();
-        sum.add(addition.tally(), sign * addition.times(), addition.cold());
-        long bytes = 0;
+        sum.add(tally, times, cold);
         if (sum.tally().elements().size() > before) {
-            for (String element : addition.tally().elements().keySet()) {
+            for (String element : tally.elements().keySet()) {
                 bytes += 80 + element.length();
             }
         }
-        return bytes;
     }
 
     private List<FactReader<?>> readersOf(Class<?> type) {
         return plan.readers().stream()
                 .filter(reader -> reader.input().isAssignableFrom(type))
                 .toList();
-    }
-
-    private static <T> void read(FactReader<T> reader, Object fact, Tallies out) {
-        reader.contribute(reader.input().cast(fact), out);
     }
 }

@@ -8,9 +8,14 @@ import dev.turnout.api.Person;
 import dev.turnout.api.Source;
 import dev.turnout.api.TunedSource;
 import dev.turnout.api.Versions;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.isolation.Budget;
+import dev.turnout.core.isolation.Outage;
+import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.plan.OwnViews;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.record.Envelope;
+import dev.turnout.core.record.Origin;
 import dev.turnout.core.record.Reject;
 import dev.turnout.core.record.Rejected;
 import java.util.ArrayList;
@@ -18,6 +23,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 final class EntityReader {
     /** No view's name starts so, which tells the key of an entity from the id of a cell. */
     private static final char MARK = '\1';
+
+    private static final int MOST_PER_RECORD = 200_000;
 
     /** How every record of the simulator begins, so that the dashboard can say what it shows. */
     private static final byte[] SIMULATED = "{\"simulated\":true".getBytes(UTF_8);
@@ -35,6 +43,7 @@ final class EntityReader {
     private final Map<String, List<Entity.Kind<?>>> declared = new HashMap<>();
     private final Map<String, String> labels;
     private final People erased;
+    private final Set<String> skipped;
 
     record Part(String key, Entity<?> entity, @Nullable Person owner) {}
 
@@ -45,7 +54,9 @@ final class EntityReader {
         final List<Person> erasures = new ArrayList<>(0);
     }
 
-    EntityReader(Plan plan, People erased) {
+    /** @param skipped the parts that are set aside */
+    EntityReader(Plan plan, People erased, Set<String> skipped) {
+        this.skipped = skipped;
         this.erased = erased;
         labels = plan.topics();
         TunedSource.Demand demand = new TunedSource.Demand() {
@@ -60,12 +71,12 @@ final class EntityReader {
                         .anyMatch(reader -> reader.fields().contains(field));
             }
         };
-        rejects = add(new RejectSource(), demand);
-        plan.sources().forEach(source -> add(source, demand));
+        rejects = add(new RejectSource(), demand, plan);
+        plan.sources().forEach(source -> add(source, demand, plan));
     }
 
-    private <E> Entity.Kind<E> add(Source<E> source, TunedSource.Demand demand) {
-        Entity.Kind<E> kind = Entity.Kind.of("" + MARK + (char) ('a' + kinds.size()), source, demand);
+    private <E> Entity.Kind<E> add(Source<E> source, TunedSource.Demand demand, Plan plan) {
+        Entity.Kind<E> kind = Entity.Kind.of("" + MARK + (char) ('a' + kinds.size()), source, demand, plan);
         kinds.add(kind);
         source.topics().forEach((label, topic) -> {
             if (label.equals(Envelope.DECLARED)) {
@@ -114,20 +125,29 @@ final class EntityReader {
     }
 
     private <E> void read(Entity.Kind<E> kind, Envelope envelope, Reading reading) {
+        if (!skipped.isEmpty() && skipped.contains(Lineage.source(kind.source()))) {
+            return;
+        }
         int parts = reading.parts.size();
         int facts = reading.facts.size();
         try {
-            kind.source().read(envelope, new Collector<>(kind, reading));
+            kind.call(() -> kind.source()
+                    .read(envelope, new Collector<>(kind, reading, kind.keepsOrigin() ? envelope.origin() : null)));
             if (kind.equals(rejects)) {
                 Part reject = reading.parts.remove(parts);
                 reading.parts.add(new Part(reject.key, reject.entity, erasedIn(envelope)));
             }
+        } catch (Outage.Failure e) {
+            throw e;
+        } catch (TurnoutException e) {
+            // The record is not at fault: something that the source needs, such as a schema registry, is.
+            throw new Outage.Failure(Lineage.source(kind.source()), TurnoutException.describe(e), envelope.position());
         } catch (Throwable thrown) {
             Rejected rejected = Rejected.of(new Reject(envelope.position(), Rejected.reason(thrown)), envelope);
             reading.parts.subList(parts, reading.parts.size()).clear();
             reading.facts.subList(facts, reading.facts.size()).clear();
-            reading.parts.add(
-                    new Part(rejects.prefix() + rejected.id(), new Entity<>(rejects, rejected), erasedIn(envelope)));
+            reading.parts.add(new Part(
+                    rejects.prefix() + rejected.id(), new Entity<>(rejects, rejected, null), erasedIn(envelope)));
         }
     }
 
@@ -145,7 +165,8 @@ final class EntityReader {
                         .orElse(null);
     }
 
-    private record Collector<E>(Entity.Kind<E> kind, Reading reading) implements Versions<E> {
+    private record Collector<E>(
+            Entity.Kind<E> kind, Reading reading, @Nullable Origin origin) implements Versions<E> {
         @Override
         public void add(String identity, E version) {
             part(identity, version, null);
@@ -157,14 +178,22 @@ final class EntityReader {
         }
 
         private void part(String identity, E version, @Nullable Person owner) {
+            requireRoom();
             reading.parts.add(new Part(
                     kind.prefix().concat(Labels.storable(identity)),
-                    new Entity<>(kind, requireNonNull(version)),
+                    new Entity<>(kind, requireNonNull(version), origin),
                     owner));
+        }
+
+        private void requireRoom() {
+            if (reading.parts.size() + reading.facts.size() >= MOST_PER_RECORD) {
+                throw new Budget.ExceededException("one record is limited to 200,000 versions and facts");
+            }
         }
 
         @Override
         public void append(Object fact) {
+            requireRoom();
             reading.facts.add(requireNonNull(fact));
         }
 

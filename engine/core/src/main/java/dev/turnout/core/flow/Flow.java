@@ -3,13 +3,17 @@ package dev.turnout.core.flow;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.api.Person;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.isolation.Outage;
 import dev.turnout.core.plan.Horizon;
+import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.plan.Operator;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.plan.RowMaker;
 import dev.turnout.core.record.Envelope;
 import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.Tally;
+import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.ViewRow;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -17,6 +21,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,12 +40,24 @@ public final class Flow implements Serializable {
     private final Plan.Selection selection;
     private final Map<String, String> topicNames;
     private final People erased;
+    private final List<Outage> aside;
     private transient @Nullable Running running;
 
-    private record Running(Plan plan, EntityReader reader, Contributor contributor) {}
+    private record Running(
+            Plan plan, EntityReader reader, Contributor contributor, Attempts attempts, Set<String> skipped) {}
 
     /** @param topicNames those that the settings give to the topics of sources */
     public Flow(List<Plan.Part> parts, Plan.Selection selection, Map<String, String> topicNames, People erased) {
+        this(parts, selection, topicNames, erased, List.of());
+    }
+
+    private Flow(
+            List<Plan.Part> parts,
+            Plan.Selection selection,
+            Map<String, String> topicNames,
+            People erased,
+            List<Outage> aside) {
+        this.aside = aside;
         this.planParts = parts;
         this.selection = selection;
         this.topicNames = topicNames;
@@ -51,10 +69,21 @@ public final class Flow implements Serializable {
         this(List.of(parts), Plan.Selection.ALL, Map.of(), People.NOBODY);
     }
 
+    /** The same flow, with some views set aside. It has the same steps and keys, so it can go on from the same state. */
+    public Flow without(List<Outage> outages) {
+        return new Flow(planParts, selection, topicNames, erased, List.copyOf(outages));
+    }
+
     private Running running() {
         if (running == null) {
             Plan plan = new Plan(planParts, selection, topicNames);
-            running = new Running(plan, new EntityReader(plan, erased), new Contributor(plan));
+            Set<String> skipped = aside.stream().map(Outage::part).collect(Collectors.toSet());
+            running = new Running(
+                    plan,
+                    new EntityReader(plan, erased, skipped),
+                    new Contributor(plan, skipped),
+                    new Attempts(skipped),
+                    skipped);
         }
         return running;
     }
@@ -77,7 +106,23 @@ public final class Flow implements Serializable {
 
     /** The row of a whole sum; none for an operator's. */
     public Optional<ViewRow> row(Cell cell, Sum sum) {
-        return Optional.ofNullable(plan().view(cell.view())).flatMap(view -> view.row(cell.key(), sum.tally()));
+        RowMaker view = plan().view(cell.view());
+        try {
+            return view == null || isAside(cell.view()) ? Optional.empty() : view.row(cell.key(), sum.tally());
+        } catch (RuntimeException e) {
+            throw outageOf(Trend.viewOf(cell.view()), e);
+        }
+    }
+
+    boolean isAside(String stored) {
+        return !aside.isEmpty() && aside.stream().anyMatch(outage -> outage.holds(stored));
+    }
+
+    /** A step that works on sums has no message to blame, so if it fails, its view does as a whole. */
+    private static TurnoutException outageOf(String view, RuntimeException failure) {
+        return failure instanceof TurnoutException known
+                ? known
+                : new Outage.Failure(Lineage.view(view), TurnoutException.describe(failure), "");
     }
 
     /** Whether a key is an entity's, rather than the id of a cell. */
@@ -100,7 +145,7 @@ public final class Flow implements Serializable {
                     long bytes = 0;
                     for (Object fact : reading.facts) {
                         bytes += contributor()
-                                .add(fact, 1, false, cell -> (Sum) table.computeIfAbsent(cell, same -> new Sum()));
+                                .append(fact, envelope, cell -> (Sum) table.computeIfAbsent(cell, same -> new Sum()));
                     }
                     int size = envelope.value() == null ? 0 : envelope.value().length;
                     return bytes + (table.size() == before ? 200 + size / 16 : 400L * (table.size() - before) + size);
@@ -156,10 +201,21 @@ public final class Flow implements Serializable {
         return Optional.ofNullable(plan().operator(id.substring(0, id.indexOf(0))));
     }
 
-    static List<Revision.Addition> apply(Operator operator, String key, Tally before, Tally change) {
+    List<Revision.Addition> apply(Operator operator, String key, Tally before, Tally change) {
         List<Revision.Addition> out = new ArrayList<>();
-        operator.apply(
-                key, before, change, (cell, tally, times) -> out.add(new Revision.Addition(cell, tally, times, false)));
+        Running now = running();
+        try {
+            if (aside.isEmpty() || !now.skipped.contains(Lineage.view(operator.view()))) {
+                operator.apply(
+                        key,
+                        before,
+                        change,
+                        now.attempts.into(
+                                (cell, tally, times) -> out.add(new Revision.Addition(cell, tally, times, false))));
+            }
+        } catch (RuntimeException e) {
+            throw outageOf(operator.view(), e);
+        }
         return out;
     }
 
@@ -188,7 +244,7 @@ public final class Flow implements Serializable {
 
     /** The erased person whom a record belongs to, or if it cannot be read, seems to name. */
     public Optional<Person> erasedOwner(Envelope record) {
-        EntityReader.Reading reading = reader().unfiltered(record);
+        EntityReader.Reading reading = readIfPossible(record);
         return Stream.concat(reading.parts.stream().map(EntityReader.Part::owner), reading.erasures.stream())
                 .filter(person -> person != null && erased.contains(person))
                 .findFirst();
@@ -196,7 +252,16 @@ public final class Flow implements Serializable {
 
     /** The people whose erasure a record asks for. */
     public List<Person> erasures(Envelope record) {
-        return reader().unfiltered(record).erasures;
+        return readIfPossible(record).erasures;
+    }
+
+    /** A source that cannot go on must not stop the archive. The record is nobody's, and the views' own read meets the outage. */
+    private EntityReader.Reading readIfPossible(Envelope record) {
+        try {
+            return reader().unfiltered(record);
+        } catch (Outage.Failure e) {
+            return new EntityReader.Reading();
+        }
     }
 
     /** Runs every reader over the revisions, giving encoded {@link Sum}s by {@link Cell#id}, and any bundles as they came. */

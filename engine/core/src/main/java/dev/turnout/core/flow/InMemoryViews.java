@@ -39,7 +39,7 @@ public final class InMemoryViews {
                         known.entity().absorb(more.entity()),
                         known.owner() != null ? known.owner() : more.owner())));
         reading.facts.forEach(fact ->
-                flow.contributor().add(fact, 1, false, cell -> appended.computeIfAbsent(cell, same -> new Sum())));
+                flow.contributor().append(fact, record, cell -> appended.computeIfAbsent(cell, same -> new Sum())));
     }
 
     public Rows rows() {
@@ -49,17 +49,23 @@ public final class InMemoryViews {
         flow.plan().seeds().forEach(cell -> table.apply(cell).add(Tally.ONE, 1, false));
         entities.values().stream()
                 .filter(part -> !erased.contains(part.owner()))
-                .forEach(part -> part.entity().completed().facts(part.key()).forEach(fact -> flow.contributor()
-                        .add(fact, 1, false, table)));
+                .forEach(part -> flow.contributor()
+                        .add(
+                                Revision.ofFacts(
+                                        List.of(), part.entity().completed().facts(part.key()), false),
+                                table));
         for (int level = 1; level <= flow.plan().levels(); level++) {
             for (Cell cell : List.copyOf(sums.keySet())) {
                 Operator operator = flow.plan().operator(cell.view());
                 if (operator != null && operator.level() == level) {
-                    operator.apply(
-                            cell.key(),
-                            new Tally(),
-                            requireNonNull(sums.remove(cell)).tally(),
-                            (target, tally, times) -> table.apply(target).add(tally, times, false));
+                    flow.contributor()
+                            .add(
+                                    Revision.of(flow.apply(
+                                            operator,
+                                            cell.key(),
+                                            new Tally(),
+                                            requireNonNull(sums.remove(cell)).tally())),
+                                    table);
                 }
             }
         }

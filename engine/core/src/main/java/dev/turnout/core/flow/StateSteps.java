@@ -5,7 +5,6 @@ import dev.turnout.core.plan.Operator;
 import dev.turnout.core.plan.RowMaker;
 import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.Tally;
-import dev.turnout.core.view.ViewRow;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
@@ -81,7 +80,7 @@ public record StateSteps(Flow flow, Horizon horizon, Cold entities, Cold sums) i
 
         Sum sum = stored(id, true, state);
         Revision revision =
-                Revision.of(Flow.apply(operator, Cell.of(id).key(), new Tally().add(sum.tally(), 1), change.tally()));
+                Revision.of(flow.apply(operator, Cell.of(id).key(), new Tally().add(sum.tally(), 1), change.tally()));
         sum.add(change.tally(), 1, false);
         operator.prune(sum.tally());
         store(id, sum, true, state);
@@ -103,7 +102,7 @@ public record StateSteps(Flow flow, Horizon horizon, Cold entities, Cold sums) i
     /** Adds differences to a row's sum, and gives the row's new value if a reader could tell. */
     public Optional<RowChange> row(Cell cell, Iterator<byte[]> differences, State state) {
         Sum sum = Sum.merge(differences);
-        if (sum.tally().isZero()) {
+        if (sum.tally().isZero() || flow.isAside(cell.view())) {
             return Optional.empty();
         }
         RowMaker view = flow.view(cell.view());
@@ -112,10 +111,8 @@ public record StateSteps(Flow flow, Horizon horizon, Cold entities, Cold sums) i
         sum.add(before.tally(), 1, before.cold());
         view.prune(sum.tally());
         store(cell.id(), sum, mayBeCold, state);
-        ViewRow row = view.row(cell.key(), sum.tally()).orElse(null);
         // If it was hidden before too, there is nothing to withdraw.
-        return row == null && view.row(cell.key(), before.tally()).isEmpty()
-                ? Optional.empty()
-                : Optional.of(new RowChange(cell.key(), row));
+        return flow.row(cell, sum).map(RowChange::to).or(() -> flow.row(cell, before)
+                .map(RowChange::withdrawing));
     }
 }

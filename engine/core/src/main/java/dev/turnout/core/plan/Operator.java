@@ -10,6 +10,9 @@ public interface Operator {
     /** The view of the cells that are addressed to it. */
     String name();
 
+    /** The view that it is a step of. */
+    String view();
+
     /** From 1, and above that of every operator that feeds it, so that it sees a micro-batch's changes all at once. */
     int level();
 

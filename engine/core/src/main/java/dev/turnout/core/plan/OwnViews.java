@@ -28,7 +28,7 @@ public final class OwnViews {
     public static final ViewShape TOTALS =
             ViewShape.internal("_totals", ViewShape.Exposure.RANKED, List.of("what"), "count");
 
-    /** Followed by a topic, it is the total of that topic's rejects. */
+    /** Followed by a topic, or by {@link Lineage#view}, it is the total of its rejects. */
     public static final String REJECTS_OF = "rejects:";
 
     private static final int EXCERPT = 200;
@@ -59,7 +59,8 @@ public final class OwnViews {
         plan.add(new Reader<>("totals", Counted.class, (kind, out) -> count(kind.key(), out)));
     }
 
-    private static void list(Rejected rejected, Tallies out) {
+    /** What a reject adds to the lists and to the totals. */
+    public static void list(Rejected rejected, Tallies out) {
         // Many rejects share a millisecond, and then their offsets keep them in the order in which they were sent.
         String offset = rejected.position().substring(rejected.position().lastIndexOf('@') + 1);
         long order = rejected.timestamp() * OFFSETS + (offset.isEmpty() ? 0 : Long.parseLong(offset) % OFFSETS);
@@ -79,6 +80,8 @@ public final class OwnViews {
         count(KafkaSettings.REJECTS, out);
         if (rejected.origin().equals(rejected.position())) {
             count(REJECTS_OF + rejected.position().replaceFirst("/.*", ""), out);
+        } else if (rejected.origin().startsWith(Lineage.view(""))) {
+            count(REJECTS_OF + rejected.origin(), out);
         }
     }
 

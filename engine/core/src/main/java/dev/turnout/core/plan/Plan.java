@@ -9,6 +9,7 @@ import dev.turnout.core.view.ViewShape;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +49,9 @@ public final class Plan {
     private final Map<String, ViewShape> published = new LinkedHashMap<>();
     private final Map<String, Trend> trends = new HashMap<>();
     private final List<Cell> seeds = new ArrayList<>();
+    private final Set<String> watched = new HashSet<>();
     private final List<Step> steps = new ArrayList<>();
+    private final Lineage lineage = new Lineage();
 
     /** @param topicNames those that the settings give to the topics of sources */
     public Plan(List<Part> parts, Selection selection, Map<String, String> topicNames) {
@@ -77,6 +80,7 @@ public final class Plan {
                         + label + ": that is taken");
             }
             topics.put(topic, label);
+            lineage.add(Lineage.topic(topic), Lineage.source(source));
             names.add(topic);
             steps.add(new Step(topic, "TOPIC", label));
         });
@@ -86,11 +90,26 @@ public final class Plan {
                 "the current version of each",
                 names));
         sources.add(source);
+        source.facts().forEach(fact -> lineage.add(Lineage.source(source), Step.of(fact)));
     }
 
     /** A source that reads topics by name, whoever else reads them. Its label is {@link Envelope#DECLARED}. */
     public void addDeclared(Source<?> source) {
         sources.add(source);
+        source.topics().values().forEach(topic -> lineage.add(Lineage.topic(topic), Lineage.source(source)));
+    }
+
+    /** Has every call into a user's source watched. */
+    public void watch(Source<?> source) {
+        watched.add(Lineage.source(source));
+    }
+
+    public boolean watches(Source<?> source) {
+        return watched.contains(Lineage.source(source));
+    }
+
+    public Lineage lineage() {
+        return lineage;
     }
 
     public void add(FactReader<?> reader) {

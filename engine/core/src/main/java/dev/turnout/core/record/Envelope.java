@@ -33,8 +33,12 @@ public record Envelope(
         return new JsonTree(JsonTree.parse(value), "");
     }
 
+    public Origin origin() {
+        return Origin.of(topic, partition, offset, timestamp);
+    }
+
     public String position() {
-        return topic + "/" + partition + "@" + offset;
+        return origin().position();
     }
 
     /** The same record, as one of another source. */

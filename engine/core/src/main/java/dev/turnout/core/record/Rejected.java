@@ -3,38 +3,45 @@ package dev.turnout.core.record;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.turnout.api.Dated;
 import dev.turnout.api.Labels;
 import dev.turnout.api.UnreadableException;
 import dev.turnout.core.Digest;
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.isolation.Budget;
 
 /**
  * The fact that there is a reject. The same bytes from the same origin are one reject, however often they come.
  *
- * @param position where Kafka had it; empty for a fact that a view threw on
+ * @param position where Kafka had it; empty if no single record is to blame
  * @param record beyond 64 KiB, it is whole in the master dataset only
  */
 public record Rejected(
         String id, String origin, String reason, String position, long timestamp, int size, String record) {
     private static final int LISTED_BYTES = 64 * 1024;
 
+    /** Makes the reject for what a view was working on, if it fails. */
+    public interface Blame {
+        Rejected of(Reject why);
+    }
+
     public static Rejected of(Reject reject, Envelope envelope) {
-        return of(reject, requireNonNullElse(envelope.value(), new byte[0]), envelope.position(), envelope.timestamp());
-    }
-
-    /** For a fact or an entity that an extension's code threw on. */
-    public static Rejected of(String origin, Throwable thrown, Object subject) {
         return of(
-                new Reject(origin, reason(thrown)),
-                subject.toString().getBytes(UTF_8),
+                reject,
                 "",
-                subject instanceof Dated dated ? dated.time() : 0);
+                requireNonNullElse(envelope.value(), new byte[0]),
+                envelope.position(),
+                envelope.timestamp());
     }
 
-    private static Rejected of(Reject reject, byte[] record, String position, long timestamp) {
+    /** For what a view or a source failed on. Equal texts at two positions are two rejects. */
+    public static Rejected of(Reject reject, String subject, Origin origin) {
+        return of(
+                reject, origin.position(), subject.getBytes(UTF_8), origin.position(), Math.max(0, origin.timestamp()));
+    }
+
+    private static Rejected of(Reject reject, String distinction, byte[] record, String position, long timestamp) {
         return new Rejected(
-                Digest.hex(reject.origin() + Digest.hex(record)),
+                Digest.hex(reject.origin() + distinction + Digest.hex(record)),
                 Labels.shortened(reject.origin(), 1024),
                 Labels.shortened(reject.reason(), 1024),
                 position,
@@ -51,11 +58,11 @@ public record Rejected(
         if (thrown instanceof TurnoutException failure) {
             throw failure;
         }
-        if (thrown instanceof OutOfMemoryError error) {
-            throw error;
+        if (thrown instanceof OutOfMemoryError || thrown instanceof ThreadDeath) {
+            throw (Error) thrown;
         }
-        return thrown instanceof UnreadableException unreadable
-                ? unreadable.reason()
+        return thrown instanceof UnreadableException || thrown instanceof Budget.ExceededException
+                ? String.valueOf(thrown.getMessage())
                 : TurnoutException.describe(thrown);
     }
 }

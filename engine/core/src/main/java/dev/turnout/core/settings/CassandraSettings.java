@@ -20,11 +20,11 @@ public record CassandraSettings(
         implements Serializable {
 
     static CassandraSettings of(Section cassandra) {
-        List<String> contactPoints = cassandra.list("contact-points");
-        if (contactPoints.isEmpty() || !contactPoints.stream().allMatch(point -> point.matches("\\S+:\\d{1,5}"))) {
-            throw cassandra.wrong("contact-points", "a list of host:port");
-        }
+        List<String> contactPoints = cassandra.addresses("contact-points");
         String datacenter = cassandra.matching("local-datacenter", "[\\w.-]+", "a data centre's name");
+        if (cassandra.duration("timeout").toMillis() < 500) {
+            throw cassandra.wrong("timeout", "500ms or more");
+        }
         Map<String, Integer> replication = new TreeMap<>();
         for (String entry : cassandra.list("replication")) {
             if (!entry.matches("[\\w.-]+:\\d{1,2}")) {

@@ -11,6 +11,7 @@ public record KafkaSettings(
         String bootstrapServers,
         Map<String, String> topics,
         String topologyTopic,
+        String ingestsTopic,
         int partitions,
         int replication,
         int maxMessageBytes,
@@ -36,16 +37,17 @@ public record KafkaSettings(
             topics.put(source, topic);
         }
         String topology = requireNonNull(topics.remove("topology"));
+        String ingests = requireNonNull(topics.remove("ingests"));
         long largest = kafka.bytes("max-message-size");
         if (largest < 512 << 10 || largest > 1 << 30) {
             throw kafka.wrong("max-message-size", "a size from 512K to 1G");
         }
         Section sasl = kafka.section("sasl");
         return new KafkaSettings(
-                kafka.matching(
-                        "bootstrap-servers", "\\S+:\\d+(\\s*,\\s*\\S+:\\d+)*", "host:port, or several with commas"),
+                String.join(",", kafka.addresses("bootstrap-servers")),
                 topics,
                 topology,
+                ingests,
                 kafka.number("partitions", 1, 10_000),
                 kafka.number("replication", 1, 100),
                 (int) largest,

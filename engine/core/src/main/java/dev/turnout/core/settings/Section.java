@@ -72,9 +72,9 @@ public final class Section {
     }
 
     public Duration duration(String key) {
-        String expected = "a positive duration such as 30s, 6h or 7d";
+        String expected = "a positive duration of up to 100 years, such as 30s, 6h or 7d";
         Duration value = get(key, expected, root::getDuration);
-        if (value.toMillis() <= 0) {
+        if (value.toMillis() <= 0 || value.toDays() > 36_525) {
             throw wrong(key, expected);
         }
         return value;
@@ -89,6 +89,27 @@ public final class Section {
                 .map(String::strip)
                 .filter(item -> !item.isEmpty())
                 .toList();
+    }
+
+    /** A list of {@code host:port}. */
+    List<String> addresses(String key) {
+        List<String> addresses = list(key);
+        if (addresses.isEmpty()
+                || !addresses.stream()
+                        .allMatch(address -> address.matches("\\S+:[1-9]\\d{0,4}")
+                                && Integer.parseInt(address.substring(address.lastIndexOf(':') + 1)) <= 65_535)) {
+            throw wrong(key, "host:port, or several of them, with ports from 1 to 65535");
+        }
+        return addresses;
+    }
+
+    /** The size of a JVM's heap. */
+    long heap(String key, int leastMebibytes) {
+        long bytes = bytes(key);
+        if (bytes < (long) leastMebibytes << 20 || bytes > 1L << 40) {
+            throw wrong(key, "a size from " + leastMebibytes + "M to 1T");
+        }
+        return bytes;
     }
 
     Set<String> keys(String key) {

@@ -70,8 +70,12 @@ public record Settings(
         Section batch = root.section("batch");
         Section http = root.section("http");
         Section local = root.section("local");
-        if (root.duration("lease").toSeconds() < 3) {
-            throw root.wrong("lease", "3s or more");
+        if (root.duration("lease").toSeconds() < 3 || root.duration("lease").toDays() > 0) {
+            throw root.wrong("lease", "3s or more, and less than a day");
+        }
+        // It travels in a header, which has no agreed encoding beyond ASCII, and loses the spaces at its ends.
+        if (!http.text("token").matches("(\\p{Graph}(\\p{Print}{0,4000}\\p{Graph})?)?")) {
+            throw http.wrong("token", "up to 4,000 ASCII letters, digits and signs, with no space at either end");
         }
         if (!root.text("sql.schema-registry").matches("(https?://[\\w.~%:@/\\[\\]-]+)?")) {
             throw root.wrong("sql.schema-registry", "an http or https URL");
@@ -88,7 +92,12 @@ public record Settings(
                 new Storage(
                         storage.matching("master", ".+", "a path or URI"),
                         storage.matching("checkpoints", ".+", "a path or URI")),
-                new Spark(spark.text("master"), spark.properties("properties")),
+                new Spark(
+                        spark.matching(
+                                "master",
+                                "local(\\[(\\*|[1-9]\\d*)(\\s*,\\s*\\d+)?])?|local-cluster\\[.*]|yarn|[\\w+]+://.+",
+                                "a Spark master, such as local[*], yarn or spark://HOST:PORT"),
+                        spark.properties("properties")),
                 new Speed(
                         speed.number("partitions", 1, 10_000),
                         speed.number("max-records", 1, 1_000_000_000),
@@ -100,7 +109,7 @@ public record Settings(
                         batch.duration("grace")),
                 keywords,
                 new Http(
-                        http.text("host"),
+                        http.matching("host", "[\\w.:%-]+", "a host name or an IP address"),
                         port(http, "port"),
                         http.secret("token"),
                         origins(http),
@@ -113,9 +122,9 @@ public record Settings(
                         port(local, "kafka-controller-port"),
                         port(local, "cassandra-port"),
                         port(local, "cassandra-storage-port"),
-                        local.bytes("kafka-heap"),
-                        local.bytes("cassandra-heap"),
-                        local.bytes("pipeline-heap")),
+                        local.heap("kafka-heap", 128),
+                        local.heap("cassandra-heap", 256),
+                        local.heap("pipeline-heap", 512)),
                 OutputTopic.of(root.section("outputs")),
                 Extra.switchedOff(root),
                 SourceSettings.of(root.section("sources")),

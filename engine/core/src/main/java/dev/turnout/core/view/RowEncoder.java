@@ -3,17 +3,32 @@ package dev.turnout.core.view;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the {@code world} rows of a view into the records of a compacted topic. */
+/** Turns the {@code world} rows of a view into the records of its topic. */
 public interface RowEncoder extends Serializable {
+    /**
+     * Where the message that a row of a stream stems from stood in its topic.
+     *
+     * @param order sorts the rows of one partition as their messages came
+     * @param rowTime epoch milliseconds
+     */
+    record Place(int partition, String order, long rowTime) {}
+
     String view();
 
     String topic();
 
     /** Null for a message without a key. */
-    byte @Nullable [] key(String rowKey);
+    byte @Nullable [] key(ViewRow row);
+
+    byte[] value(ViewRow row);
 
     /** For a topic whose keys repeat, and which is not compacted: the header that tells a row from the others. */
     default @Nullable String identity(String rowKey) {
+        return null;
+    }
+
+    /** Null unless the view is one of a stream. */
+    default @Nullable Place place(String rowKey) {
         return null;
     }
 
@@ -21,5 +36,6 @@ public interface RowEncoder extends Serializable {
         return true;
     }
 
-    byte[] value(ViewRow row);
+    /** Whether a value has the form of those that it writes. */
+    boolean resembles(byte[] value);
 }

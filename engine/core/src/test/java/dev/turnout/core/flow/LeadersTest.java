@@ -39,8 +39,8 @@ class LeadersTest {
             List<RowChange> changes = random.ints(0, 40)
                     .distinct()
                     .limit(1 + random.nextInt(round % 10 == 0 ? 40 : 12))
-                    .mapToObj(key -> new RowChange(
-                            "k" + key, random.nextInt(3) == 0 ? null : new ViewRow("k" + key, random.nextInt(8), "")))
+                    .mapToObj(
+                            key -> new RowChange(new ViewRow("k" + key, random.nextInt(8), ""), random.nextInt(3) == 0))
                     .toList();
             changes.forEach(change -> all.compute(change.key(), (key, old) -> change.row()));
             int half = random.nextInt(changes.size() + 1);

@@ -59,6 +59,15 @@ class SettingsTest {
             kafka.topics.posts = events   | kafka.topics.posts
             batch.schedule = "61 * * * *" | batch.schedule
             batch.zone = Mars             | batch.zone
+            http.token = "pässword"       | setting http.token
+            http.token = "a "             | setting http.token
+            http.host = "a b"             | setting http.host
+            spark.master = locl           | setting spark.master
+            local.kafka-heap = 512        | setting local.kafka-heap
+            horizon = 99999d              | setting horizon
+            cassandra.timeout = 15        | setting cassandra.timeout
+            kafka.bootstrap-servers = "a:99999" | setting kafka.bootstrap-servers
+            cassandra.contact-points = ["a:0"]  | setting cassandra.contact-points
             sources.x.enabled = true      | sources.x.token
             keywords.allow = missing.txt  | keywords.allow
             """)

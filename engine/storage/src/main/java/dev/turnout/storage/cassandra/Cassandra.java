@@ -126,6 +126,15 @@ public final class Cassandra implements AutoCloseable {
         return new SchemaChanges(session(), settings.timeout()).truncate(inKeyspace(" turnout." + table));
     }
 
+    public Nodes nodes() {
+        return new Nodes(session());
+    }
+
+    /** Has a node that missed a change of schema fetch it, and tells whether there was one. */
+    public boolean mendSchema() {
+        return new SchemaChanges(session(), settings.timeout()).mend(inKeyspace(" turnout.formats"));
+    }
+
     private String inKeyspace(String cql) {
         return cql.replace(" turnout.", " \"" + settings.keyspace() + "\".");
     }

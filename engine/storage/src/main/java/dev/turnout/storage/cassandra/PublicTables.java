@@ -3,7 +3,9 @@ package dev.turnout.storage.cassandra;
 import static java.util.stream.Collectors.joining;
 
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
+import dev.turnout.core.Digest;
 import dev.turnout.core.view.ViewShape;
+import dev.turnout.storage.control.Notes;
 import dev.turnout.storage.handover.Generation;
 import java.util.HashMap;
 import java.util.List;
@@ -30,16 +32,23 @@ public record PublicTables(Cassandra cassandra) {
     /**
      * Gives each table the columns of a generation that has begun to serve. Only a column that changes its type
      * makes Cassandra start the table anew.
+     * So does a table that has been tampered with since it was published, which may hide what is written to it.
      *
      * @param fence fails unless the caller may still act: after a pause, what it saw could be a successor's tables
      */
     public void conform(Generation generation, Runnable fence) {
+        for (String table : changedSincePublication(generation)) {
+            fence.run();
+            cassandra.alter("DROP TABLE IF EXISTS turnout." + table);
+        }
+        create(generation);
         Set<String> ours = names();
         wanted(generation).forEach((table, columns) -> {
             Map<String, String> present = ours.contains(table) ? columnsOf(table) : columns;
             if (!present.equals(columns)) {
                 fence.run();
-                if (!altered(table, present, columns)) {
+                if (!altered(table, present, columns, fence)) {
+                    fence.run();
                     cassandra.alter("DROP TABLE IF EXISTS turnout." + table);
                     create(table, columns);
                 }
@@ -47,7 +56,7 @@ public record PublicTables(Cassandra cassandra) {
         });
     }
 
-    private boolean altered(String table, Map<String, String> present, Map<String, String> wanted) {
+    private boolean altered(String table, Map<String, String> present, Map<String, String> wanted, Runnable fence) {
         Map<String, String> added = new TreeMap<>(wanted);
         added.entrySet().removeAll(present.entrySet());
         List<String> dropped = present.keySet().stream()
@@ -59,12 +68,59 @@ public record PublicTables(Cassandra cassandra) {
                 cassandra.alter("ALTER TABLE turnout." + table + " ADD (" + definitions(added) + ")");
             }
             if (!dropped.isEmpty()) {
+                fence.run();
                 cassandra.alter("ALTER TABLE turnout." + table + " DROP (" + String.join(", ", dropped) + ")");
             }
             return true;
         } catch (InvalidQueryException hasOrHadAnotherType) {
             return false;
         }
+    }
+
+    /** The id and the columns that each table had when a generation was published in it. */
+    public record Published(long generation, Map<String, String> tables) {}
+
+    /** Writes a generation's lists by {@code publication}, and notes which tables took them. */
+    public void publish(Generation generation, Runnable publication) {
+        Map<String, String> tables = fingerprints();
+        tables.keySet().retainAll(wanted(generation).keySet());
+        publication.run();
+        notes().put(generation.slot().name(), new Published(generation.number(), tables));
+    }
+
+    public Set<String> changedSincePublication(Generation generation) {
+        Map<String, String> then = new TreeMap<>(notes().get(generation.slot().name())
+                .filter(note -> note.generation == generation.number())
+                .map(Published::tables)
+                .orElse(Map.of()));
+        if (!then.isEmpty()) {
+            then.entrySet().removeAll(fingerprints().entrySet());
+        }
+        return then.keySet();
+    }
+
+    private Notes<Published> notes() {
+        return new Notes<>(cassandra, "published", Published.class);
+    }
+
+    private Map<String, String> fingerprints() {
+        Map<String, String> tables = new TreeMap<>();
+        String keyspace = cassandra.settings().keyspace();
+        cassandra
+                .execute("SELECT table_name, id, comment FROM system_schema.tables WHERE keyspace_name = ?", keyspace)
+                .forEach(table -> {
+                    if (String.valueOf(table.getString(2)).startsWith(MARK)) {
+                        tables.put(table.getString(0), String.valueOf(table.getUuid(1)));
+                    }
+                });
+        cassandra
+                .execute(
+                        "SELECT table_name, column_name, type FROM system_schema.columns WHERE keyspace_name = ?",
+                        keyspace)
+                .forEach(column -> tables.computeIfPresent(
+                        column.getString(0),
+                        (table, before) -> Digest.hex(before + column.getString(1) + column.getString(2))));
+        return tables;
     }
 
     public Set<String> names() {

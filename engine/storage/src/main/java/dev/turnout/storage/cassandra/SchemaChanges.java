@@ -1,14 +1,13 @@
 package dev.turnout.storage.cassandra;
 
 import com.datastax.oss.driver.api.core.CqlSession;
-import com.datastax.oss.driver.api.core.DriverException;
 import com.datastax.oss.driver.api.core.cql.SimpleStatement;
-import com.datastax.oss.driver.api.core.loadbalancing.NodeDistance;
 import com.datastax.oss.driver.api.core.metadata.Node;
 import com.datastax.oss.driver.api.core.servererrors.TruncateException;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -16,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Changes the schema of a ring, of Cassandra 4.1 or 5. */
@@ -25,9 +23,7 @@ record SchemaChanges(CqlSession session, Duration timeout) {
     private static final String NO_SNAPSHOTS = " (WITH|AND) allow_auto_snapshot = false$";
 
     void run(String cql) {
-        boolean before5 = session.getMetadata().getNodes().values().stream()
-                .map(Node::getCassandraVersion)
-                .anyMatch(version -> version != null && version.getMajor() < 5);
+        boolean before5 = nodes().isAnyBefore5();
         session.execute(SimpleStatement.newInstance(before5 ? cql.replaceFirst(NO_SNAPSHOTS, "") : cql)
                 .setNode(coordinator())
                 .setTimeout(timeout.plusSeconds(60)));
@@ -39,7 +35,7 @@ record SchemaChanges(CqlSession session, Duration timeout) {
      * never one that has been away and does not know all tables yet.
      */
     private @Nullable Node coordinator() {
-        if (connected().count() < 2) {
+        if (nodes().connected().count() < 2) {
             return null;
         }
         Collection<List<Node>> camps = awaitAgreement();
@@ -56,7 +52,7 @@ record SchemaChanges(CqlSession session, Duration timeout) {
         Map<UUID, List<Node>> camps = new HashMap<>();
         Waiting.until(timeout, () -> {
             camps.clear();
-            connected().forEach(node -> schemaOf(node)
+            nodes().connected().forEach(node -> nodes().schemaOf(node)
                     .forEach(schema -> camps.computeIfAbsent(schema, any -> new ArrayList<>())
                             .add(node)));
             return camps.size() <= 1;
@@ -64,29 +60,29 @@ record SchemaChanges(CqlSession session, Duration timeout) {
         return camps.values();
     }
 
-    private Stream<Node> connected() {
-        return session.getMetadata().getNodes().values().stream()
-                .filter(node -> node.getOpenConnections() > 0 && node.getDistance() == NodeDistance.LOCAL);
+    private Nodes nodes() {
+        return new Nodes(session);
     }
 
-    /** Nothing for a node that is silent. */
-    private Stream<UUID> schemaOf(Node node) {
-        try {
-            return session
-                    .execute(SimpleStatement.newInstance("SELECT schema_version FROM system.local")
-                            .setNode(node)
-                            .setTimeout(Duration.ofSeconds(3)))
-                    .all()
-                    .stream()
-                    .map(row -> row.getUuid(0));
-        } catch (DriverException e) {
-            return Stream.empty();
+    /**
+     * Brings up to date a node that was cut off while tables were made. Cassandra may leave it behind until it is
+     * restarted, and meanwhile it fails every read of those tables that it takes part in. A schema that it has not heard
+     * of makes it fetch all of it, so we change a comment on a node that is up to date.
+     *
+     * @return whether any node was behind
+     */
+    boolean mend(String table) {
+        if (nodes().connected().count() < 2 || awaitAgreement().size() < 2) {
+            return false;
         }
+        run("ALTER TABLE " + table + " WITH comment = 'Nodes were last brought to agree at " + Instant.now() + "'");
+        return true;
     }
 
     /** False if it was not begun because a node is away. Any other failure may leave it half done, or yet to happen. */
     boolean truncate(String table) {
-        if (connected().anyMatch(node -> schemaOf(node).findAny().isEmpty())) {
+        if (nodes().connected()
+                .anyMatch(node -> nodes().schemaOf(node).findAny().isEmpty())) {
             return false;
         }
         try {

@@ -26,12 +26,15 @@ import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one generation's rows: the realtime row where there is one, else the batch row. */
 public final class ViewReader implements Rows {
+    public static final int RANGES = 64;
+
     static final String SEAL = "_seal";
     private static final String PARTITION = " WHERE generation = ? AND view_name = ? AND scope = ? AND shard = ?";
 
@@ -226,6 +229,18 @@ public final class ViewReader implements Rows {
         });
     }
 
+    /** Every top list and shortlist of some views, as it is stored. */
+    public void eachList(Predicate<String> views, BiConsumer<Cell, byte[]> out) {
+        cassandra.read(leaders()).forEachRemaining(row -> {
+            String view = requireNonNull(row.getString(0));
+            if (row.getLong("generation") == generation.number() && views.test(view)) {
+                out.accept(
+                        new Cell(view, requireNonNull(row.getString(1)), ""),
+                        Bytes.getArray(requireNonNull(row.getByteBuffer(2))));
+            }
+        });
+    }
+
     /** The scopes of some views that have a list, by {@link Cell#scopeId}. */
     public Set<String> listed(Set<String> views) {
         Set<String> scopes = new HashSet<>();
@@ -246,8 +261,11 @@ public final class ViewReader implements Rows {
         return new TopList(requireNonNull(row.getString(0)), requireNonNull(row.getString(1)), rows, row.getLong(3));
     }
 
-    /** Every stored row, of both tables, whose partition's token lies in a range. */
-    public Stream<Stored> stored(long firstToken, long lastToken) {
+    /** Every stored row, of both tables, in one of the {@link #RANGES} of tokens. */
+    public Stream<Stored> stored(int range) {
+        long width = Long.MAX_VALUE / RANGES * 2 + 2;
+        long firstToken = Long.MIN_VALUE + range * width;
+        long lastToken = firstToken + width - 1;
         String token = "token(generation, view_name, scope, shard)";
         return Stream.of("batchview", "realtimeview")
                 .map(table ->

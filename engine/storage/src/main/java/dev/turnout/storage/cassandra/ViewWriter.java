@@ -9,11 +9,13 @@ import dev.turnout.core.flow.ListChange;
 import dev.turnout.core.flow.RowChange;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.storage.handover.Generation;
+import dev.turnout.storage.handover.SlotTables;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Writes one generation's rows. Values are absolute and their timestamp is the micro-batch's, so a write that is
@@ -99,6 +101,28 @@ public final class ViewWriter {
             batch(cassandra, writes, generation).rows(ViewReader.SEAL, ViewReader.SEAL, seal);
             realtime(cassandra, writes, generation, -1).rows(ViewReader.SEAL, ViewReader.SEAL, seal);
             batch(cassandra, writes, generation).list(ViewReader.SEAL, ViewReader.SEAL, ListChange.valueOf(List.of()));
+        }
+    }
+
+    /** In place of TRUNCATE: deletes every partition of the generations up to this one. Compaction then frees the disk. */
+    public static void sweep(Cassandra cassandra, SlotTables tables, long lastGeneration) {
+        try (Writes writes = new Writes(cassandra)) {
+            for (String stem : SlotTables.STEMS) {
+                String key = "generation, view_name, scope" + (stem.equals("leaders") ? "" : ", shard");
+                String table = " FROM turnout." + tables.name(stem);
+                PreparedStatement delete =
+                        cassandra.prepare("DELETE" + table + " WHERE " + key.replace(",", " = ? AND") + " = ?");
+                cassandra.read("SELECT DISTINCT " + key + table).forEachRemaining(partition -> {
+                    if (partition.getLong(0) <= lastGeneration) {
+                        // No generation's number is used twice, so the tombstone may outdate any write.
+                        writes.send(
+                                List.of(delete.bind(IntStream.range(0, partition.size())
+                                        .mapToObj(partition::getObject)
+                                        .toArray())),
+                                Long.MAX_VALUE);
+                    }
+                });
+            }
         }
     }
 

@@ -41,8 +41,13 @@ public final class Catalogue {
     /** Those, and the ones that views write to. */
     public Set<String> allTopics() {
         Set<String> topics = topics();
-        topics.addAll(views.keySet());
-        statements.values().forEach(statement -> topics.add(statement.topic));
+        topics.addAll(viewTopics());
+        return topics;
+    }
+
+    public Set<String> viewTopics() {
+        Set<String> topics = new TreeSet<>(views.keySet());
+        statements.values().stream().filter(Statement::view).forEach(statement -> topics.add(statement.topic));
         return topics;
     }
 
@@ -52,6 +57,11 @@ public final class Catalogue {
         saved.statements.forEach(statements::putIfAbsent);
         saved.views.forEach(views::putIfAbsent);
         revision = Math.max(revision, saved.revision);
+    }
+
+    public void replaceBy(Catalogue saved) {
+        Stream.of(tables, views, statements).forEach(Map::clear);
+        addAll(saved);
     }
 
     public List<String> viewNames() {

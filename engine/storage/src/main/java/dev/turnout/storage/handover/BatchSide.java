@@ -3,9 +3,12 @@ package dev.turnout.storage.handover;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.isolation.Outage;
 import dev.turnout.core.settings.Settings;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -16,14 +19,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BatchSide {
     private static final long RETRY_MILLIS = 10_000;
+    private static final long PROBE_MILLIS = 3000;
+    private static final long SHORTEST_REST_MILLIS = 60_000;
+    private static final long LONGEST_REST_MILLIS = 3_600_000;
 
     /** What the batch layer can do. Any call may fail. */
     public interface Work {
         /** Appends Kafka to the master dataset. */
         void archive();
 
-        /** The same, and fixes what the next generation is made of. */
-        Draft prepare(boolean acceptLoss);
+        /** The same, and fixes what the next generation is made of. The views that are set aside will keep their rows. */
+        Draft prepare(boolean acceptLoss, List<Outage> aside);
 
         /** Tells the speed layer at once. It would find the generation in the control row within a second. */
         void startProcessing(Generation generation);
@@ -31,6 +37,9 @@ public final class BatchSide {
         boolean isSpeedLayerAlive();
 
         boolean isSealed(Generation generation);
+
+        /** Whether the source of an outage can now read the record that it failed on. */
+        boolean canRead(Outage outage);
 
         /** Empties the tables, or leaves rows of old generations in them. The seals of the last one go first. */
         void truncate(SlotTables tables, @Nullable Generation content);
@@ -56,6 +65,8 @@ public final class BatchSide {
     private static final class Run {
         final long ticket;
         final long startedAt;
+        final List<Outage> aside = new ArrayList<>();
+        boolean acceptLoss;
         long generation;
         long builtAt;
         long speedLayerSeenAt;
@@ -76,6 +87,7 @@ public final class BatchSide {
     private @Nullable Run waiting;
 
     private long nextArchive;
+    private long nextProbe;
     private long notBefore;
     private int failures;
 
@@ -93,7 +105,7 @@ public final class BatchSide {
             Control control = tenure.read();
             boolean rested = time.now() >= notBefore;
             if (waiting != null) {
-                awaitHandOver(waiting, control.handOver());
+                awaitHandOver(waiting, control);
             } else if (control.running() != null) {
                 tenure.update(Control::interruptRun);
                 return true;
@@ -122,11 +134,30 @@ public final class BatchSide {
         }
         Control.BatchRun last = control.runs().get(0);
         return state.phase() == Phase.BUILDING
-                || (state.ready() == null && (last.failure() != null || !work.isSealed(serving)))
+                || (state.ready() == null
+                        && (last.failure() != null
+                                || !work.isSealed(serving)
+                                || control.asideIn(serving.number()).stream()
+                                        .anyMatch(outage -> mayBeOver(outage, last))))
                 || settings.schedule()
                         .after(Instant.ofEpochMilli(last.startedAt() + last.millis()))
                         .filter(due -> due.toEpochMilli() < time.now())
                         .isPresent();
+    }
+
+    /** Every run tries every view. Where nothing less can tell whether the cause has gone, runs come ever more rarely. */
+    private boolean mayBeOver(Outage outage, Control.BatchRun last) {
+        if (outage.record().isEmpty()) {
+            long tried = Math.max(outage.since(), last.startedAt() + last.millis());
+            return time.now()
+                    > tried + Math.min(LONGEST_REST_MILLIS, Math.max(SHORTEST_REST_MILLIS, tried - outage.since()));
+        }
+        if (time.now() < nextProbe) {
+            return false;
+        }
+        boolean readable = work.canRead(outage);
+        nextProbe = time.now() + PROBE_MILLIS;
+        return readable;
     }
 
     private static boolean isUntidy(HandOver state) {
@@ -136,8 +167,12 @@ public final class BatchSide {
     private void start(Control control) {
         Run run = new Run(control.tickets().requested(), time.now());
         tenure.update(latest -> latest.beginRun(run.startedAt));
-        Optional<String> failure = attempt(() -> build(
-                run, control.tickets().lossAcceptedBy() > control.tickets().answered()));
+        run.acceptLoss = control.tickets().lossAcceptedBy() > control.tickets().answered();
+        proceed(run);
+    }
+
+    private void proceed(Run run) {
+        Optional<String> failure = attempt(() -> buildAroundOutages(run));
         if (failure.isPresent()) {
             answer(run, failure.get());
         } else {
@@ -145,16 +180,38 @@ public final class BatchSide {
         }
     }
 
-    private void build(Run run, boolean acceptLoss) {
+    /** A view that cannot go on costs the run one more start, without it. */
+    private void buildAroundOutages(Run run) {
+        while (true) {
+            try {
+                build(run);
+                return;
+            } catch (Outage.Failure e) {
+                run.aside.add(Outage.behind(e)
+                        .filter(outage -> !outage.isAmong(run.aside))
+                        .orElseThrow(() -> e));
+                work.warn("The run starts again, with some views set aside", e);
+            }
+        }
+    }
+
+    private void build(Run run) {
         // A generation that an earlier run left unfinished is abandoned: the one we build is newer.
         tenure.transition("a new run starts", state -> state.abandon(state.lastNumber()));
         work.report("archiving", null);
-        Draft draft = work.prepare(acceptLoss);
+        Draft draft = work.prepare(run.acceptLoss, List.copyOf(run.aside));
         clean();
         long lastOnDisk = draft.lastOnDisk();
         HandOver begun = tenure.transition("begin", state -> state.begin(lastOnDisk, time.now(), draft));
         Generation generation = requireNonNull(begun.other());
         run.generation = generation.number();
+        Generation serving = begun.serving();
+        for (Outage outage : run.aside) {
+            // Their rows are copied from the serving generation, so they must stand still there too.
+            tenure.update(
+                    control -> (serving == null ? control : control.setAside(serving.number(), outage.holdingStill()))
+                            .setAside(generation.number(), outage));
+        }
         work.report("recomputing", null);
         draft.build(generation, begun.serving());
         tenure.transition("built", state -> state.built(generation.number()));
@@ -164,7 +221,17 @@ public final class BatchSide {
         run.speedLayerSeenAt = run.builtAt;
     }
 
-    private void awaitHandOver(Run run, HandOver state) {
+    private void awaitHandOver(Run run, Control control) {
+        HandOver state = control.handOver();
+        if (!state.isServing(run.generation)
+                && !state.isNext(run.generation)
+                && control.asideIn(run.generation).size() > run.aside.size()) {
+            // Its query met an outage while it was catching up.
+            run.aside.clear();
+            run.aside.addAll(control.asideIn(run.generation));
+            proceed(run);
+            return;
+        }
         if (state.isServing(run.generation) && state.published()) {
             answer(
                     run,

@@ -1,9 +1,13 @@
 package dev.turnout.storage.handover;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.turnout.core.Json;
+import dev.turnout.core.isolation.Outage;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -18,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param running the batch run that has begun and not ended, with no duration yet
  * @param runs the latest batch runs, newest first
  * @param losses records that Kafka dropped unread, or may have, and that the pipeline went on without
+ * @param aside by generation, why some of its views are set aside
  */
 public record Control(
         HandOver handOver,
@@ -26,9 +31,10 @@ public record Control(
         Tickets tickets,
         @Nullable BatchRun running,
         List<BatchRun> runs,
-        List<String> losses) {
+        List<String> losses,
+        Map<Long, List<Outage>> aside) {
     public static final Control START =
-            new Control(HandOver.START, Map.of(), 0, new Tickets(0, 0, 0, 0, 0), null, List.of(), List.of());
+            new Control(HandOver.START, Map.of(), 0, new Tickets(0, 0, 0, 0, 0), null, List.of(), List.of(), Map.of());
 
     private static final int RUNS_KEPT = 20;
     private static final int LOSSES_KEPT = 50;
@@ -56,6 +62,40 @@ public record Control(
             long millis,
             @Nullable String failure) {}
 
+    public Control {
+        aside = requireNonNullElse(aside, Map.of());
+    }
+
+    /** Within one generation the list only grows: a view that has missed a message needs a batch run. */
+    public List<Outage> asideIn(long generation) {
+        return aside.getOrDefault(generation, List.of());
+    }
+
+    /** Why a view of the serving generation keeps its last rows, if it does. */
+    public Optional<Outage> outageOf(String view) {
+        return Optional.ofNullable(serving()).flatMap(serving -> asideIn(serving.number()).stream()
+                .filter(outage -> outage.holds(view))
+                .findFirst());
+    }
+
+    /** Does nothing if that is known. A view that was stale already has been so since then. */
+    public Control setAside(long generation, Outage outage) {
+        List<Outage> known = asideIn(generation);
+        if (outage.isAmong(known)) {
+            return this;
+        }
+        long since = outage.views().stream()
+                .flatMap(view -> outageOf(view).stream())
+                .mapToLong(Outage::since)
+                .reduce(outage.since(), Math::min);
+        Map<Long, List<Outage>> next = new TreeMap<>(aside);
+        next.put(
+                generation,
+                Stream.concat(known.stream(), Stream.of(outage.datedFrom(since)))
+                        .toList());
+        return new Control(handOver, holders, lastTenure, tickets, running, runs, losses, next);
+    }
+
     public @Nullable Generation serving() {
         return handOver.serving();
     }
@@ -75,6 +115,8 @@ public record Control(
         BatchRun begun = running == null || next.phase() != Phase.BUILDING
                 ? running
                 : new BatchRun(next.lastNumber(), running.startedAt, 0, null);
+        Map<Long, List<Outage>> kept = new TreeMap<>(aside);
+        kept.keySet().removeIf(generation -> !next.needsFilesOf(generation));
         return new Control(
                 next,
                 holders,
@@ -82,7 +124,8 @@ public record Control(
                 tickets,
                 begun,
                 runs.stream().map(run -> settled(run, next)).toList(),
-                losses);
+                losses,
+                kept);
     }
 
     /** A run that gave up waiting, or was killed, has succeeded after all once its generation is served. */
@@ -94,7 +137,7 @@ public record Control(
     }
 
     Control beginRun(long now) {
-        return new Control(handOver, holders, lastTenure, tickets, new BatchRun(0, now, 0, null), runs, losses);
+        return new Control(handOver, holders, lastTenure, tickets, new BatchRun(0, now, 0, null), runs, losses, aside);
     }
 
     /** Ends a run whose batch layer is gone. It answers no request, so the next run does. */
@@ -114,14 +157,15 @@ public record Control(
                 Stream.concat(Stream.of(settled(run, handOver)), runs.stream())
                         .limit(RUNS_KEPT)
                         .toList(),
-                losses);
+                losses,
+                aside);
     }
 
     public Control claim(Layer layer, String copy, long now) {
         long stamp = HandOver.stampAfter(lastTenure, now);
         Map<Layer, String> next = new TreeMap<>(holders);
         next.put(layer, copy + " " + stamp);
-        return new Control(handOver, next, stamp, tickets, running, runs, losses);
+        return new Control(handOver, next, stamp, tickets, running, runs, losses, aside);
     }
 
     public Control request(boolean acceptLoss) {
@@ -142,7 +186,8 @@ public record Control(
                         full ? ticket : tickets.fullBy),
                 running,
                 runs,
-                losses);
+                losses,
+                aside);
     }
 
     Control answer(long ticket, BatchRun run) {
@@ -167,7 +212,8 @@ public record Control(
                 Stream.concat(more.stream(), losses.stream())
                         .distinct()
                         .limit(LOSSES_KEPT)
-                        .toList());
+                        .toList(),
+                aside);
     }
 
     /** Reads the stored document, of any format. */

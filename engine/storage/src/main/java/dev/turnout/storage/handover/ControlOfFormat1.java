@@ -79,7 +79,8 @@ record ControlOfFormat1(
                 Stream.concat(IMPLIED.stream(), stored.publicViews().stream()).toList(),
                 List.of(),
                 stored.catalogue(),
-                stored.without());
+                stored.without(),
+                null);
     }
 
     /** Nobody holds a layer in the result, so each is claimed anew. */
@@ -97,6 +98,7 @@ record ControlOfFormat1(
                 new Control.Tickets(requested, answered, succeeded, lossAcceptedBy, 0),
                 null,
                 requireNonNullElse(runs, List.of()),
-                requireNonNullElse(losses, List.of()));
+                requireNonNullElse(losses, List.of()),
+                Map.of());
     }
 }

@@ -10,6 +10,7 @@ import dev.turnout.core.view.ViewShape;
 import dev.turnout.storage.kafka.Cut;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * @param extensions the versions of users' code that it runs
  * @param catalogue the revision of the SQL catalogue that it has
  * @param without the extras that were switched off when it was built
+ * @param nodeStarts when each Cassandra node had last started, before its first row was written; null if it has state
+ *     of format 3 or less
  */
 public record Generation(
         long number,
@@ -34,7 +37,8 @@ public record Generation(
         @JsonAlias("userViews") List<ViewShape> publicViews,
         List<Jar> extensions,
         long catalogue,
-        Set<Extra> without)
+        Set<Extra> without,
+        @Nullable Map<String, Long> nodeStarts)
         implements Serializable {
     /** A stored generation that says nothing of extras has them all. */
     public Generation {

@@ -141,6 +141,19 @@ public record HandOver(
                         lastStamp);
     }
 
+    /** Has the public tables of a generation written again. */
+    HandOver unpublish(long generation) {
+        return served == null || !isServing(generation)
+                ? this
+                : new HandOver(
+                        phase,
+                        new Served(served.generation, served.since, false, null),
+                        other,
+                        suffixes,
+                        lastNumber,
+                        lastStamp);
+    }
+
     /** An earlier attempt, which seemed to fail and so truncated nothing, may have been applied just now. */
     HandOver beginTruncation() {
         return phase == Phase.TRUNCATING ? this : to(Phase.TRUNCATING, served, other);

@@ -2,7 +2,9 @@ package dev.turnout.storage.handover;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.turnout.core.isolation.Outage;
 import dev.turnout.storage.kafka.Offsets;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,7 @@ public final class MicroBatches {
     private final Tenure tenure;
     private final Progress.Store store;
     private final Generation generation;
+    private final List<Outage> aside;
     private volatile @Nullable Progress begun;
     private volatile @Nullable Progress done;
     private long publishingFrom = NEVER;
@@ -27,13 +30,24 @@ public final class MicroBatches {
         this.tenure = tenure;
         this.store = store;
         this.generation = generation;
+        aside = tenure.read().asideIn(generation.number());
+    }
+
+    /** What this run leaves out. It ends when more is set aside. */
+    public List<Outage> aside() {
+        return aside;
     }
 
     /** Call it once the micro-batch's offsets are in the checkpoint. */
     public void run(long microBatch, Offsets end, Writer writer) {
         // The offsets were logged before this read. If it passes, any successor repeats this very micro-batch, so
         // whatever we write after a pause, the successor writes too.
-        if (tenure.read().handOver().isServing(generation.number())) {
+        Control control = tenure.read();
+        List<Outage> latest = control.asideIn(generation.number());
+        if (latest.size() > aside.size()) {
+            throw new Outage.Failure(latest.get(latest.size() - 1));
+        }
+        if (control.handOver().isServing(generation.number())) {
             publishingFrom = Math.min(publishingFrom, microBatch);
         }
         requireContinuation(microBatch, end);
@@ -51,9 +65,10 @@ public final class MicroBatches {
 
     /** A checkpoint that lost its tail would cut the log differently, and serve older values as newer. */
     private void requireContinuation(long microBatch, Offsets end) {
-        Progress last = begun != null
-                ? begun
-                : store.read(generation, Progress.Stage.BEGUN).orElse(null);
+        Progress last = store.read(generation, Progress.Stage.BEGUN).orElse(null);
+        if (microBatch > (last == null ? 0 : last.microBatch() + 1)) {
+            throw new BrokenGenerationException.LostWrites();
+        }
         boolean continues = last == null
                 ? microBatch == 0
                 : microBatch == last.microBatch()
@@ -61,6 +76,16 @@ public final class MicroBatches {
                         : microBatch == last.microBatch() + 1 && end.covers(last.offsets());
         if (!continues) {
             throw new BrokenGenerationException("its checkpoint does not match what was written to Cassandra");
+        }
+    }
+
+    /** Each micro-batch is noted as done before the checkpoint commits it, so a note that is behind has been lost. */
+    void requireKept(long committed) {
+        if (store.read(generation, Progress.Stage.DONE)
+                        .map(Progress::microBatch)
+                        .orElse(-1L)
+                < committed) {
+            throw new BrokenGenerationException.LostWrites();
         }
     }
 

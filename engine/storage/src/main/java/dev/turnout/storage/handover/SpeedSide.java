@@ -32,6 +32,12 @@ public final class SpeedSide {
         /** Rewrites the public tables. */
         void publish(Generation generation);
 
+        /** False if a public table has been dropped or altered since then. */
+        boolean isStillPublished(Generation generation);
+
+        /** Why some of its rows may have been lost, with no sign of it in its progress. */
+        Optional<String> doubt(Generation generation);
+
         void warn(String what, Throwable failure);
     }
 
@@ -41,6 +47,9 @@ public final class SpeedSide {
 
         /** The last micro-batch whose offsets are in the checkpoint; -1 if none. */
         long lastLogged();
+
+        /** The last that the checkpoint has as finished; -1 if none. */
+        long lastCommitted();
 
         /** Runs an action while no micro-batch is under way; not at all if that takes more than a few seconds. */
         void betweenMicroBatches(Runnable action);
@@ -75,6 +84,7 @@ public final class SpeedSide {
     private long seenBehind;
     private @Nullable String publicationProblem;
     private int publicationFailures;
+    private @Nullable String doubt;
     private long nextRebuild;
 
     public SpeedSide(Tenure tenure, Work work, int largestMicroBatch) {
@@ -102,6 +112,12 @@ public final class SpeedSide {
                 tenure.update(latest -> latest.request(false));
             }
             serving.retry();
+        } else if (doubt != null
+                && control.running() == null
+                && !control.isBatchRequested()
+                && tenure.time().now() >= nextRebuild) {
+            nextRebuild = tenure.time().now() + REBUILD_PAUSE_MILLIS;
+            tenure.update(latest -> latest.request(false));
         }
         return next != null || (serving != null && !state.published() && publicationProblem == null);
     }
@@ -126,6 +142,7 @@ public final class SpeedSide {
             serving = next;
             next = null;
             publicationFailures = 0;
+            doubt = null;
         }
         serving = queryFor(state.serving(), serving);
         expect(state.ready());
@@ -250,8 +267,19 @@ public final class SpeedSide {
         return Optional.ofNullable(serving).flatMap(SupervisedQuery::running);
     }
 
-    public void checkTopics() {
-        Optional.ofNullable(serving).ifPresent(SupervisedQuery::checkTopics);
+    /** Looks for damage that no micro-batch would meet. Call it every few seconds. */
+    public void inspect() {
+        if (serving == null) {
+            return;
+        }
+        Generation generation = serving.generation();
+        serving.inspect();
+        doubt = work.doubt(generation).orElse(null);
+        // DROP and ALTER cannot be made conditional, so one that a paused holder was about to send may land at any
+        // time.
+        if (tenure.read().handOver().published() && !work.isStillPublished(generation)) {
+            tenure.transition("a public table has changed", state -> state.unpublish(generation.number()));
+        }
     }
 
     public String state() {
@@ -265,7 +293,7 @@ public final class SpeedSide {
                 .filter(Objects::nonNull)
                 .flatMap(query -> query.problem().stream())
                 .findFirst()
-                .orElse(publicationProblem);
+                .orElse(publicationProblem != null ? publicationProblem : doubt);
     }
 
     public Map<String, Double> figures() {

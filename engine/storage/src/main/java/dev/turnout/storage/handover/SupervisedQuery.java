@@ -1,6 +1,9 @@
 package dev.turnout.storage.handover;
 
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.isolation.Outage;
+import dev.turnout.core.view.ViewShape;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -87,10 +90,13 @@ final class SupervisedQuery {
                 .isPresent();
     }
 
-    /** An idle query writes nothing, so it would not notice a topic that came back just as long as it was. */
-    void checkTopics() {
+    /** An idle query would not notice a topic that came back just as long as it was, or that Cassandra has lost writes. */
+    void inspect() {
         try {
-            running().ifPresent(SpeedSide.Query::requireSameTopics);
+            running().ifPresent(running -> {
+                running.requireSameTopics();
+                running.microBatches().requireKept(running.lastCommitted());
+            });
         } catch (BrokenGenerationException e) {
             failed(e);
         }
@@ -103,11 +109,35 @@ final class SupervisedQuery {
 
     private void failed(Throwable failure) {
         work.warn("The query of generation " + generation.number() + " failed", failure);
+        List<Outage> known =
+                running().map(running -> running.microBatches().aside()).orElse(List.of());
         stop();
+        Outage outage =
+                Outage.behind(failure).filter(met -> !met.isAmong(known)).orElse(null);
+        if (outage != null) {
+            // A generation that is still catching up would hold its views at an earlier point than readers have seen.
+            // So
+            // it is abandoned, and the batch layer builds one that takes their rows from the serving generation.
+            tenure.update(control -> control.setAside(generation.number(), outage)
+                    .with(control.handOver().abandon(generation.number())));
+            return;
+        }
+        if (BrokenGenerationException.caused(failure, BrokenGenerationException.LostWrites.class)) {
+            List<String> all =
+                    generation.publicViews().stream().map(ViewShape::name).toList();
+            tenure.update(control -> control.setAside(
+                    generation.number(),
+                    new Outage(
+                            "",
+                            all,
+                            BrokenGenerationException.LostWrites.CAUSE,
+                            "",
+                            tenure.time().now())));
+        }
         problem = TurnoutException.describe(failure);
         failures++;
         unexplained = serversAnswer() ? unexplained + 1 : 0;
-        broken = BrokenGenerationException.caused(failure) || unexplained >= PATIENCE;
+        broken = BrokenGenerationException.caused(failure, BrokenGenerationException.class) || unexplained >= PATIENCE;
         notBefore = tenure.time().now() + Math.min(LONGEST_PAUSE_MILLIS, 250L << Math.min(failures, 10));
     }
 

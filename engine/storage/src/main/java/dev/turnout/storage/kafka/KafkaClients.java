@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -63,8 +64,12 @@ public final class KafkaClients {
     }
 
     /** It gives up sooner than the plain one, since micro-batches wait for it. */
-    public static Producer<byte[], byte[]> transactionalProducer(KafkaSettings kafka, String id) {
+    public static Producer<byte[], byte[]> transactionalProducer(KafkaSettings kafka, String id, int largestBatch) {
         Map<String, Object> properties = producerProperties(kafka);
+        properties.merge(
+                "batch.size",
+                largestBatch,
+                (usual, largest) -> Math.min(Integer.parseInt(usual.toString()), largestBatch));
         properties.put("transactional.id", id);
         properties.putIfAbsent("max.block.ms", 15_000);
         properties.putIfAbsent("retry.backoff.ms", 20);
@@ -93,11 +98,15 @@ public final class KafkaClients {
 
     /** Belongs to no group: its owner assigns partitions and keeps its own place. */
     public static KafkaConsumer<byte[], byte[]> consumer(KafkaSettings kafka, int fetchBytes) {
+        return consumer(kafka, fetchBytes, true);
+    }
+
+    private static KafkaConsumer<byte[], byte[]> consumer(KafkaSettings kafka, int fetchBytes, boolean committed) {
         Map<String, Object> properties = new HashMap<>(Map.of(
                 "allow.auto.create.topics",
                 false,
                 "isolation.level",
-                "read_committed",
+                committed ? "read_committed" : "read_uncommitted",
                 "fetch.max.wait.ms",
                 20,
                 "default.api.timeout.ms",
@@ -112,23 +121,46 @@ public final class KafkaClients {
 
     /** Reads a topic from its start to its present end. */
     public static void readAll(KafkaSettings kafka, String topic, Consumer<ConsumerRecord<byte[], byte[]>> out) {
-        try (var consumer = consumer(kafka, 1 << 20)) {
+        readWhile(kafka, topic, Offsets.START, true, record -> {
+            out.accept(record);
+            return true;
+        });
+    }
+
+    /**
+     * Reads from a point, or from what is left after it, to the present end. False if {@code more} stopped it first.
+     *
+     * @param committed whether to pass over transactions that were aborted
+     */
+    public static boolean readWhile(
+            KafkaSettings kafka,
+            String topic,
+            Offsets from,
+            boolean committed,
+            Predicate<ConsumerRecord<byte[], byte[]>> more) {
+        try (var consumer = consumer(kafka, 1 << 20, committed)) {
             var partitions = consumer.partitionsFor(topic).stream()
                     .map(info -> new TopicPartition(topic, info.partition()))
                     .toList();
             consumer.assign(partitions);
-            consumer.seekToBeginning(partitions);
+            consumer.beginningOffsets(partitions)
+                    .forEach((partition, first) -> consumer.seek(partition, Math.max(first, from.at(partition))));
             Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
             Instant lastHeard = Instant.now();
             while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
                 var records = consumer.poll(Duration.ofMillis(200));
-                records.forEach(out);
+                for (var record : records) {
+                    if (!more.test(record)) {
+                        return false;
+                    }
+                }
                 if (!records.isEmpty()) {
                     lastHeard = Instant.now();
                 } else if (lastHeard.plusSeconds(30).isBefore(Instant.now())) {
                     throw new TurnoutException("Kafka stopped answering while " + topic + " was read");
                 }
             }
+            return true;
         }
     }
 

@@ -57,6 +57,13 @@ public record Offsets(Map<String, Map<Integer, Long>> topics) implements Seriali
         return of(offsets);
     }
 
+    /** For each partition of either, the later offset. */
+    public Offsets atLeast(Offsets other) {
+        Map<TopicPartition, Long> offsets = byPartition();
+        other.byPartition().forEach((partition, offset) -> offsets.merge(partition, offset, Math::max));
+        return of(offsets);
+    }
+
     /** The same point, for exactly the partitions of {@code other}. */
     public Offsets forPartitionsOf(Offsets other) {
         Map<TopicPartition, Long> offsets = other.byPartition();

@@ -117,6 +117,10 @@ public final class Topics implements AutoCloseable {
         return layouts;
     }
 
+    public TopicConfigs configs() {
+        return new TopicConfigs(this, admin);
+    }
+
     /** Ends the open transactions of all producers whose ids start so, and makes Kafka refuse them from now on. */
     public void fenceProducers(String prefix) {
         List<String> ids = answer(admin.listTransactions().all(), UnknownTopicOrPartitionException.class).stream()
@@ -186,7 +190,7 @@ public final class Topics implements AutoCloseable {
         return Offsets.of(offsets);
     }
 
-    private <T> Optional<T> answer(KafkaFuture<T> future, Class<? extends Exception> harmless) {
+    <T> Optional<T> answer(KafkaFuture<T> future, Class<? extends Exception> harmless) {
         try {
             return Optional.ofNullable(future.get());
         } catch (InterruptedException e) {
@@ -195,6 +199,12 @@ public final class Topics implements AutoCloseable {
         } catch (ExecutionException e) {
             if (harmless.isInstance(e.getCause())) {
                 return Optional.empty();
+            }
+            if (e.getCause() instanceof org.apache.kafka.common.errors.InvalidReplicationFactorException) {
+                throw new TurnoutException(
+                        "setting kafka.replication, or REPLICAS, is more than Kafka can give: "
+                                + e.getCause().getMessage(),
+                        e);
             }
             throw new TurnoutException(
                     "cannot use Kafka at " + settings.bootstrapServers() + ": " + TurnoutException.describe(e), e);

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.isolation.Outage;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.storage.kafka.Cut;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -107,7 +109,7 @@ class BatchSideTest implements Control.Store, Time, BatchSide.Work, BatchSide.Dr
     }
 
     @Override
-    public BatchSide.Draft prepare(boolean acceptLoss) {
+    public BatchSide.Draft prepare(boolean acceptLoss, List<Outage> aside) {
         return this;
     }
 
@@ -118,7 +120,8 @@ class BatchSideTest implements Control.Store, Time, BatchSide.Work, BatchSide.Dr
 
     @Override
     public Generation make(long number, SlotTables tables, long stamp, long at) {
-        return new Generation(number, tables.slot(), "", stamp, at, Cut.START, 1, List.of(), List.of(), 0, Set.of());
+        return new Generation(
+                number, tables.slot(), "", stamp, at, Cut.START, 1, List.of(), List.of(), 0, Set.of(), Map.of());
     }
 
     @Override
@@ -139,6 +142,11 @@ class BatchSideTest implements Control.Store, Time, BatchSide.Work, BatchSide.Dr
     @Override
     public boolean isSealed(Generation generation) {
         return true;
+    }
+
+    @Override
+    public boolean canRead(Outage outage) {
+        return false;
     }
 
     @Override

@@ -32,9 +32,9 @@ export function panel({ id = '', width = '', draw, pace = 0 }) {
     if (question !== asked) return null;
     ({ rows = null } = answer);
     readAt = Date.now();
-    aside.classList.toggle('failed', !rows);
+    aside.classList.toggle('failed', !rows || Boolean(answer.stale));
     if (rows) draw(body, rows);
-    setText(aside, rows ? [rows.length || answer.note ? '' : empty, coverage(answer)].join(' ').trim() : `Not current: ${answer.error.message}.`);
+    setText(aside, rows ? [rows.length || answer.note ? '' : empty, answer.stale ? `Not current: ${answer.stale}.` : coverage(answer)].join(' ').trim() : `Not current: ${answer.error.message}.`);
     return rows;
   }
 
