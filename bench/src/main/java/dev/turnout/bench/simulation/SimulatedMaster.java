@@ -34,7 +34,7 @@ final class SimulatedMaster {
             copy.put("write " + name, () -> files.put(name, new Part(read.cut, end)));
             copy.put("commit " + name, () -> commit(read, name, end));
         }
-        if (copy.scheduler.oneIn(3)) { vacuum(copy); }
+        if (copy.scheduler.oneIn(5)) { vacuum(copy); }
         return end;
     }
 

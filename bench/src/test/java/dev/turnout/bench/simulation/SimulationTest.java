@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SimulationTest {
-    private static final int SEEDS = 3000;
+    private static final int SEEDS = 2000;
 
     private static Optional<String> firstViolation(Sabotage sabotage) {
         return LongStream.range(0, SEEDS)

@@ -32,8 +32,10 @@ public record MessageSearch(Declared table, Expression condition, Host host, Str
         Map<String, List<Envelope>> lastMatches = new HashMap<>();
         host.read(table.topic(), message -> {
             try {
-                table.read(message)
-                        .filter(change -> change.row().passes(condition))
+                Optional<Declared.Change> read = table.read(message);
+// In a stream, a message with no value is no row, but its key may still name someone.
+if (read.isEmpty() && named.test(message)) { found.accept(message, false); }
+read.filter(change -> change.row().passes(condition))
                         .ifPresent(change -> {
                             if (table.table()) {
                                 remember(

@@ -1,4 +1,5 @@
 package dev.turnout.acceptance;
+import dev.turnout.app.run.Forgetting;
 import org.junit.jupiter.api.AfterAll;
 import dev.turnout.serving.Answer;
 import java.util.ArrayList;
@@ -69,7 +70,7 @@ class SafetyTest {
             CREATE STREAM orders (mail STRING KEY, note STRING) WITH (KAFKA_TOPIC='safe-orders', VALUE_FORMAT='JSON');
             CREATE TABLE people (id STRING PRIMARY KEY, mail STRING) WITH (KAFKA_TOPIC='safe-people', VALUE_FORMAT='JSON');
             CREATE STREAM noted WITH (KAFKA_TOPIC='safe-small') AS SELECT mail, note FROM orders;
-            CREATE STREAM echo (note STRING) WITH (KAFKA_TOPIC='safe-small', VALUE_FORMAT='JSON');
+            CREATE STREAM echo (mail STRING KEY, note STRING) WITH (KAFKA_TOPIC='safe-small', VALUE_FORMAT='JSON');
             CREATE TABLE echoes WITH (KAFKA_TOPIC='safe-echoes') AS SELECT COUNT(*) AS n FROM echo WHERE note = 'kept';
             CREATE TABLE buyers WITH (KAFKA_TOPIC='safe-buyers') AS SELECT id, COUNT(*) AS n FROM orders o JOIN people p ON o.mail = p.mail GROUP BY id;
             CREATE STREAM said WITH (KAFKA_TOPIC='safe-said') AS SELECT EXPLODE(hashtags) AS tag, text FROM posts""");
@@ -175,8 +176,8 @@ class SafetyTest {
 
         assertThat(turnout("forget", "--author", "77", "--from", "people", "--where", "mail = 'zq7x@mail'")).contains("2 messages of people and 1 rejects", "safe-said by " + LocalDate.now(ZoneOffset.UTC).plusDays(8));
         assertThat(holders("vk3w")).containsExactly("safe-said");
-        assertThat(turnout("forget", "--from", "orders", "--where", "mail = 'zq7x@mail'", "--now")).contains("The views' topics are clean.", "copies stay in the topic safe-orders", "declared over the view's topic safe-small");
-        assertThat(turnout("forget", "--from", "echo", "--where", "note = 'gone'")).contains("Erased. 1 messages");
+        assertThat(forget("orders", true)).contains("The views' topics are clean.", "copies stay in the topic safe-orders", "declared over the view's topic safe-small");
+        assertThat(forget("echo", false)).contains("Erased. 2 messages");
 
         assertThat(holders("vk3w")).isEmpty();
         assertThat(holders("zq7x")).isEmpty();
@@ -185,7 +186,15 @@ class SafetyTest {
         assertThat(pipeline.all("echoes")).as("a row that was written again is no new message").containsExactly(Json.object("{\"N\":1}"));
     }
 
-    /** Every place that holds a text, with its bytes unpacked. */
+    private static String forget(String from, boolean now) {
+  StringBuilder said = new StringBuilder();
+  Forgetting forgetting = new Forgetting(deployment.settings(), deployment.cassandra(), deployment.topics(), said::append);
+  forgetting.messages(from, "mail = 'zq7x@mail'");
+  forgetting.erase(false, now);
+  return said.toString();
+}
+
+/** Every place that holds a text, with its bytes unpacked. */
     private static Set<String> holders(String text) throws IOException {
         Set<String> holders = new TreeSet<>();
         for (String folder : List.of("master", "checkpoints")) {
