@@ -56,7 +56,7 @@ class BackupTest {
             assertThat(backupOf(saved).save(copy)).isEqualTo(new Backup.Saved(8, 8, 4));
             saved.sender.send(List.of(Sender.post("2", "en", 1, "rain")));
             Erasure.byFingerprint(saved.deployment.cassandra()).put(Digest.of(Person.member("2")), Erasure.REQUESTED);
-            assertThat(backupOf(saved).save(copy)).isEqualTo(new Backup.Saved(1, 9, 4));
+            assertThat(backupOf(saved).save(copy)).isEqualTo(new Backup.Saved(1, 8, 4));
             assertThat(backupOf(saved).save(copy).copied()).isZero();
             assertThatThrownBy(() -> backupOf(saved).restore(copy)).hasMessageContaining("already has records");
 
