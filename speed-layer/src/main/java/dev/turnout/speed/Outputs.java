@@ -22,8 +22,7 @@ import java.util.stream.Collectors;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * The output topics of one run of a query. A run knows nothing of what the one before it left unwritten, so a topic
- * takes the rows of micro-batches only once it has been reconciled. One that cannot be written falls behind by itself,
+ * The output topics of one run of a query. A run knows nothing of what the one before it left unwritten, so it starts by reconciling every topic. One that cannot be written falls behind by itself,
  * visibly, and is reconciled later: it never stops a view. Its methods are called with no other micro-batch under way.
  */
 final class Outputs {
@@ -81,8 +80,14 @@ final class Outputs {
                 largestBatch);
     }
 
-    /** Those that a micro-batch of the serving generation writes to. */
-    List<Destination> inStep() {
+    /**
+ * Those that a micro-batch of the serving generation writes to. A table's topic takes rows from the first, since a
+ * key's latest row is right whatever came before it. A stream's must wait to be reconciled, to keep its order.
+ */
+List<Destination> inStep() {
+    if (!tried && inStep.isEmpty() && behind.isEmpty()) {
+        attempt(encoders.stream().filter(RowEncoder::isCompacted).toList(), unread -> Map.of());
+    }
         return List.copyOf(inStep.values());
     }
 
