@@ -21,7 +21,7 @@
     <module>built-in/records</module>
     <module>api/testkit</module>
     <module>built-in/keywords</module>
-    <module>built-in/sql</module>
+    <module>sql</module>
     <module>ingest</module>
     <module>speed-layer</module>
     <module>batch-layer</module>

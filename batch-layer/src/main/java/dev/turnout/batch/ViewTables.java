@@ -59,13 +59,7 @@ record ViewTables(ScopeSteps steps, Generation generation, Connector connector) 
     }
 
     private Iterator<RowWriter.Changed> row(Tuple2<String, byte[]> sum) {
-        Cell cell = Cell.of(sum._1());
-        return steps.flow()
-                .row(cell, Sum.of(sum._2()))
-                .map(row -> List.of(new RowWriter.Changed(cell, RowChange.to(row), true)))
-                .orElse(List.of())
-                .iterator();
-    }
+        return Frames.map(steps.flow().served(Cell.of(sum._1()), Sum.of(sum._2())).entrySet().iterator(), row -> new RowWriter.Changed(row.getKey(), RowChange.to(row.getValue()), true)); }
 
     private Iterator<Ranked> rank(String id, Iterator<Tuple2<String, byte[]>> candidates) {
         NewState state = new NewState();

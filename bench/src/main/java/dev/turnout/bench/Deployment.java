@@ -22,7 +22,7 @@ import dev.turnout.serving.Answer;
 import dev.turnout.serving.Query;
 import dev.turnout.serving.ServingLayer;
 import dev.turnout.serving.StatusReader;
-import dev.turnout.sql.dialect.SqlStatement;
+import dev.turnout.sql.parse.SqlStatement;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.cassandra.RankTable;
 import dev.turnout.storage.kafka.KafkaClients;

@@ -1,4 +1,5 @@
 package dev.turnout.serving;
+import dev.turnout.core.settings.KafkaSettings;
 
 import static java.util.Objects.requireNonNull;
 
@@ -118,8 +119,12 @@ public final class ServingLayer {
 
     /** Counts of rejects, and of skipped and simulated records. */
     public Served<Map<String, Long>> totals() {
-        return read((generation, rows) -> rows.top(OwnViews.TOTALS, Scopes.WORLD, OwnViews.TOTALS.depth(0)).stream()
-                .collect(Collectors.toMap(ViewRow::key, ViewRow::measure)));
+        return read((generation, rows) -> {
+  Map<String, Long> totals = rows.top(OwnViews.TOTALS, Scopes.WORLD, OwnViews.TOTALS.depth(0)).stream().collect(Collectors.toMap(ViewRow::key, ViewRow::measure));
+  new ViewReader(cassandra, generation).topList(OwnViews.GROUP_TOTALS, Scopes.WORLD, Integer.MAX_VALUE).ifPresent(list -> list.rows().forEach(groups ->
+    Stream.of(groups.key(), KafkaSettings.REJECTS).forEach(total -> totals.merge(total, groups.measure(), Long::sum))));
+  return totals;
+});
     }
 
     public Control control() {

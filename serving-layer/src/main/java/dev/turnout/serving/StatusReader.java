@@ -33,7 +33,6 @@ import java.util.stream.Stream;
 /** The pipeline's state as one JSON object. It never fails: what cannot be reached is listed under problems. */
 public record StatusReader(Settings settings, Cassandra cassandra, Topics topics) {
     /** Always 0, once the first generation of format 2 is served. Programs read the field. */
-    private static final String LATE = "late";
 
     public ObjectNode read() {
         ObjectNode status = Json.MAPPER.createObjectNode().put("healthy", false);
@@ -156,7 +155,7 @@ public record StatusReader(Settings settings, Cassandra cassandra, Topics topics
                 .put("generation_age_seconds", secondsSince(generation.startedAt()))
                 .put("published", control.handOver().published());
         Map<String, Long> totals = serving.totals().value();
-        Stream.of(KafkaSettings.REJECTS, LATE, OwnViews.Counted.SKIPPED.key(), OwnViews.Counted.SIMULATED.key())
+        Stream.of(KafkaSettings.REJECTS, OwnViews.Counted.SKIPPED.key(), OwnViews.Counted.SIMULATED.key())
                 .forEach(kind -> status.put(kind, totals.getOrDefault(kind, 0L)));
         ObjectNode rejects = status.putObject("rejects_by_topic");
         ObjectNode byView = status.putObject("rejects_by_view");

@@ -77,11 +77,7 @@ final class Steps implements Serializable {
         }
         Cell cell = Cell.of(id);
         boolean added = !state.exists();
-        return steps.row(cell, differences, new SparkState(state))
-                .map(change ->
-                        List.of(new RowWriter.Changed(cell, change, added)).iterator())
-                .orElse(Collections.emptyIterator());
-    }
+        return Frames.map(steps.row(cell, differences, new SparkState(state)).entrySet().iterator(), change -> new RowWriter.Changed(change.getKey(), change.getValue(), added)); }
 
     /** Per task of the row step: writes its rows, and passes on the candidates, and the rows of output topics. */
     Iterator<Tuple2<String, byte[]>> write(Iterator<RowWriter.Changed> rows) {

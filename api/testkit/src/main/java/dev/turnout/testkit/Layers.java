@@ -54,10 +54,20 @@ public final class Layers {
             groups = shuffled(revisions, task -> steps.toward(level + 1, flow.sums(task)));
         }
         groups.forEach((id, differences) -> steps.row(Cell.of(id), differences.iterator(), state(id))
-                .ifPresent(change -> served.compute(Cell.of(id), (cell, old) -> change.row())));
+                .forEach((cell, change) -> served.compute(cell, (same, old) -> change.row())));
     }
 
-    /** Replaces all rows and state by a recomputation from the log. */
+    /** Appends to the log, for the next batch run to find. */
+public void append(List<Envelope> records) {
+    log.addAll(records);
+}
+
+/** The sums of a batch run over the log, by cell. */
+public Map<String, byte[]> sums() {
+    return sums(wholes(), Horizon.NONE);
+}
+
+/** Replaces all rows and state by a recomputation from the log. */
     public void batch(Duration horizon) {
         steps = recompute(horizon);
     }
@@ -65,10 +75,7 @@ public final class Layers {
     private StateSteps recompute(Duration length) {
         state.clear();
         served.clear();
-        Map<String, List<byte[]>> parts = shuffled(log, flow::parts);
-        flow.seeds().forEach(seed -> parts.computeIfAbsent(seed.key(), key -> new ArrayList<>())
-                .add(seed.value()));
-        parts.replaceAll((key, its) -> List.of(flow.whole(key, its.iterator())));
+        Map<String, List<byte[]>> parts = wholes();
         Map<String, byte[]> entities = new HashMap<>();
         parts.forEach((key, whole) -> entities.put(key, whole.get(0)));
         entities.keySet().removeIf(key -> !Flow.isEntity(key));
@@ -77,15 +84,9 @@ public final class Layers {
         Horizon horizon = clocks.minus(length);
         Map<String, byte[]> cold = new HashMap<>();
         entities.forEach((key, entity) -> (flow.isCold(key, entity, horizon) ? cold : state).put(key, entity));
-        Map<String, List<byte[]>> sums = next(parts, (key, whole) -> flow.contributionOf(key, whole.next(), horizon));
-        for (int each = 1; each <= flow.plan().levels(); each++) {
-            int level = each;
-            sums = next(sums, (id, its) -> flow.operate(level, id, flow.whole(id, its)));
-        }
-        sums.forEach((id, its) -> {
-            byte[] sum = flow.whole(id, its.iterator());
+        sums(parts, horizon).forEach((id, sum) -> {
             (flow.isColdSum(id, sum, horizon) ? cold : state).put(id, sum);
-            flow.row(Cell.of(id), Sum.of(sum)).ifPresent(row -> served.put(Cell.of(id), row));
+            served.putAll(flow.served(Cell.of(id), Sum.of(sum)));
         });
         StateSteps.Cold store = key -> {
             if (cold.containsKey(key)) {
@@ -96,7 +97,25 @@ public final class Layers {
         return new StateSteps(flow, horizon, store, store);
     }
 
-    private Map<String, List<byte[]>> next(
+    private Map<String, List<byte[]>> wholes() {
+    Map<String, List<byte[]>> parts = shuffled(log, flow::parts);
+    flow.seeds().forEach(seed -> parts.computeIfAbsent(seed.key(), key -> new ArrayList<>()).add(seed.value()));
+    parts.replaceAll((key, its) -> List.of(flow.whole(key, its.iterator())));
+    return parts;
+}
+
+private Map<String, byte[]> sums(Map<String, List<byte[]>> wholes, Horizon horizon) {
+    Map<String, List<byte[]>> sums = next(wholes, (key, whole) -> flow.contributionOf(key, whole.next(), horizon));
+    for (int each = 1; each <= flow.plan().levels(); each++) {
+        int level = each;
+        sums = next(sums, (id, its) -> flow.operate(level, id, flow.whole(id, its)));
+    }
+    Map<String, byte[]> whole = new HashMap<>();
+    sums.forEach((id, its) -> whole.put(id, flow.whole(id, its.iterator())));
+    return whole;
+}
+
+private Map<String, List<byte[]>> next(
             Map<String, List<byte[]>> groups, BiFunction<String, Iterator<byte[]>, Revision> step) {
         List<Revision> revisions = new ArrayList<>();
         groups.forEach((key, values) -> revisions.add(step.apply(key, values.iterator())));

@@ -124,7 +124,8 @@ private Counts send(Settings settings, Topics topics, FileFeed files, Summary su
         // Without a registry, encoding a row registers no schema.
         Settings settings = target.settingsWithoutServers();
         Summary feed = new Summary(input.open(settings, sql, this::catalogue, 1000));
-        Counts counts = Input.read(feed, "would be sent", version -> {});
+        Counts counts = Input.read(feed, version -> {});
+Input.say(counts, "would be sent");
         Format.TABLE.print(feed.byShape(settings.kafka()), Terminal.OUT);
         Input.requireUsable(counts, strict);
     }

@@ -102,8 +102,8 @@ final class Input {
                                 .collect(joining(", "))));
     }
 
-    /** Reads them with no server, and says how it went. */
-    static Counts read(Summary feed, String verb, Consumer<Item> out) {
+    /** Reads them with no server. */
+static Counts read(Summary feed, Consumer<Item> out) {
         Counts counts = Counts.NONE;
         try (feed) {
             for (Optional<Feed.Chunk> chunk = feed.next(); chunk.isPresent(); chunk = feed.next()) {
@@ -112,10 +112,12 @@ final class Input {
             }
         }
         feed.sayUnread();
-        Terminal.say(
-                "%d %s, %d skipped, %d rejected".formatted(counts.sent(), verb, counts.skipped(), counts.rejected()));
         return counts;
-    }
+}
+
+static void say(Counts counts, String verb) {
+    Terminal.say("%d %s, %d skipped, %d rejected".formatted(counts.sent(), verb, counts.skipped(), counts.rejected()));
+}
 
     static void requireUsable(Counts counts, boolean strict) {
         if (counts.sent() == 0 && (counts.skipped() == 0 || counts.rejected() > 0)) {

@@ -1,4 +1,5 @@
 package dev.turnout.app;
+import dev.turnout.ingest.Counts;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -46,9 +47,8 @@ final class KeywordsCommand implements Runnable {
         Settings settings = target.offlineSettings();
         KeywordSettings keywords = settings.keywords().get();
         Extractor extractor = Standard.extractor(settings, top == null ? keywords : keywords.withPerEvent(top));
-        Input.requireUsable(
-                Input.read(
-                        new Summary(input.open(settings, new Input.ForSql(), Catalogue::new, 1000)), "read", item -> {
+        Counts counts = Input.read(
+                        new Summary(input.open(settings, new Input.ForSql(), Catalogue::new, 1000)), item -> {
                             if (item instanceof Item.Accepted accepted
                                     && accepted.version() instanceof Parsed.Event event) {
                                 String name = requireNonNullElse(event.details().name(), "");
@@ -63,7 +63,8 @@ final class KeywordsCommand implements Runnable {
                                                 ? line.putPOJO("phrases", extractor.explain(name, event.description()))
                                                 : line);
                             }
-                        }),
-                false);
+                        });
+Input.say(counts, "read");
+Input.requireUsable(counts, false);
     }
 }

@@ -57,6 +57,11 @@ final class MemoryLog implements Host {
     }
 
     @Override
+public List<Envelope> latest(String topic, int count) {
+    return List.of();
+}
+
+@Override
     public Catalogue catalogue() {
         return catalogue;
     }

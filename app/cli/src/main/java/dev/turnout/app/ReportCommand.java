@@ -1,4 +1,7 @@
 package dev.turnout.app;
+import dev.turnout.storage.control.Catalogue;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.sql.ViewTopics;
 
 import dev.turnout.app.assembly.Standard;
 import dev.turnout.core.flow.Flow;
@@ -18,9 +21,9 @@ import dev.turnout.serving.Answer;
 import dev.turnout.serving.Coverage;
 import dev.turnout.serving.Query;
 import dev.turnout.sql.Script;
-import dev.turnout.sql.compile.Relations;
-import dev.turnout.sql.dialect.Fragment;
-import dev.turnout.sql.dialect.ScriptParser;
+import dev.turnout.sql.lower.Relations;
+import dev.turnout.sql.parse.Fragment;
+import dev.turnout.sql.parse.ScriptParser;
 import dev.turnout.storage.kafka.Offsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +34,7 @@ import picocli.CommandLine.Option;
 
 @Command(description = "Compute a view straight from files, with no server.")
 final class ReportCommand implements Runnable {
-    private static final int MOST_REJECTS = 10;
+    
 
     @Mixin
     Target target;
@@ -67,70 +70,51 @@ final class ReportCommand implements Runnable {
         Query query = options.query(view);
         MemoryLog log = new MemoryLog(Standard.plan(settings));
         scripts.forEach(script -> new Script(settings, log).run(ScriptParser.parse(SqlCommand.read(script))));
-        Flow flow = flow(settings, query, log);
+        Optional<ViewShape> java = log.java().publicViews().stream().filter(shape -> shape.name().equalsIgnoreCase(query.view())).findFirst();
+ViewTopics inSql = new ViewTopics(log.catalogue(), settings.schemaRegistry(), java.isPresent() ? List.of() : wanted(log.catalogue()));
+// It computes only what the query reads.
+Flow flow = Standard.flow(settings, List.of(Standard.jars(settings), inSql.plan()), Plan.Selection.only(java.map(shape -> query.isTimed() ? new Trend(shape).shape() : shape).map(ViewShape::name).stream().toList()), People.NOBODY);
         List<ViewShape> shapes = flow.plan().publicViews();
         InMemoryViews views = new InMemoryViews(flow);
         // Asked of no rows first, so that wrong usage shows before a large file is read.
         query.answerFrom(views.rows(), shapes);
         log.drainTo(views::add);
-        if (scripts.isEmpty() || !input.files.isEmpty() || !sql.messages.isEmpty()) {
-            Input.requireUsable(
-                    Input.read(new Summary(input.open(settings, sql, log::catalogue, 1000)), "read", item -> {
-                        if (item instanceof Item.Accepted accepted) {
-                            log.send(List.of(accepted.message(settings.kafka())));
-                        } else if (item instanceof Item.Routed routed) {
-                            log.send(List.of(routed.message()));
-                        }
-                    }),
-                    strict);
-        }
-        Rows rows = views.rows();
-        tellOfRejects(rows.top(OwnViews.REJECTS, Scopes.WORLD, Query.ALL));
+        boolean readsFiles = scripts.isEmpty() || !input.files.isEmpty() || !sql.messages.isEmpty();
+Counts read = readsFiles ? read(settings, log) : Counts.NONE;
+inSql.fill(flow.plan().lineage(), views::rows, log::send);
+Rows rows = views.rows();
+List<ViewRow> rejects = rows.top(OwnViews.REJECTS, Scopes.WORLD, Query.ALL);
+rejects.forEach(ReportCommand::tellOf);
+Counts all = read.plus(new Counts(0, 0, rejects.size(), Offsets.START));
+if (readsFiles || !rejects.isEmpty()) {
+    Input.say(all, "read");
+}
+Input.requireUsable(readsFiles && read.sent() == 0 ? read : new Counts(1, 0, all.rejected(), Offsets.START), strict);
         Answer answer = query.answerFrom(rows, shapes);
         options.format.print(answer, Terminal.OUT);
         Terminal.OUT.flush();
         Optional.ofNullable(answer.coverage()).map(Coverage::sentence).ifPresent(Terminal::say);
     }
 
-    /** It computes only what the query reads. */
-    private static Flow flow(Settings settings, Query query, MemoryLog log) {
-        List<Plan.Part> parts = new ArrayList<>(List.of(Standard.jars(settings)));
-        Optional<ViewShape> java = log.java().publicViews().stream()
-                .filter(shape -> shape.name().equalsIgnoreCase(query.view()))
-                .findFirst();
-        if (java.isEmpty()) {
-            List<String> all = log.catalogue().viewNames();
-            List<String> wanted = Relations.spelling(log.catalogue(), query.view())
-                    .filter(all::contains)
-                    .map(List::of)
-                    .orElse(all);
-            Relations relations = new Relations(log.catalogue(), settings.schemaRegistry());
-            wanted.forEach(name -> relations.open(Fragment.of(name)));
-            parts.add(relations.serving(wanted));
-        }
-        return Standard.flow(
-                settings,
-                parts,
-                Plan.Selection.only(
-                        java
-                                .map(shape -> query.isTimed() ? new Trend(shape).shape() : shape)
-                                .map(ViewShape::name)
-                                .stream()
-                                .toList()),
-                People.NOBODY);
-    }
+    /** All of a script's views if none has the name, so that the error can list them. */
+private List<String> wanted(Catalogue catalogue) {
+    return Relations.spelling(catalogue, view).filter(catalogue.viewNames()::contains).map(List::of).orElse(catalogue.viewNames());
+}
 
-    /** Those that a declaration or a view's code refused, after the files were read. */
-    private void tellOfRejects(List<ViewRow> rejects) {
-        rejects.stream()
-                .limit(MOST_REJECTS)
-                .map(ViewRow::columns)
-                .forEach(reject ->
-                        Terminal.say("rejected " + reject.path("origin").asText() + ": "
-                                + reject.path("reason").asText() + (reject.path("position").asText().isEmpty() || reject.path("position").equals(reject.path("origin")) ? "" : " (at " + reject.path("position").asText() + ")")));
-        if (!rejects.isEmpty()) {
-            Terminal.say(rejects.size() + " of those read were rejected on the way to the view");
-            Input.requireUsable(new Counts(1, 0, rejects.size(), Offsets.START), strict);
+private Counts read(Settings settings, MemoryLog log) {
+    return Input.read(new Summary(input.open(settings, sql, log::catalogue, 1000)), item -> {
+        if (item instanceof Item.Accepted accepted) {
+            log.send(List.of(accepted.message(settings.kafka())));
+        } else if (item instanceof Item.Routed routed) {
+            log.send(List.of(routed.message()));
         }
-    }
+    });
+}
+
+/** Of one that a declaration or a view refused, after the files were read. */
+private static void tellOf(ViewRow row) {
+    ObjectNode reject = row.columns();
+    boolean placed = reject.path("position").asText().isEmpty() || reject.path("position").equals(reject.path("origin"));
+    Terminal.say("rejected " + reject.path("origin").asText() + ": " + reject.path("reason").asText() + (placed ? "" : " (at " + reject.path("position").asText() + ")"));
+}
 }

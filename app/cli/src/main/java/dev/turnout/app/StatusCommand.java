@@ -71,7 +71,6 @@ final class StatusCommand implements Runnable {
                 "lag",
                 "freshness_seconds",
                 "rejects",
-                "late",
                 "simulated",
                 "kafka",
                 "cassandra",

@@ -11,7 +11,7 @@ import dev.turnout.core.settings.SettingsLoader;
 import dev.turnout.ingest.Claim;
 import dev.turnout.ingest.Item;
 import dev.turnout.sql.Script;
-import dev.turnout.sql.dialect.ScriptParser;
+import dev.turnout.sql.parse.ScriptParser;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

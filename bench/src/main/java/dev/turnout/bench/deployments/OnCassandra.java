@@ -1,5 +1,5 @@
 package dev.turnout.bench.deployments;
-import dev.turnout.sql.dialect.ScriptParser;
+import dev.turnout.sql.parse.ScriptParser;
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;

@@ -1,7 +1,7 @@
 package dev.turnout.bench.faults;
 
 import dev.turnout.bench.Deployment;
-import dev.turnout.sql.dialect.ScriptParser;
+import dev.turnout.sql.parse.ScriptParser;
 import java.util.List;
 
 /** A steady feed into a running pipeline, a reader that checks every value, and the recount. */

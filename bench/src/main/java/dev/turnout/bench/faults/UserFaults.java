@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import dev.turnout.serving.Query;
 import dev.turnout.core.view.Scopes;
-import dev.turnout.sql.dialect.ScriptParser;
+import dev.turnout.sql.parse.ScriptParser;
 import dev.turnout.bench.Sender;
 import java.util.stream.Stream;
 import dev.turnout.core.TurnoutException;

@@ -10,7 +10,7 @@ import dev.turnout.bench.Replay;
 import dev.turnout.bench.Sender;
 import dev.turnout.core.view.Scopes;
 import dev.turnout.serving.Query;
-import dev.turnout.sql.dialect.ScriptParser;
+import dev.turnout.sql.parse.ScriptParser;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

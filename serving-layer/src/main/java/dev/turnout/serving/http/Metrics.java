@@ -24,7 +24,6 @@ final class Metrics {
         metrics.gauge("lag_records", "Records in Kafka that the views do not show yet.", status.path("lag"));
         metrics.gauge("freshness_seconds", "Age of the oldest of them.", status.path("freshness_seconds"));
         metrics.gauge("rejects", "Records that could not be read.", status.path("rejects"));
-        metrics.gauge("late_records", "Always 0: a record of any age shows at once.", status.path("late"));
         metrics.gauge("state_bytes", "Streaming state, in memory and on disk.", status.at("/layers/speed/state_bytes"));
         metrics.gauge(
                 "micro_batch_duration_seconds",

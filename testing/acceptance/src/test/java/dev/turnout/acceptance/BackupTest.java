@@ -11,7 +11,7 @@ import dev.turnout.bench.Sender;
 import dev.turnout.core.Digest;
 import dev.turnout.engine.Sparks;
 import dev.turnout.serving.Answer;
-import dev.turnout.sql.dialect.ScriptParser;
+import dev.turnout.sql.parse.ScriptParser;
 import dev.turnout.storage.control.Erasure;
 import dev.turnout.storage.handover.Layer;
 import dev.turnout.storage.kafka.KafkaClients;

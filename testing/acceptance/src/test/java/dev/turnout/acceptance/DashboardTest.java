@@ -9,7 +9,7 @@ import dev.turnout.bench.Deployment;
 import dev.turnout.bench.Sender;
 import dev.turnout.core.Json;
 import dev.turnout.serving.http.Api;
-import dev.turnout.sql.dialect.ScriptParser;
+import dev.turnout.sql.parse.ScriptParser;
 import dev.turnout.storage.handover.Layer;
 import java.io.IOException;
 import java.net.URI;

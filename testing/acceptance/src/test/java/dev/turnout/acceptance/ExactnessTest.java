@@ -9,7 +9,7 @@ import dev.turnout.bench.Sender;
 import dev.turnout.core.Waiting;
 import dev.turnout.serving.Query;
 import dev.turnout.simulator.Simulator;
-import dev.turnout.sql.dialect.ScriptParser;
+import dev.turnout.sql.parse.ScriptParser;
 import dev.turnout.storage.cassandra.RankTable;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.handover.Phase;
@@ -85,7 +85,6 @@ class ExactnessTest {
 
         assertThat(served).isSorted().endsWith(1201L);
         assertThat(pipeline.value("hashtags", "once", "count")).isEqualTo(1);
-        assertThat(deployment.status().path("late").asText()).isEqualTo("0");
         assertThat(deployment.status().path("generation").asLong()).isEqualTo(batch.join());
         assertThat(deployment.directory().resolve("checkpoints/generation-" + batch.join() + "/cold-entities"))
                 .isNotEmptyDirectory();

@@ -3,7 +3,7 @@ package dev.turnout.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.core.Json;
-import dev.turnout.sql.dialect.ScriptParser;
+import dev.turnout.sql.parse.ScriptParser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;

@@ -28,7 +28,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import dev.turnout.serving.Query;
 import java.util.Random;
 import dev.turnout.storage.cassandra.RankTable;
-import dev.turnout.sql.dialect.ScriptParser;
+import dev.turnout.sql.parse.ScriptParser;
 import dev.turnout.bench.Sender;
 import java.util.Set;
 import dev.turnout.engine.Sparks;
@@ -123,7 +123,7 @@ class SafetyTest {
     void aOneOffSelectReadsNoFile() {
         String records = deployment.directory().resolve("master/records").toString();
         for (String query : List.of("SELECT * FROM table_changes_by_path('%s', 0)", "SELECT (SELECT COUNT(*) FROM table_changes('delta.`%s`', 0))", "SELECT java_method('java.lang.System', 'getProperty', '%s')")) {
-            assertThatThrownBy(() -> sql(query.formatted(records))).hasMessageMatching("(?is).*(could not|cannot) resolve.*");
+            assertThatThrownBy(() -> sql(query.formatted(records))).hasMessageMatching("(?is).*(could not resolve|cannot resolve|not allowed|no file).*");
         }
         assertThat(sql("SELECT SUM(x) AS s FROM range(3) LATERAL VIEW explode(array(id, 1)) AS x").get(0).rows().get(0).json()).isEqualTo("{\"s\":6}");
     }

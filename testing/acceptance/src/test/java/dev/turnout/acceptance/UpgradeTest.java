@@ -16,7 +16,7 @@ import dev.turnout.keywords.BuiltInKeywords;
 import dev.turnout.recount.Tables;
 import dev.turnout.serving.Query;
 import dev.turnout.simulator.Simulator;
-import dev.turnout.sql.dialect.ScriptParser;
+import dev.turnout.sql.parse.ScriptParser;
 import dev.turnout.storage.cassandra.RankTable;
 import java.io.IOException;
 import java.nio.file.Path;

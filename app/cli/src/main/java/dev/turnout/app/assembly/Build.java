@@ -5,7 +5,7 @@ import dev.turnout.builtin.BuiltIn;
 import dev.turnout.core.Digest;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.keywords.BuiltInKeywords;
-import dev.turnout.sql.compile.Relations;
+import dev.turnout.sql.lower.Relations;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

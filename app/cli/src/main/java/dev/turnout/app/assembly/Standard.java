@@ -23,7 +23,7 @@ import dev.turnout.engine.Sparks;
 import dev.turnout.keywords.BuiltInKeywords;
 import dev.turnout.keywords.Extractor;
 import dev.turnout.keywords.ModelKeywords;
-import dev.turnout.sql.compile.Relations;
+import dev.turnout.sql.lower.Relations;
 import dev.turnout.storage.control.Catalogue;
 import java.util.ArrayList;
 import java.util.List;

@@ -10,8 +10,8 @@ import dev.turnout.serving.Causes;
 import dev.turnout.serving.ServingLayer;
 import dev.turnout.sql.OneOff;
 import dev.turnout.sql.Script;
-import dev.turnout.sql.dialect.ScriptParser;
-import dev.turnout.sql.dialect.SqlStatement;
+import dev.turnout.sql.parse.ScriptParser;
+import dev.turnout.sql.parse.SqlStatement;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.kafka.Topics;
 import java.io.EOFException;
@@ -62,13 +62,13 @@ public final class ConsoleMain {
             if (statements.size() != 1 || !(statements.get(0) instanceof SqlStatement.OneOff select)) {
                 throw new TurnoutException("only one SELECT can be run here; turnout sql runs the other statements");
             }
-            OneOff.Result result = host.select(new Script(settings, host).oneOff(select.text()), MOST_ROWS + 1);
+            OneOff.Result result = host.select(new Script(settings, host).oneOff(select.query()), MOST_ROWS + 1);
             String rows = Json.plainly(result.rows().stream().limit(MOST_ROWS).toList());
             if (rows.length() > MOST_CHARACTERS) {
                 throw new TurnoutException("the result is larger than the limit of 4 MiB");
             }
             return "{\"columns\":" + Json.write(result.columns()) + ",\"complete\":"
-                    + (result.rows().size() <= MOST_ROWS) + ",\"rows\":" + rows + "}";
+                    + (result.rows().size() <= MOST_ROWS) + ",\"failures\":" + Json.write(result.failures().stream().limit(10).toList()) + ",\"rows\":" + rows + "}";
         } catch (RuntimeException e) {
             return Json.write(Map.of("error", Causes.of(e)));
         }

@@ -1,4 +1,9 @@
 package dev.turnout.app.run;
+import dev.turnout.sql.AbsentColumns;
+import java.util.ArrayList;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import java.util.HashMap;
+import org.apache.kafka.common.TopicPartition;
 import dev.turnout.storage.kafka.Headers;
 import dev.turnout.storage.control.Ownership;
 import dev.turnout.core.view.RowEncoder;
@@ -28,7 +33,7 @@ import dev.turnout.serving.StatusReader;
 import dev.turnout.sql.Host;
 import dev.turnout.sql.OneOff;
 import dev.turnout.sql.Script;
-import dev.turnout.sql.dialect.SqlStatement;
+import dev.turnout.sql.parse.SqlStatement;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.cassandra.Schema;
 import dev.turnout.storage.control.BatchRequests;
@@ -53,7 +58,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs scripts against a pipeline. A change to the catalogue takes effect through a batch run, which it asks for. */
 public final class SqlHost implements Host {
-    private final Settings settings;
+    private static final int MOST_SAMPLED_BYTES = 16 << 20;
+
+private final Settings settings;
     private final ServingLayer serving;
     private final Cassandra cassandra;
     private final Topics topics;
@@ -100,6 +107,7 @@ public final class SqlHost implements Host {
                     .path("warnings")
                     .forEach(warning -> say("warning: " + warning.asText()));
 serving.notices().forEach(notice -> say("warning: " + notice));
+AbsentColumns.of(settings, this).forEach(this::say);
         }
     }
 
@@ -199,18 +207,30 @@ return record; }
         KafkaClients.readAll(
                 settings.kafka(),
                 topic,
-                record -> out.accept(new Envelope(
-                        Envelope.DECLARED,
-                        topic,
-                        0,
-                        record.partition(),
-                        record.offset(),
-                        record.timestamp(),
-                        record.key(),
-                        record.value())));
+                record -> out.accept(envelope(record)));
     }
 
     @Override
+public List<Envelope> latest(String topic, int count) {
+    List<Envelope> messages = new ArrayList<>();
+    if (hasTopic(topic)) {
+        Map<TopicPartition, Long> from = new HashMap<>(topics.ends(List.of(topic)).byPartition());
+        from.replaceAll((partition, end) -> Math.max(0, end - count));
+        long[] bytes = {0};
+        KafkaClients.readWhile(settings.kafka(), topic, Offsets.of(from), true, record -> {
+            messages.add(envelope(record));
+            bytes[0] += record.serializedValueSize();
+            return bytes[0] < MOST_SAMPLED_BYTES;
+        });
+    }
+    return messages;
+}
+
+private static Envelope envelope(ConsumerRecord<byte[], byte[]> record) {
+    return new Envelope(Envelope.DECLARED, record.topic(), 0, record.partition(), record.offset(), record.timestamp(), record.key(), record.value());
+}
+
+@Override
     public void say(String message) {
         messages.accept(message);
     }
@@ -234,6 +254,7 @@ served.stale(name).ifPresent(notice -> say("warning: " + notice));
     public void select(OneOff query) {
         OneOff.Result result = select(query, Integer.MAX_VALUE);
         print(result.columns(), result.rows());
+result.failures().stream().limit(10).forEach(failure -> say("warning: " + failure));
     }
 
     OneOff.Result select(OneOff query, int mostRows) {

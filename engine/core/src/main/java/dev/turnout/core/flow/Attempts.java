@@ -46,6 +46,9 @@ final class Attempts implements Tallies {
         @Nullable
         String failure;
 
+/** Why a value of its rows is NULL. The rows stand, and the message is listed. */
+@Nullable String flaw;
+
         Rejected.@Nullable Blame blame;
 
         Attempt(@Nullable Attempt outer, String view, boolean limited) {
@@ -119,6 +122,7 @@ final class Attempts implements Tallies {
         Budget budget = Budget.current();
         long outerSteps = budget.left();
         budget.set(attempt.steps);
+String outerFlaw = budget.exchange(attempt.flaw);
         current = attempt;
         try {
             if (limited) {
@@ -131,6 +135,7 @@ final class Attempts implements Tallies {
         } finally {
             attempt.steps = budget.left();
             budget.set(outerSteps);
+attempt.flaw = budget.exchange(outerFlaw);
             current = outer;
         }
     }
@@ -155,9 +160,10 @@ final class Attempts implements Tallies {
             }
         }
         for (Attempt attempt : attempts) {
-            if (attempt.failure != null && (attempt.outer == null || attempt.outer.stands())) {
+            String reason = attempt.failure != null ? attempt.failure : attempt.flaw;
+if (reason != null && (attempt.outer == null || attempt.outer.stands())) {
                 OwnViews.list(
-                        requireNonNull(attempt.blame).of(new Reject(Lineage.view(attempt.view), attempt.failure)),
+                        requireNonNull(attempt.blame).of(new Reject(Lineage.view(attempt.view), reason)),
                         (cell, tally, once) -> sink.add(cell, tally, once * times));
             }
         }

@@ -1,4 +1,8 @@
 package dev.turnout.core.flow;
+import java.util.HashMap;
+import dev.turnout.core.plan.OwnViews;
+import dev.turnout.core.record.Rejected;
+import dev.turnout.core.view.Scopes;
 
 import static java.util.Objects.requireNonNull;
 
@@ -114,7 +118,23 @@ public final class Flow implements Serializable {
         }
     }
 
-    boolean isAside(String stored) {
+    /** What a cell's whole sum is served as: its row, and if that has a reject, the rows that list it. */
+public Map<Cell, ViewRow> served(Cell cell, Sum sum) {
+  Map<Cell, ViewRow> rejects = rejects(cell, sum);
+  ViewRow row = row(cell, sum).orElse(null);
+  if (row == null || rejects.isEmpty()) { return row == null ? rejects : Map.of(cell, row); }
+  Map<Cell, ViewRow> all = new HashMap<>(rejects);
+  all.put(cell, row);
+  return all;
+}
+
+Map<Cell, ViewRow> rejects(Cell cell, Sum sum) {
+  RowMaker view = plan().view(cell.view());
+  Rejected rejected = view == null || isAside(cell.view()) ? null : view.reject(cell.key(), sum.tally()).orElse(null);
+  return rejected == null ? Map.of() : OwnViews.rowsOfGroup(rejected).entrySet().stream().collect(Collectors.toMap(row -> new Cell(row.getKey(), Scopes.WORLD, row.getValue().key()), Map.Entry::getValue));
+}
+
+boolean isAside(String stored) {
         return !aside.isEmpty() && aside.stream().anyMatch(outage -> outage.holds(stored));
     }
 

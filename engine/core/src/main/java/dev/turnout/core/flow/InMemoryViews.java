@@ -69,7 +69,9 @@ public final class InMemoryViews {
                 }
             }
         }
-        return new Rows() {
+        Map<Cell, ViewRow> groupRejects = new HashMap<>();
+sums.forEach((cell, sum) -> groupRejects.putAll(flow.rejects(cell, sum)));
+return new Rows() {
             @Override
             public Optional<ViewRow> get(String view, String scope, String key) {
                 Cell cell = new Cell(view, scope, key);
@@ -83,6 +85,7 @@ public final class InMemoryViews {
                         flow.row(cell, sum).ifPresent(out);
                     }
                 });
+groupRejects.forEach((cell, row) -> { if (cell.view().equals(view)) { out.accept(row); } });
             }
         };
     }

@@ -1,4 +1,5 @@
 package dev.turnout.core.flow;
+import dev.turnout.core.plan.OwnViews;
 
 import com.esotericsoftware.kryo.io.Input;
 import dev.turnout.core.Wire;
@@ -27,7 +28,8 @@ public record ScopeSteps(Flow flow, Horizon horizon, int topDepth) implements Se
      * @param added how many of them may be new to the scope
      */
     public List<Keyed> candidates(Cell scope, List<RowChange> changes, int added) {
-        Trend trend = flow.plan().trend(scope.view());
+if (scope.view().equals(OwnViews.REJECTS.name())) { return GroupTotals.differences(changes); }
+Trend trend = flow.plan().trend(scope.view());
         if (trend == null) {
             int depth = depthOf(scope);
             return depth == 0
@@ -75,6 +77,7 @@ public record ScopeSteps(Flow flow, Horizon horizon, int topDepth) implements Se
         if (!candidates.hasNext()) {
             return Optional.empty();
         }
+if (scope.view().equals(OwnViews.GROUP_TOTALS)) { return Optional.of(GroupTotals.add(candidates, state)); }
         Trend trend = flow.plan().trend(scope.view());
         return trend == null
                 ? top(depthOf(scope), candidates, state, microBatch, scan)

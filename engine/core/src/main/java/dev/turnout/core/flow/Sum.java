@@ -8,12 +8,21 @@ import java.util.List;
 
 /** A row's tally, and whether it comes from one cold entity alone. */
 public final class Sum {
-    private final Tally tally = new Tally();
-    private boolean cold;
+    private final Tally tally;
+private boolean cold;
+
+public Sum() {
+    this(new Tally(), false);
+}
+
+private Sum(Tally tally, boolean cold) {
+    this.tally = tally;
+    this.cold = cold;
+}
 
     public static Sum merge(Iterator<byte[]> parts) {
-        Sum sum = new Sum();
-        parts.forEachRemaining(part -> {
+        Sum sum = parts.hasNext() ? of(parts.next()) : new Sum();
+parts.forEachRemaining(part -> {
             Input in = new Input(part);
             sum.add(Tally.read(in), 1, in.readBoolean());
         });
@@ -21,7 +30,8 @@ public final class Sum {
     }
 
     public static Sum of(byte[] bytes) {
-        return merge(List.of(bytes).iterator());
+        Input in = new Input(bytes);
+return new Sum(Tally.read(in), in.readBoolean());
     }
 
     public void add(Tally other, long times, boolean ofColdEntity) {

@@ -1,4 +1,6 @@
 package dev.turnout.core.isolation;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
 /**
  * The steps that one view may still take on one message. Work is counted and not timed, so that the batch layer and the
@@ -10,6 +12,15 @@ public final class Budget {
     private static final ThreadLocal<Budget> CURRENT = ThreadLocal.withInitial(Budget::new);
 
     private long left = Long.MAX_VALUE;
+private @Nullable String failure;
+
+/**
+ * How some work ended.
+ *
+ * @param value null if it gave none, or passed a limit
+ * @param failure the first thing that went wrong in it
+ */
+public record Trial<T>(@Nullable T value, @Nullable String failure) {}
 
     /** A message takes a view past a limit. It becomes a reject of that view, with this message as its reason. */
     public static final class ExceededException extends RuntimeException {
@@ -42,4 +53,31 @@ public final class Budget {
     public void set(long steps) {
         left = steps;
     }
+
+
+/** Records why a value is NULL where it should not be. The message is then listed too. The first cause is kept. */
+public void fail(String cause) { failure = failure == null ? cause : failure; }
+
+/** Replaces the recorded cause, and gives the one before. */
+public @Nullable String exchange(@Nullable String cause) {
+  String before = failure;
+  failure = cause;
+  return before;
+}
+
+/** Runs work on a budget of its own, whatever this thread was doing. */
+public static <T> Trial<T> trial(Supplier<@Nullable T> work) {
+  Budget budget = current();
+  long outerSteps = budget.left;
+  String outerFailure = budget.exchange(null);
+  budget.left = STEPS;
+  try {
+    return new Trial<>(work.get(), budget.failure);
+  } catch (ExceededException e) {
+    return new Trial<>(null, e.getMessage());
+  } finally {
+    budget.left = outerSteps;
+    budget.failure = outerFailure;
+  }
+}
 }

@@ -16,7 +16,8 @@ public interface Operator {
     /** From 1, and above that of every operator that feeds it, so that it sees a micro-batch's changes all at once. */
     int level();
 
-    void apply(String key, Tally before, Tally change, Tallies out);
+    /** It may pass {@code change} on, but not {@code before}, which is added to afterwards. It changes neither. */
+void apply(String key, Tally before, Tally change, Tallies out);
 
     /** Takes out of a tally what no later result can depend on, before it goes into streaming state. */
     default void prune(Tally tally) {}

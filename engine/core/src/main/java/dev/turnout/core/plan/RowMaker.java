@@ -1,4 +1,5 @@
 package dev.turnout.core.plan;
+import dev.turnout.core.record.Rejected;
 
 import dev.turnout.core.view.Tally;
 import dev.turnout.core.view.ViewRow;
@@ -12,7 +13,10 @@ public interface RowMaker {
     /** Empty if the row is not shown. */
     Optional<ViewRow> row(String key, Tally tally);
 
-    /** Whether each row comes from one entity alone, so that the two go cold together. */
+    /** The reject for a tally that cannot be made into a row, or only into one with a NULL that should not be there. */
+default Optional<Rejected> reject(String key, Tally tally) { return Optional.empty(); }
+
+/** Whether each row comes from one entity alone, so that the two go cold together. */
     default boolean hasRowPerEntity() {
         return false;
     }

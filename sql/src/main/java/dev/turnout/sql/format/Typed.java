@@ -1,0 +1,354 @@
+package dev.turnout.sql.format;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.concurrent.TimeUnit;
+import org.apache.spark.sql.types.TimestampType;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.BinaryNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.DecimalNode;
+import com.fasterxml.jackson.databind.node.DoubleNode;
+import com.fasterxml.jackson.databind.node.LongNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.turnout.api.UnreadableException;
+import dev.turnout.core.Json;
+import dev.turnout.core.record.JsonTree;
+import dev.turnout.core.view.ViewShape;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Base64;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.catalyst.util.MapData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.IntegerType;
+import org.apache.spark.sql.types.LongType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** Spark's internal values, to and from JSON and text. */
+public final class Typed {
+    /** The text of a null. */
+    public static final String NULL = "\1";
+
+    /** The first moments of the years 0 and 10000. A number beyond them is in some other unit. */
+private static final long EARLIEST_MICROS = -62_167_219_200_000_000L;
+
+private static final long LATEST_MICROS = 253_402_300_800_000_000L;
+private static final Pattern DOUBLE = Pattern.compile("\\s*[-+]?(NaN|Infinity|(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?)\\s*");
+
+    private Typed() {}
+
+    /** A number that its schema says is a time, in microseconds or finer. A column of numbers still gets it as it is. */
+static final class Micros extends LongNode {
+    private static final long serialVersionUID = 1;
+
+    private final int perMicrosecond;
+
+    Micros(long value, int perMicrosecond) {
+        super(value);
+        this.perMicrosecond = perMicrosecond;
+    }
+
+    long micros() {
+        return Math.floorDiv(longValue(), perMicrosecond);
+    }
+}
+
+    /** Empty for a type that cannot be a column. */
+    public static Optional<String> cqlType(DataType type) {
+        if (isNested(type)) {
+            Stream<DataType> inner = type instanceof ArrayType list
+                    ? Stream.of(list.elementType())
+                    : type instanceof MapType map
+                            ? Stream.of(map.keyType(), map.valueType())
+                            : Stream.of(((StructType) type).fields()).map(StructField::dataType);
+            return Optional.of(ViewShape.NESTED)
+                    .filter(nested -> inner.allMatch(each -> cqlType(each).isPresent()));
+        }
+        return Optional.ofNullable(
+                switch (kind(type)) {
+                    case "byte", "short", "integer" -> "int";
+                    case "long" -> "bigint";
+                    case "boolean", "decimal" -> kind(type);
+                    case "float", "double" -> "double";
+                    case "string", "date", "timestamp", "binary", "void" -> "text";
+                    default -> null;
+                });
+    }
+
+    public static boolean isNested(DataType type) {
+        return type instanceof ArrayType || type instanceof MapType || type instanceof StructType;
+    }
+
+    static String kind(DataType type) {
+        return type instanceof DecimalType
+                ? "decimal"
+                : type instanceof LongType
+                        ? "long"
+                        : type instanceof StringType
+                                ? "string"
+                                : type instanceof IntegerType
+                                        ? "integer"
+                                        : type instanceof DoubleType ? "double" : type.typeName();
+    }
+
+    /** Equal values give equal text, and none holds the separator of keys. */
+    public static String toText(@Nullable Object value, DataType type) {
+        if ((value instanceof Long && type instanceof LongType) || (value instanceof Integer && type instanceof IntegerType)) {
+    return value.toString();
+}
+if (value instanceof UTF8String) {
+    return escaped(value.toString());
+}
+        if (value == null || value instanceof Double || value instanceof Float) {
+            return value instanceof Double number
+                    ? Double.toString(number + 0.0)
+                    : value instanceof Float number ? Float.toString(number + 0.0f) : NULL;
+        }
+        JsonNode json = toJson(value, type);
+        return escaped(json.isContainerNode() ? Json.plainly(json) : Json.text(json));
+}
+
+private static String escaped(String text) {
+    return text.replace("\2", "\2c").replace("\1", "\2b").replace("\0", "\2a");
+    }
+
+    public static @Nullable Object fromText(String text, DataType type) {
+        if (text.equals(NULL)) {
+            return null;
+        }
+        if (type instanceof LongType) {
+            return Long.valueOf(text);
+        }
+        if (type instanceof IntegerType) {
+            return Integer.valueOf(text);
+        }
+        String plain = text.indexOf(2) < 0 ? text : text.replace("\2a", "\0").replace("\2b", "\1").replace("\2c", "\2");
+if (type instanceof StringType) {
+    return UTF8String.fromString(plain);
+}
+        return fromJson(new JsonTree(isNested(type) ? Json.exact(plain) : TextNode.valueOf(plain), ""), type);
+    }
+
+    /** Null if it does not fit, as in Spark. */
+    public static @Nullable Decimal decimal(BigDecimal value, DecimalType type) {
+        BigDecimal scaled = value.setScale(type.scale(), RoundingMode.HALF_UP);
+        return scaled.precision() > type.precision() ? null : Decimal.apply(scaled, type.precision(), type.scale());
+    }
+
+    /** With dates and times in ISO 8601. */
+    public static JsonNode toJson(@Nullable Object value, DataType type) {
+        return toJson(value, type, false);
+    }
+
+    /** With {@code epochs}, a date is its epoch day and a time its epoch milliseconds, as on ksqlDB's topics */
+    public static JsonNode toJson(@Nullable Object value, DataType type, boolean epochs) {
+        if (value instanceof Decimal decimal) {
+            BigDecimal number = decimal.toJavaBigDecimal();
+            return DecimalNode.valueOf(
+                    type instanceof DecimalType wanted
+                            ? number.setScale(wanted.scale(), RoundingMode.HALF_UP)
+                            : number);
+        }
+        if (value instanceof Integer days && type instanceof DateType && !epochs) {
+            return TextNode.valueOf(LocalDate.ofEpochDay(days).toString());
+        }
+        if (value instanceof Long micros && kind(type).startsWith("timestamp")) {
+            return epochs
+                    ? LongNode.valueOf(Math.floorDiv(micros, 1000))
+                    : TextNode.valueOf(DateTimeUtils.microsToInstant(micros).toString());
+        }
+        if (value instanceof Number number) {
+            return value instanceof Double || value instanceof Float
+                    ? DoubleNode.valueOf(Double.parseDouble(number.toString()))
+                    : LongNode.valueOf(number.longValue());
+        }
+        if (value != null && isNested(type)) {
+            return nestedToJson(value, type, epochs);
+        }
+        return value == null
+                ? NullNode.getInstance()
+                : value instanceof Boolean truth
+                        ? BooleanNode.valueOf(truth)
+                        : TextNode.valueOf(
+                                value instanceof byte[] bytes
+                                        ? BinaryNode.valueOf(bytes).asText()
+                                        : value.toString());
+    }
+
+    private static JsonNode nestedToJson(Object value, DataType type, boolean epochs) {
+        if (type instanceof ArrayType list) {
+            ArrayNode items = Json.MAPPER.createArrayNode();
+            Stream.of(((ArrayData) value).toObjectArray(list.elementType()))
+                    .forEach(item -> items.add(toJson(item, list.elementType(), epochs)));
+            return items;
+        }
+        ObjectNode object = Json.MAPPER.createObjectNode();
+        if (type instanceof MapType map) {
+            Object[] keys = ((MapData) value).keyArray().toObjectArray(map.keyType());
+            Object[] values = ((MapData) value).valueArray().toObjectArray(map.valueType());
+            for (int i = 0; i < keys.length; i++) {
+                JsonNode key = toJson(keys[i], map.keyType());
+                object.set(
+                        key.isContainerNode() ? Json.plainly(key) : Json.text(key),
+                        toJson(values[i], map.valueType(), epochs));
+            }
+            return object;
+        }
+        StructField[] fields = ((StructType) type).fields();
+        for (int i = 0; i < fields.length; i++) {
+            InternalRow row = (InternalRow) value;
+            object.set(
+                    fields[i].name(),
+                    toJson(row.isNullAt(i) ? null : row.get(i, fields[i].dataType()), fields[i].dataType(), epochs));
+        }
+        return object;
+    }
+
+    /**
+     * Field names match in any letter case, a missing field is null, and a number may come quoted. No number is rounded
+     * to fit a whole or a decimal type.
+     *
+     * @throws UnreadableException naming the field that has another type
+     */
+    public static @Nullable Object fromJson(JsonTree json, DataType type) {
+return fromJson(json, type, TimeUnit.MILLISECONDS);
+}
+
+/** The same, with what a number counts where it stands for a time, unless its own schema says. */
+public static @Nullable Object fromJson(JsonTree json, DataType type, TimeUnit unit) {
+        if (!json.isPresent()) {
+            return null;
+        }
+        JsonNode node = json.node();
+        if (isNested(type)) {
+            return nestedFromJson(json, type, unit); }
+if (type instanceof TimestampType && isNumber(node)) {
+    return epoch(json, unit);
+}
+        try {
+            return switch (kind(type)) {
+                case "string" -> whole(node.isContainerNode() ? Json.plainly(node) : Json.text(node));
+                case "byte" -> json.decimal().byteValueExact();
+                case "short" -> json.decimal().shortValueExact();
+                case "integer" ->
+                    node.isInt() ? node.intValue() : json.decimal().intValueExact();
+                case "long" -> node.isIntegralNumber() && node.canConvertToLong() ? node.longValue() : json.whole();
+                case "float" -> (float) real(node, Float.MAX_VALUE);
+case "double" -> real(node, Double.MAX_VALUE);
+                case "boolean" -> json.flag();
+                case "decimal" ->
+                    Optional.ofNullable(decimal(
+                                    json.decimal().setScale(((DecimalType) type).scale(), RoundingMode.UNNECESSARY),
+                                    (DecimalType) type))
+                            .orElseThrow(ArithmeticException::new);
+                case "date" ->
+                    Math.toIntExact(
+                            isNumber(node) && !(node instanceof Micros)
+                                    ? json.whole()
+                                    : node.asText().matches("[-+]\\d{4,}-\\d\\d-\\d\\d")
+                                            ? LocalDate.parse(node.asText()).toEpochDay()
+                                            : Math.floorDiv(node instanceof Micros time ? time.micros() : micros(json), 86_400_000_000L));
+                case "timestamp" -> micros(json);
+                case "binary" -> Base64.getDecoder().decode(json.text());
+                default -> null;
+            };
+        } catch (IllegalArgumentException | ArithmeticException | UnreadableException | DateTimeException e) {
+            throw json.mismatch(type instanceof StringType ? "text of whole characters" : type.simpleString());
+        }
+    }
+
+    private static boolean isNumber(JsonNode node) {
+        return node.isNumber() || node.asText().matches("-?\\d+");
+    }
+
+    /** UTF-8 has no bytes for half of a surrogate pair, and two texts that differ in one would become equal. */
+private static UTF8String whole(String text) {
+    for (int at = 0; at < text.length(); at += Character.charCount(text.codePointAt(at))) {
+    if (Character.isSurrogate(text.charAt(at)) && Character.isBmpCodePoint(text.codePointAt(at))) {
+        throw new IllegalArgumentException();
+    }
+}
+return UTF8String.fromString(text);
+}
+
+/** Java would also read {@code 12d} as 12, and {@code 1e999} as infinity. */
+private static double real(JsonNode node, double largest) {
+    String text = node.asText();
+    double number = Double.parseDouble(text);
+    if ((!node.isNumber() && !DOUBLE.matcher(text).matches()) || (Math.abs(number) > largest && !text.contains("Infinity"))) {
+        throw new IllegalArgumentException();
+    }
+    return number;
+}
+
+private static long epoch(JsonTree json, TimeUnit unit) {
+    BigDecimal number = json.decimal();
+    BigDecimal micros = json.node() instanceof Micros time ? BigDecimal.valueOf(time.micros()) : number.multiply(BigDecimal.valueOf(unit.toNanos(1))).movePointLeft(3).setScale(0, RoundingMode.FLOOR);
+    if (micros.compareTo(BigDecimal.valueOf(EARLIEST_MICROS)) < 0 || micros.compareTo(BigDecimal.valueOf(LATEST_MICROS)) >= 0) {
+        throw json.mismatch("a time before the year 10000 in epoch " + unit.name().toLowerCase(Locale.ROOT) + " (TIMESTAMP_UNIT declares another unit)");
+    }
+    return micros.longValue();
+}
+
+private static long micros(JsonTree json) {
+        return json.text().matches("[-+]?\\d{4,}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d{1,9})?Z")
+                ? DateTimeUtils.instantToMicros(Instant.parse(json.text()))
+                : json.time() * 1000;
+    }
+
+    private static Object nestedFromJson(JsonTree json, DataType type, TimeUnit unit) {
+        if (type instanceof ArrayType list) {
+            return new GenericArrayData(json.items().stream()
+                    .map(item -> fromJson((JsonTree) item, list.elementType(), unit))
+                    .toArray());
+        }
+        if (!json.node().isObject()) {
+            throw json.mismatch("an object");
+        }
+        if (type instanceof MapType map) {
+            Set<Map.Entry<String, JsonNode>> entries = json.node().properties();
+            return new ArrayBasedMapData(
+                    new GenericArrayData(entries.stream()
+                            .map(entry -> fromJson(
+                                    new JsonTree(
+                                            isNested(map.keyType())
+                                                    ? Json.exact(entry.getKey())
+                                                    : TextNode.valueOf(entry.getKey()),
+                                            json.path()),
+                                    map.keyType()))
+                            .toArray()),
+                    new GenericArrayData(entries.stream()
+                            .map(entry -> fromJson(json.get(entry.getKey()), map.valueType(), unit))
+                            .toArray()));
+        }
+        return new GenericInternalRow(Stream.of(((StructType) type).fields())
+                .map(field -> fromJson(json.get(field.name()), field.dataType(), unit))
+                .toArray());
+    }
+}

@@ -1,0 +1,158 @@
+package dev.turnout.sql.run;
+import org.apache.spark.sql.catalyst.util.TypeUtils;
+import dev.turnout.core.isolation.Budget;
+import dev.turnout.core.view.Cell;
+import java.util.Comparator;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.turnout.core.plan.Plan;
+import java.io.Serializable;
+import org.apache.spark.sql.types.StructType;
+import dev.turnout.core.plan.Tallies;
+import dev.turnout.core.view.Tally;
+import dev.turnout.sql.format.Typed;
+import dev.turnout.core.view.ViewShape;
+
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+/**
+ * {@code ORDER BY … LIMIT}, and the functions that take {@code OVER (PARTITION BY … ORDER BY …)}. Its results are its
+ * input's rows, each followed by the functions' values. Rows that tie are in the order of their ids.
+ *
+ * <p>Without a bound, one entry of state holds a whole partition. With one, the rows lie in 1,024 buckets. The leaders
+ * of those meet in 32 groups, whose leaders meet at the top, so no entry holds more than 32 lists of leaders.
+ *
+ * @param schema that of its input, in which all that it sorts by or reads is a column
+ * @param order the columns that rows are sorted by
+ */
+public record Ordered(Stage stage, StructType schema, List<Expression> partition, List<Key> order, List<Function> functions, @Nullable Bound bound, Outlet results) implements Inlet, Plan.Part {
+    /** A partition without a bound is sorted anew at each change, in memory. */
+    public static final int MOST_ROWS = 200_000;
+
+    private static final int FAN_IN = 32;
+
+    public record Key(int column, boolean ascending, boolean nullsFirst) implements Serializable {}
+
+    /** Only the rows whose rank is at most so much are wanted. */
+    public record Bound(Rank rank, long most) implements Serializable {}
+
+    public sealed interface Function extends Serializable permits Rank, Neighbour {}
+
+    public enum Rank implements Function {
+        ROW_NUMBER,
+        RANK,
+        DENSE_RANK
+    }
+
+    /**
+     * {@code LAG}, whose distance is negative, and {@code LEAD}.
+     *
+     * @param otherwise the column of the row's own value for when it has no such neighbour
+     */
+    public record Neighbour(int column, int distance, int otherwise) implements Function {}
+
+    /** A row in its place, and its ranks by {@link Rank#ordinal}. */
+    private record Placed(Tuple row, String text, int[] ranks) {}
+
+    public int level() {
+        return stage.inputLevel() + (bound == null ? 1 : 3);
+    }
+
+    @Override
+    public void addTo(Plan plan) {
+        plan.add(stage.operator(stage.name(), level() - stage.inputLevel(), this::emit));
+        if (bound != null) {
+            plan.add(stage.operator(stage.name() + "b", 1, (key, before, change, out) -> {
+                String group = Integer.toString(Integer.parseInt(key.substring(key.lastIndexOf(0) + 1)) % FAN_IN);
+                passLeaders(before, change, Buckets.cell(stage.name() + "g", Buckets.owner(key), group), out);
+            }));
+            plan.add(stage.operator(stage.name() + "g", 2, (key, before, change, out) -> passLeaders(before, change, new Cell(stage.name(), "", Buckets.owner(key)), out)));
+        }
+    }
+
+    @Override
+    public void accept(Tuple row, long times, Tallies out) {
+        String key = Tuple.key(row.texts(partition));
+        out.add(bound == null ? new Cell(stage.name(), "", key) : Buckets.cell(stage.name() + "b", key, Buckets.of(row)), new Tally().withElement(row.toText(schema)), times);
+    }
+
+    private void passLeaders(Tally before, Tally change, Cell next, Tallies out) {
+        Tally difference = new Tally();
+        sorted(before).forEach(leader -> difference.withElement(leader.text, -1));
+        sorted(new Tally().add(before, 1).add(change, 1)).forEach(leader -> difference.withElement(leader.text, 1));
+        if (!difference.isZero()) {
+            out.add(next, difference, 1);
+        }
+    }
+
+    /** Withdraws the rows whose functions' values have changed, and passes on the new ones. */
+    private void emit(String key, Tally before, Tally change, Tallies out) {
+        Map<String, Tuple> old = results(before);
+        Map<String, Tuple> current = results(new Tally().add(before, 1).add(change, 1));
+        old.forEach((text, row) -> {
+            if (current.remove(text) == null) {
+                results.accept(row, -1, out);
+            }
+        });
+        current.values().forEach(row -> results.accept(row, 1, out));
+    }
+
+    /** By a text that differs where they do. */
+    private Map<String, Tuple> results(Tally partitionRows) {
+        List<Placed> rows = sorted(partitionRows);
+        Map<String, Tuple> results = new HashMap<>();
+        for (int at = 0; at < rows.size(); at++) {
+            Placed own = rows.get(at);
+            StringBuilder text = new StringBuilder(own.text);
+            Object[] values = new Object[functions.size()];
+            for (int i = 0; i < values.length; i++) {
+                DataType type = DataTypes.IntegerType;
+                if (functions.get(i) instanceof Neighbour neighbour) {
+                    long other = (long) at + neighbour.distance;
+                    values[i] = other < 0 || other >= rows.size() ? own.row.values()[neighbour.otherwise] : rows.get((int) other).row.values()[neighbour.column];
+                    type = schema.fields()[neighbour.column].dataType();
+                } else {
+                    values[i] = own.ranks[((Rank) functions.get(i)).ordinal()];
+                }
+                text.append(ViewShape.SEPARATOR).append(Typed.toText(values[i], type));
+            }
+            results.put(text.toString(), own.row.plus("", values));
+        }
+        return results;
+    }
+
+    /** In order, as far as the bound goes. No two rows have the same id, so each is in the tally once. */
+    private List<Placed> sorted(Tally tally) {
+        if (bound == null && tally.elements().size() > MOST_ROWS) {
+            throw new Budget.ExceededException("one partition of an OVER clause has more than 200,000 rows: partition it further, or bound its rank");
+        }
+        Comparator<Tuple> byKeys = byKeys();
+        List<Placed> rows = tally.elements().keySet().stream().map(text -> new Placed(Tuple.of(text, schema), text, new int[Rank.values().length])).sorted(Comparator.comparing(Placed::row, byKeys.thenComparing(Tuple::id))).toList();
+        for (int at = 0; at < rows.size(); at++) {
+            int[] ranks = rows.get(at).ranks;
+            boolean ties = at > 0 && byKeys.compare(rows.get(at - 1).row, rows.get(at).row) == 0;
+            ranks[Rank.ROW_NUMBER.ordinal()] = at + 1;
+            ranks[Rank.RANK.ordinal()] = ties ? rows.get(at - 1).ranks[Rank.RANK.ordinal()] : at + 1;
+            ranks[Rank.DENSE_RANK.ordinal()] = (at == 0 ? 0 : rows.get(at - 1).ranks[Rank.DENSE_RANK.ordinal()]) + (ties ? 0 : 1);
+            if (bound != null && ranks[bound.rank.ordinal()] > bound.most) {
+                return rows.subList(0, at);
+            }
+        }
+        return rows;
+    }
+
+    private Comparator<Tuple> byKeys() {
+        Comparator<Tuple> all = (one, other) -> 0;
+        for (Key key : order) {
+            Comparator<Object> ascending = TypeUtils.getInterpretedOrdering(schema.fields()[key.column].dataType());
+            Comparator<Object> values = key.ascending ? ascending : (one, other) -> ascending.compare(other, one);
+            Comparator<Object> withNulls = key.nullsFirst ? Comparator.nullsFirst(values) : Comparator.nullsLast(values);
+            all = all.thenComparing((one, other) -> withNulls.compare(one.values()[key.column], other.values()[key.column]));
+        }
+        return all;
+    }
+}
