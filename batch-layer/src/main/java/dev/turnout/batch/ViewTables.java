@@ -14,7 +14,6 @@ import dev.turnout.storage.cassandra.Writes;
 import dev.turnout.storage.handover.Generation;
 import java.io.Serializable;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Optional;
 import org.apache.spark.api.java.function.FlatMapFunction;
 import org.apache.spark.api.java.function.FlatMapGroupsFunction;
@@ -59,7 +58,13 @@ record ViewTables(ScopeSteps steps, Generation generation, Connector connector) 
     }
 
     private Iterator<RowWriter.Changed> row(Tuple2<String, byte[]> sum) {
-        return Frames.map(steps.flow().served(Cell.of(sum._1()), Sum.of(sum._2())).entrySet().iterator(), row -> new RowWriter.Changed(row.getKey(), RowChange.to(row.getValue()), true)); }
+        return Frames.map(
+                steps.flow()
+                        .served(Cell.of(sum._1()), Sum.of(sum._2()))
+                        .entrySet()
+                        .iterator(),
+                row -> new RowWriter.Changed(row.getKey(), RowChange.to(row.getValue()), true));
+    }
 
     private Iterator<Ranked> rank(String id, Iterator<Tuple2<String, byte[]>> candidates) {
         NewState state = new NewState();

@@ -1,5 +1,4 @@
 package dev.turnout.serving;
-import dev.turnout.core.settings.KafkaSettings;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,6 +6,7 @@ import dev.turnout.core.TurnoutException;
 import dev.turnout.core.flow.Rows;
 import dev.turnout.core.isolation.Outage;
 import dev.turnout.core.plan.OwnViews;
+import dev.turnout.core.settings.KafkaSettings;
 import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
@@ -120,11 +120,14 @@ public final class ServingLayer {
     /** Counts of rejects, and of skipped and simulated records. */
     public Served<Map<String, Long>> totals() {
         return read((generation, rows) -> {
-  Map<String, Long> totals = rows.top(OwnViews.TOTALS, Scopes.WORLD, OwnViews.TOTALS.depth(0)).stream().collect(Collectors.toMap(ViewRow::key, ViewRow::measure));
-  new ViewReader(cassandra, generation).topList(OwnViews.GROUP_TOTALS, Scopes.WORLD, Integer.MAX_VALUE).ifPresent(list -> list.rows().forEach(groups ->
-    Stream.of(groups.key(), KafkaSettings.REJECTS).forEach(total -> totals.merge(total, groups.measure(), Long::sum))));
-  return totals;
-});
+            Map<String, Long> totals = rows.top(OwnViews.TOTALS, Scopes.WORLD, OwnViews.TOTALS.depth(0)).stream()
+                    .collect(Collectors.toMap(ViewRow::key, ViewRow::measure));
+            new ViewReader(cassandra, generation)
+                    .topList(OwnViews.GROUP_TOTALS, Scopes.WORLD, Integer.MAX_VALUE)
+                    .ifPresent(list -> list.rows().forEach(groups -> Stream.of(groups.key(), KafkaSettings.REJECTS)
+                            .forEach(total -> totals.merge(total, groups.measure(), Long::sum))));
+            return totals;
+        });
     }
 
     public Control control() {

@@ -33,7 +33,6 @@ import java.util.stream.Stream;
 /** The pipeline's state as one JSON object. It never fails: what cannot be reached is listed under problems. */
 public record StatusReader(Settings settings, Cassandra cassandra, Topics topics) {
     /** Always 0, once the first generation of format 2 is served. Programs read the field. */
-
     public ObjectNode read() {
         ObjectNode status = Json.MAPPER.createObjectNode().put("healthy", false);
         Stream.of("generation", "lag", "rejects").forEach(status::putNull);

@@ -81,13 +81,13 @@ final class Outputs {
     }
 
     /**
- * Those that a micro-batch of the serving generation writes to. A table's topic takes rows from the first, since a
- * key's latest row is right whatever came before it. A stream's must wait to be reconciled, to keep its order.
- */
-List<Destination> inStep() {
-    if (!tried && inStep.isEmpty() && behind.isEmpty()) {
-        attempt(encoders.stream().filter(RowEncoder::isCompacted).toList(), unread -> Map.of());
-    }
+     * Those that a micro-batch of the serving generation writes to. A table's topic takes rows from the first, since a
+     * key's latest row is right whatever came before it. A stream's must wait to be reconciled, to keep its order.
+     */
+    List<Destination> inStep() {
+        if (!tried && inStep.isEmpty() && behind.isEmpty()) {
+            attempt(encoders.stream().filter(RowEncoder::isCompacted).toList(), unread -> Map.of());
+        }
         return List.copyOf(inStep.values());
     }
 

@@ -77,7 +77,10 @@ final class Steps implements Serializable {
         }
         Cell cell = Cell.of(id);
         boolean added = !state.exists();
-        return Frames.map(steps.row(cell, differences, new SparkState(state)).entrySet().iterator(), change -> new RowWriter.Changed(change.getKey(), change.getValue(), added)); }
+        return Frames.map(
+                steps.row(cell, differences, new SparkState(state)).entrySet().iterator(),
+                change -> new RowWriter.Changed(change.getKey(), change.getValue(), added));
+    }
 
     /** Per task of the row step: writes its rows, and passes on the candidates, and the rows of output topics. */
     Iterator<Tuple2<String, byte[]>> write(Iterator<RowWriter.Changed> rows) {

@@ -144,12 +144,12 @@ record Declarations(Settings settings, List<ViewShape> taken, Set<String> source
 
     private void requireNoReaderOfBuiltIn(Catalogue catalogue, Fragment name) {
         Relations relations = relations(catalogue);
-for (Catalogue.Statement other : catalogue.statements.values()) {
-    relations.open(Fragment.of(other.name()));
-    if (relations.hasReadBuiltIn(name.text())) {
-        throw name.error("the view " + other.name() + " reads the built-in table of that name: choose another");
-    }
-}
+        for (Catalogue.Statement other : catalogue.statements.values()) {
+            relations.open(Fragment.of(other.name()));
+            if (relations.hasReadBuiltIn(name.text())) {
+                throw name.error("the view " + other.name() + " reads the built-in table of that name: choose another");
+            }
+        }
     }
 
     /** The same for two statements that differ only in layout, comments, letter case and how they begin. */

@@ -34,9 +34,9 @@ public interface Host {
     void read(String topic, Consumer<Envelope> out);
 
     /** Up to so many of the last messages in each partition of a topic; none if it does not exist. */
-List<Envelope> latest(String topic, int count);
+    List<Envelope> latest(String topic, int count);
 
-void say(String message);
+    void say(String message);
 
     void print(List<String> columns, List<ObjectNode> rows);
 

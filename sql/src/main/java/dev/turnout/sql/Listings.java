@@ -1,12 +1,11 @@
 package dev.turnout.sql;
-import dev.turnout.sql.analyse.Kind;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.core.Json;
 import dev.turnout.core.settings.Secret;
+import dev.turnout.sql.analyse.Kind;
 import dev.turnout.sql.lower.Declared;
 import dev.turnout.sql.lower.Relation;
 import dev.turnout.sql.lower.Relations;
@@ -53,11 +52,13 @@ record Listings(Catalogue catalogue, Secret registry, Host host) {
                                             + (relation.keys().contains(i) ? " (key)" : "")
                                     : fields[i].dataType().simpleString()));
         }
-        Runnable listing = listing(List.of("name", "type"), types.entrySet().stream().map(column -> List.of(column.getKey(), column.getValue())));
-return () -> {
-    listing.run();
-    declared.ifPresent(table -> AbsentColumns.of(table, host).forEach(host::say));
-};
+        Runnable listing = listing(
+                List.of("name", "type"),
+                types.entrySet().stream().map(column -> List.of(column.getKey(), column.getValue())));
+        return () -> {
+            listing.run();
+            declared.ifPresent(table -> AbsentColumns.of(table, host).forEach(host::say));
+        };
     }
 
     Runnable explain(SqlStatement.Explain statement) {
@@ -88,7 +89,14 @@ return () -> {
             return listing(
                     List.of("name", "from", "select", "where", "group_by", "having"),
                     Stream.concat(lenses, ksql).map(view -> {
-                        return Stream.concat(Stream.of(view.getKey()), Stream.of("FROM", "SELECT", "WHERE", "GROUP", "HAVING").map(clause -> view.getValue().clauses().getOrDefault(clause, ""))).toList(); }));
+                        return Stream.concat(
+                                        Stream.of(view.getKey()),
+                                        Stream.of("FROM", "SELECT", "WHERE", "GROUP", "HAVING")
+                                                .map(clause -> view.getValue()
+                                                        .clauses()
+                                                        .getOrDefault(clause, "")))
+                                .toList();
+                    }));
         }
         boolean tables = kind.equals("TABLES");
         Relations relations = relations();
@@ -108,8 +116,6 @@ return () -> {
                                 .map(name -> List.of(name, "built in", "built in")),
                         defined));
     }
-
-    
 
     private Runnable listing(List<String> columns, Stream<List<String>> values) {
         List<ObjectNode> rows = values.map(row -> {

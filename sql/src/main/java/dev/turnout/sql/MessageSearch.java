@@ -26,25 +26,27 @@ public record MessageSearch(Declared table, Expression condition, Host host, Str
         return table.topic();
     }
 
-    /** @param found takes each message, and whether it is a reject */
+    /**
+     * Reads the topic and the rejects.
+     *
+     * @param found takes each message, and whether it is a reject */
     public void run(BiConsumer<Envelope, Boolean> found) {
         Predicate<Envelope> named = named();
         Map<String, List<Envelope>> lastMatches = new HashMap<>();
         host.read(table.topic(), message -> {
             try {
                 Optional<Declared.Change> read = table.read(message);
-// In a stream, a message with no value is no row, but its key may still name someone.
-if (read.isEmpty() && named.test(message)) { found.accept(message, false); }
-read.filter(change -> change.row().passes(condition))
-                        .ifPresent(change -> {
-                            if (table.table()) {
-                                remember(
-                                        lastMatches.computeIfAbsent(change.row().id(), key -> new ArrayList<>(1)),
-                                        message);
-                            } else {
-                                found.accept(message, false);
-                            }
-                        });
+                // In a stream, a message with no value is no row, but its key may still name someone.
+                if (read.isEmpty() && named.test(message)) {
+                    found.accept(message, false);
+                }
+                read.filter(change -> change.row().passes(condition)).ifPresent(change -> {
+                    if (table.table()) {
+                        remember(lastMatches.computeIfAbsent(change.row().id(), key -> new ArrayList<>(1)), message);
+                    } else {
+                        found.accept(message, false);
+                    }
+                });
             } catch (UnreadableException e) {
                 if (named.test(message)) {
                     found.accept(message, true);

@@ -1,5 +1,4 @@
 package dev.turnout.sql;
-import dev.turnout.sql.parse.Select;
 
 import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
@@ -10,10 +9,10 @@ import dev.turnout.core.settings.Settings;
 import dev.turnout.sql.lower.Constants;
 import dev.turnout.sql.lower.Declared;
 import dev.turnout.sql.lower.Properties;
-import dev.turnout.sql.lower.Relation;
 import dev.turnout.sql.lower.Relations;
 import dev.turnout.sql.parse.Fragment;
 import dev.turnout.sql.parse.ScriptParser;
+import dev.turnout.sql.parse.Select;
 import dev.turnout.sql.parse.SqlStatement;
 import dev.turnout.storage.control.Catalogue;
 import dev.turnout.storage.control.Ownership;
@@ -38,8 +37,8 @@ public final class Script {
     private static final Set<String> WITHOUT_EFFECT =
             Set.of("commit.interval.ms", "auto.offset.reset", "cache.max.bytes.buffering", "processing.guarantee");
 
-    private static final Pattern ALL_OF = Pattern.compile(
-            "(?is)SELECT\\s*\\*\\s*FROM\\s+[`\"]?([\\w.-]+)[`\"]?(?:\\s+LIMIT\\s+0*([1-9]\\d{0,8}))?");
+    private static final Pattern ALL_OF =
+            Pattern.compile("(?is)SELECT\\s*\\*\\s*FROM\\s+[`\"]?([\\w.-]+)[`\"]?(?:\\s+LIMIT\\s+0*([1-9]\\d{0,8}))?");
 
     private final Settings settings;
     private final Host host;
@@ -156,15 +155,16 @@ public final class Script {
         if (create.select() != null) {
             requireFree(head.name(), head.property("KAFKA_TOPIC").orElse(head.name()), head.topic());
         }
-        boolean keyed = relations().open(head.name()).kind().isKeyed() || settings.outputs().containsValue(head.topic());
+        boolean keyed = relations().open(head.name()).kind().isKeyed()
+                || settings.outputs().containsValue(head.topic());
         config.put("cleanup.policy", keyed ? "compact" : "delete");
         return declare;
     }
 
     /** A topic that a view has now stays its own through a replacement, whatever others have added to it. */
     private void requireFree(Fragment name, Fragment place, String topic) {
-Relations relations = relations();
-relations.open(name);
+        Relations relations = relations();
+        relations.open(name);
         if (!written.contains(topic)
                 && !relations.encoders().stream()
                         .filter(view -> view.topic().equals(topic))
@@ -247,12 +247,15 @@ relations.open(name);
 
     /** Checks a query against the catalogue as it is at this point. */
     public OneOff oneOff(Select query) {
-    return new OneOff(query, new Relations(copy(draft), settings.schemaRegistry()), host.java().publicViews());
-}
+        return new OneOff(
+                query,
+                new Relations(copy(draft), settings.schemaRegistry()),
+                host.java().publicViews());
+    }
 
     /** All of a view, or of a table in Lenses' dialect, is read as it stands, which needs no Spark. */
     private Runnable select(Select select) {
-Fragment text = select.text().at(0).with(select.text().text().strip());
+        Fragment text = select.text().at(0).with(select.text().text().strip());
         Matcher all = ALL_OF.matcher(text.text());
         if (all.matches()) {
             Optional<String> defined = Relations.spelling(draft, all.group(1));

@@ -1,5 +1,4 @@
 package dev.turnout.sql;
-import java.util.concurrent.TimeUnit;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,17 +9,18 @@ import dev.turnout.core.record.Envelope;
 import dev.turnout.core.record.JsonTree;
 import dev.turnout.core.record.LatestValue;
 import dev.turnout.core.record.Outgoing;
+import dev.turnout.sql.format.Typed;
 import dev.turnout.sql.lower.Constants;
 import dev.turnout.sql.lower.Declared;
 import dev.turnout.sql.parse.Dialect;
 import dev.turnout.sql.parse.Fragment;
 import dev.turnout.sql.parse.SqlStatement;
-import dev.turnout.sql.format.Typed;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -71,7 +71,10 @@ record TableRecords(Declared table, Host host) {
                                 pointer.last().getMatchingProperty(),
                                 Typed.toJson(
                                         Typed.fromJson(
-                                                new JsonTree(new Constants(table).value(values.get(i)), paths.get(i)), type, table.unit()), type,
+                                                new JsonTree(new Constants(table).value(values.get(i)), paths.get(i)),
+                                                type,
+                                                table.unit()),
+                                        type,
                                         table.value().format().epochs() && table.unit() == TimeUnit.MILLISECONDS));
             } catch (UnreadableException e) {
                 throw values.get(i).error(e.reason());

@@ -1,23 +1,25 @@
 package dev.turnout.sql;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.turnout.core.Json;
-import java.util.List;
-import dev.turnout.core.record.Outgoing;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.turnout.core.view.ViewRow;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import org.junit.jupiter.api.DynamicTest;
-import org.junit.jupiter.api.TestFactory;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import dev.turnout.core.Json;
+import dev.turnout.core.record.Outgoing;
+import dev.turnout.core.view.ViewRow;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+
 /** The cases that are data: those in {@code resources/cases}, and those in the shared folder if that is there. */
 class CasesTest {
     private static final String ONE_ROW = """
@@ -32,17 +34,31 @@ class CasesTest {
 
     /** Each line's two sides. */
     private static List<String[]> cases(String name) throws IOException {
-        return Files.readAllLines(Path.of("src/test/resources/cases", name)).stream().filter(line -> !line.isBlank() && !line.startsWith("#")).map(line -> new String[] {line.substring(0, line.lastIndexOf(" => ")), line.substring(line.lastIndexOf(" => ") + 4)}).toList();
+        return Files.readAllLines(Path.of("src/test/resources/cases", name)).stream()
+                .filter(line -> !line.isBlank() && !line.startsWith("#"))
+                .map(line -> new String[] {
+                    line.substring(0, line.lastIndexOf(" => ")), line.substring(line.lastIndexOf(" => ") + 4)
+                })
+                .toList();
     }
 
     @TestFactory
     Stream<DynamicTest> anExpressionInAView() throws IOException {
-        return cases("expressions.txt").stream().map(each -> dynamicTest(each[0], () -> {
-            InMemory engine = new InMemory().run(ONE_ROW + "CREATE STREAM v AS SELECT " + each[0] + " AS r FROM s").put("s", null, ROW);
-            String[] outcome = each[1].split("fails ");
-            assertThat(engine.layers().rows("V", "world")).as(each[0]).extracting(ViewRow::json).containsExactly("{\"R\":" + value(each) + "}");
-            assertThat(engine.rejects("V")).as(each[0]).hasSize(outcome.length - 1).allMatch(reason -> reason.contains(outcome[1]));
-        }));
+        return cases("expressions.txt").stream()
+                .map(each -> dynamicTest(each[0], () -> {
+                    InMemory engine = new InMemory()
+                            .run(ONE_ROW + "CREATE STREAM v AS SELECT " + each[0] + " AS r FROM s")
+                            .put("s", null, ROW);
+                    String[] outcome = each[1].split("fails ");
+                    assertThat(engine.layers().rows("V", "world"))
+                            .as(each[0])
+                            .extracting(ViewRow::json)
+                            .containsExactly("{\"R\":" + value(each) + "}");
+                    assertThat(engine.rejects("V"))
+                            .as(each[0])
+                            .hasSize(outcome.length - 1)
+                            .allMatch(reason -> reason.contains(outcome[1]));
+                }));
     }
 
     private static String value(String[] each) {
@@ -53,34 +69,58 @@ class CasesTest {
     void anExpressionMeansTheSameInAOneOff() throws IOException {
         List<String[]> cases = cases("expressions.txt");
         InMemory engine = new InMemory().run(ONE_ROW).put("s", null, ROW);
-        engine.run(IntStream.range(0, cases.size()).mapToObj(i -> cases.get(i)[0] + " AS c" + i).collect(joining(", ", "SELECT ", " FROM s")));
-        assertThat(IntStream.range(0, cases.size()).mapToObj(i -> cases.get(i)[0] + " => " + Json.plainly(engine.printed.get(0).get("c" + i)))).containsExactlyElementsOf(cases.stream().map(each -> each[0] + " => " + value(each)).toList());
+        engine.run(IntStream.range(0, cases.size())
+                .mapToObj(i -> cases.get(i)[0] + " AS c" + i)
+                .collect(joining(", ", "SELECT ", " FROM s")));
+        assertThat(IntStream.range(0, cases.size())
+                        .mapToObj(i -> cases.get(i)[0] + " => "
+                                + Json.plainly(engine.printed.get(0).get("c" + i))))
+                .containsExactlyElementsOf(cases.stream()
+                        .map(each -> each[0] + " => " + value(each))
+                        .toList());
         assertThat(engine.said).anyMatch(failure -> failure.contains("zero"));
     }
 
     @TestFactory
     Stream<DynamicTest> aRefusalNamesItsPlace() throws IOException {
-        return cases("refusals.txt").stream().map(each -> dynamicTest(each[0], () -> {
-            String[] expected = each[1].split(" \\| ");
-            assertThatThrownBy(() -> new InMemory().run("""
+        return cases("refusals.txt").stream()
+                .map(each -> dynamicTest(each[0], () -> {
+                    String[] expected = each[1].split(" \\| ");
+                    assertThatThrownBy(() -> new InMemory().run("""
                     CREATE STREAM s (n INT) WITH (KAFKA_TOPIC='s');
                     CREATE TABLE t (k INT PRIMARY KEY, n INT, w STRING) WITH (KAFKA_TOPIC='t'); CREATE TABLE v AS
-                    """ + each[0])).as(each[0]).hasMessageStartingWith("line 3, column " + (each[0].indexOf(expected[0]) + 1) + ": ").hasMessageContaining(expected[1]);
-        }));
+                    """ + each[0]))
+                            .as(each[0])
+                            .hasMessageStartingWith("line 3, column " + (each[0].indexOf(expected[0]) + 1) + ": ")
+                            .hasMessageContaining(expected[1]);
+                }));
     }
 
     @TestFactory
     Stream<DynamicTest> theSharedCases() throws IOException {
         Path file = Path.of(System.getProperty("turnout.home"), "../shared/data/sql/expressions.jsonl");
         assumeTrue(Files.exists(file), "../shared/data is absent");
-        return Files.readAllLines(file).stream().map(Json::exact).map(each -> dynamicTest(each.path("name").asText(), () -> {
-            InMemory engine = new InMemory().run(each.path("sql").asText());
-            each.path("messages").forEach(message -> engine.send(List.of(new Outgoing(message.path("topic").asText(), message.path("timestamp").asLong(), null, Json.plainly(message.path("value")).getBytes(UTF_8)))));
-            List<String> values = engine.withViewTopics().layers().rows("V", "world").stream().map(row -> Json.plainly(row.exactColumns().path("R"))).toList();
-            boolean listed = !engine.rejects("V").isEmpty();
-            boolean excused = listed && each.path("or_listed").asBoolean();
-            assertThat(values).as(each.path("name").asText()).containsExactly(excused ? "null" : Json.plainly(each.at("/rows/0/r")));
-            assertThat(listed).as(each.path("name").asText()).isEqualTo(excused || each.path("listed").asBoolean());
-        }));
+        return Files.readAllLines(file).stream()
+                .map(Json::exact)
+                .map(each -> dynamicTest(each.path("name").asText(), () -> {
+                    InMemory engine = new InMemory().run(each.path("sql").asText());
+                    each.path("messages")
+                            .forEach(message -> engine.send(List.of(new Outgoing(
+                                    message.path("topic").asText(),
+                                    message.path("timestamp").asLong(),
+                                    null,
+                                    Json.plainly(message.path("value")).getBytes(UTF_8)))));
+                    List<String> values = engine.withViewTopics().layers().rows("V", "world").stream()
+                            .map(row -> Json.plainly(row.exactColumns().path("R")))
+                            .toList();
+                    boolean listed = !engine.rejects("V").isEmpty();
+                    boolean excused = listed && each.path("or_listed").asBoolean();
+                    assertThat(values)
+                            .as(each.path("name").asText())
+                            .containsExactly(excused ? "null" : Json.plainly(each.at("/rows/0/r")));
+                    assertThat(listed)
+                            .as(each.path("name").asText())
+                            .isEqualTo(excused || each.path("listed").asBoolean());
+                }));
     }
 }

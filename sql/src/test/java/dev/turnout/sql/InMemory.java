@@ -1,11 +1,4 @@
 package dev.turnout.sql;
-import dev.turnout.core.view.Cell;
-import org.apache.spark.sql.Encoders;
-import java.util.Optional;
-import dev.turnout.core.plan.OwnViews;
-import dev.turnout.core.flow.Rows;
-import scala.Tuple2;
-import dev.turnout.core.view.ViewRow;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -14,13 +7,17 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.builtin.BuiltIn;
 import dev.turnout.core.extension.Extensions;
 import dev.turnout.core.flow.Flow;
+import dev.turnout.core.flow.Rows;
+import dev.turnout.core.plan.OwnViews;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.record.Envelope;
 import dev.turnout.core.record.Outgoing;
 import dev.turnout.core.settings.Secret;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.settings.SettingsLoader;
+import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.RowEncoder;
+import dev.turnout.core.view.ViewRow;
 import dev.turnout.sql.lower.Relations;
 import dev.turnout.sql.parse.ScriptParser;
 import dev.turnout.storage.control.Catalogue;
@@ -28,7 +25,10 @@ import dev.turnout.testkit.Layers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.spark.sql.Encoders;
+import scala.Tuple2;
 
 /** Scripts and messages through both layers' real steps, with no server. A change to the catalogue starts a batch run. */
 final class InMemory implements Host {
@@ -37,7 +37,7 @@ final class InMemory implements Host {
     final List<Envelope> log = new ArrayList<>();
     final List<ObjectNode> printed = new ArrayList<>();
     final List<String> said = new ArrayList<>();
-private final Catalogue catalogue = new Catalogue();
+    private final Catalogue catalogue = new Catalogue();
     private final Plan java = new Flow(Extensions.of(BuiltIn.PLAIN)).plan();
     private Layers layers;
 
@@ -73,28 +73,35 @@ private final Catalogue catalogue = new Catalogue();
     }
 
     /** Sends the rows of views to their topics, where a stream or a table reads those. */
-InMemory withViewTopics() {
-    ViewTopics topics = new ViewTopics(catalogue, new Secret(""), catalogue.viewNames());
-    topics.fill(new Flow(topics.plan()).plan().lineage(), () -> new Rows() {
-        @Override
-        public Optional<ViewRow> get(String view, String scope, String key) {
-            return Optional.ofNullable(layers().served().get(new Cell(view, scope, key)));
-        }
+    InMemory withViewTopics() {
+        ViewTopics topics = new ViewTopics(catalogue, new Secret(""), catalogue.viewNames());
+        topics.fill(
+                new Flow(topics.plan()).plan().lineage(),
+                () -> new Rows() {
+                    @Override
+                    public Optional<ViewRow> get(String view, String scope, String key) {
+                        return Optional.ofNullable(layers().served().get(new Cell(view, scope, key)));
+                    }
 
-        @Override
-        public void scan(String view, String scope, Consumer<ViewRow> out) {
-            layers().rows(view, scope).forEach(out);
-        }
-    }, this::send);
-    return this;
-}
+                    @Override
+                    public void scan(String view, String scope, Consumer<ViewRow> out) {
+                        layers().rows(view, scope).forEach(out);
+                    }
+                },
+                this::send);
+        return this;
+    }
 
-/** The reason for each reject that is listed for a view. */
-List<String> rejects(String view) {
-    return layers().rows(OwnViews.REJECTS.name(), "world").stream().map(ViewRow::columns).filter(reject -> reject.path("origin").asText().equals("view " + view)).map(reject -> reject.path("reason").asText()).toList();
-}
+    /** The reason for each reject that is listed for a view. */
+    List<String> rejects(String view) {
+        return layers().rows(OwnViews.REJECTS.name(), "world").stream()
+                .map(ViewRow::columns)
+                .filter(reject -> reject.path("origin").asText().equals("view " + view))
+                .map(reject -> reject.path("reason").asText())
+                .toList();
+    }
 
-List<String> rows(String view) {
+    List<String> rows(String view) {
         return rows(view, "world");
     }
 
@@ -156,14 +163,14 @@ List<String> rows(String view) {
     }
 
     @Override
-public List<Envelope> latest(String topic, int count) {
-    return log.stream().filter(record -> record.topic().equals(topic)).toList();
-}
+    public List<Envelope> latest(String topic, int count) {
+        return log.stream().filter(record -> record.topic().equals(topic)).toList();
+    }
 
-@Override
-public void say(String message) {
-    said.add(message);
-}
+    @Override
+    public void say(String message) {
+        said.add(message);
+    }
 
     @Override
     public void print(List<String> columns, List<ObjectNode> rows) {
@@ -178,11 +185,17 @@ public void say(String message) {
     @Override
     public void select(OneOff query) {
         Flow flow = new Flow(Extensions.of(BuiltIn.PLAIN), query.plan());
-Layers batch = new Layers(flow);
-batch.append(log);
-List<Tuple2<String, byte[]>> sums = batch.sums().entrySet().stream().map(sum -> new Tuple2<>(sum.getKey(), sum.getValue())).toList();
-OneOff.Result result = query.run(Oracle.SPARK, Oracle.SPARK.createDataset(sums, Encoders.tuple(Encoders.STRING(), Encoders.BINARY())), flow, Integer.MAX_VALUE);
-printed.addAll(result.rows());
-said.addAll(result.failures());
+        Layers batch = new Layers(flow);
+        batch.append(log);
+        List<Tuple2<String, byte[]>> sums = batch.sums().entrySet().stream()
+                .map(sum -> new Tuple2<>(sum.getKey(), sum.getValue()))
+                .toList();
+        OneOff.Result result = query.run(
+                Oracle.SPARK,
+                Oracle.SPARK.createDataset(sums, Encoders.tuple(Encoders.STRING(), Encoders.BINARY())),
+                flow,
+                Integer.MAX_VALUE);
+        printed.addAll(result.rows());
+        said.addAll(result.failures());
     }
 }

@@ -1,6 +1,4 @@
 package dev.turnout.sql;
-import dev.turnout.core.record.Outgoing;
-import dev.turnout.core.plan.OwnViews;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.flow.Flow;
+import dev.turnout.core.plan.OwnViews;
+import dev.turnout.core.record.Outgoing;
 import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.ViewRow;
 import java.time.Duration;
@@ -295,49 +295,70 @@ class KsqlTest {
                 .allMatch(entry -> entry.length < 20_000, "less than a byte for each member");
     }
 
+    @Test
+    void describeNamesAColumnThatNoMessageHas() {
+        InMemory shop = new InMemory()
+                .run("CREATE STREAM sales (item STRING, ammount INT, note STRING) WITH (KAFKA_TOPIC='sales')")
+                .put("sales", null, "{\"item\":\"tea\",\"amount\":3,\"till\":1,\"note\":null}");
+        assertThat(shop.run("DESCRIBE sales").said)
+                .filteredOn(line -> line.startsWith("warning"))
+                .containsExactly(
+                        "warning: the column AMMOUNT of SALES is in none of the last 1 messages of sales; the nearest field is amount");
+    }
 
-@Test
-void describeNamesAColumnThatNoMessageHas() {
-    InMemory shop = new InMemory().run("CREATE STREAM sales (item STRING, ammount INT, note STRING) WITH (KAFKA_TOPIC='sales')").put("sales", null, "{\"item\":\"tea\",\"amount\":3,\"till\":1,\"note\":null}");
-    assertThat(shop.run("DESCRIBE sales").said).filteredOn(line -> line.startsWith("warning")).containsExactly("warning: the column AMMOUNT of SALES is in none of the last 1 messages of sales; the nearest field is amount");
-}
-
-@Test
-void aNumberInATimestampColumnIsInTheStatedUnit() {
-    InMemory times = new InMemory().run("""
+    @Test
+    void aNumberInATimestampColumnIsInTheStatedUnit() {
+        InMemory times = new InMemory()
+                .run("""
             CREATE STREAM plain (t TIMESTAMP) WITH (KAFKA_TOPIC='times');
             CREATE STREAM fine (t TIMESTAMP) WITH (KAFKA_TOPIC='times', TIMESTAMP_UNIT='MICROSECONDS');
-            CREATE STREAM a AS SELECT t FROM plain; CREATE STREAM b AS SELECT t FROM fine""").put("times", null, "{\"t\":1700000000000001}").put("times", null, """
+            CREATE STREAM a AS SELECT t FROM plain; CREATE STREAM b AS SELECT t FROM fine""")
+                .put("times", null, "{\"t\":1700000000000001}")
+                .put("times", null, """
             {"schema": {"fields": [{"field": "t", "name": "io.debezium.time.NanoTimestamp"}]}, "payload": {"t": 2000000000}}""");
-    assertThat(times.rows("A")).containsExactly("{'T':'1970-01-01T00:00:02Z'}");
-    assertThat(times.rows(OwnViews.REJECTS.name())).singleElement().asString().contains("TIMESTAMP_UNIT");
-    assertThat(times.rows("B")).containsExactly("{'T':'2023-11-14T22:13:20.000001Z'}", "{'T':'1970-01-01T00:00:02Z'}");
-}
+        assertThat(times.rows("A")).containsExactly("{'T':'1970-01-01T00:00:02Z'}");
+        assertThat(times.rows(OwnViews.REJECTS.name()))
+                .singleElement()
+                .asString()
+                .contains("TIMESTAMP_UNIT");
+        assertThat(times.rows("B"))
+                .containsExactly("{'T':'2023-11-14T22:13:20.000001Z'}", "{'T':'1970-01-01T00:00:02Z'}");
+    }
 
-@Test
-void aMessageWithNoTimestampIsInNoWindowAndHalfACharacterInNoGroup() {
-    engine.run("CREATE TABLE v AS SELECT w, COUNT(*) AS c FROM s WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY w").put("s", null, "{\"w\":\"?\"}").put("s", null, "{\"w\":\"\\ud800\"}");
-    engine.send(List.of(new Outgoing("s", -1L, null, "{\"w\":\"?\"}".getBytes(UTF_8))));
-    assertThat(engine.rows("V")).containsExactly("{'W':'?','WINDOWSTART':0,'WINDOWEND':1000,'C':1}");
-    assertThat(engine.rows(OwnViews.REJECTS.name())).hasSize(2);
-}
+    @Test
+    void aMessageWithNoTimestampIsInNoWindowAndHalfACharacterInNoGroup() {
+        engine.run("CREATE TABLE v AS SELECT w, COUNT(*) AS c FROM s WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY w")
+                .put("s", null, "{\"w\":\"?\"}")
+                .put("s", null, "{\"w\":\"\\ud800\"}");
+        engine.send(List.of(new Outgoing("s", -1L, null, "{\"w\":\"?\"}".getBytes(UTF_8))));
+        assertThat(engine.rows("V")).containsExactly("{'W':'?','WINDOWSTART':0,'WINDOWEND':1000,'C':1}");
+        assertThat(engine.rows(OwnViews.REJECTS.name())).hasSize(2);
+    }
 
-@Test
-void aFailedExpressionsRejectGoesWhenItsRowIsCorrected() {
-    InMemory sums = new InMemory().run("""
+    @Test
+    void aFailedExpressionsRejectGoesWhenItsRowIsCorrected() {
+        InMemory sums = new InMemory()
+                .run("""
             CREATE TABLE t (id STRING PRIMARY KEY, n BIGINT) WITH (KAFKA_TOPIC='t');
-            CREATE TABLE v AS SELECT SUM(n) AS total, MIN(10 / n) AS part FROM t""").put("t", "a", "{\"n\":0}").put("t", "b", "{\"n\":9000000000000000000}").put("t", "c", "{\"n\":9000000000000000000}");
-    assertThat(sums.rows("V")).containsExactly("{'TOTAL':null,'PART':0}");
-    assertThat(sums.rejects("V")).hasSize(2);
-    assertThat(sums.put("t", "a", "{\"n\":-5}").put("t", "c", null).rows("V")).containsExactly("{'TOTAL':8999999999999999995,'PART':-2}");
-    assertThat(sums.rejects("V")).isEmpty();
-}
+            CREATE TABLE v AS SELECT SUM(n) AS total, MIN(10 / n) AS part FROM t""")
+                .put("t", "a", "{\"n\":0}")
+                .put("t", "b", "{\"n\":9000000000000000000}")
+                .put("t", "c", "{\"n\":9000000000000000000}");
+        assertThat(sums.rows("V")).containsExactly("{'TOTAL':null,'PART':0}");
+        assertThat(sums.rejects("V")).hasSize(2);
+        assertThat(sums.put("t", "a", "{\"n\":-5}").put("t", "c", null).rows("V"))
+                .containsExactly("{'TOTAL':8999999999999999995,'PART':-2}");
+        assertThat(sums.rejects("V")).isEmpty();
+    }
 
-@Test
-void aOneOffHasAViewsAggregates() {
-    InMemory once = new InMemory().run("CREATE STREAM m (k STRING, x DOUBLE) WITH (KAFKA_TOPIC='m')");
-    Stream.of("0.1", "0.2", "0.3").forEach(x -> once.put("m", null, "{\"k\":\"a\",\"x\":" + x + "}"));
-    once.run("SELECT k, SUM(x) AS total, TOPK(x, 2) AS top FROM m GROUP BY k ORDER BY k; SELECT COLLECT_LIST(k) AS ks FROM m WHERE k = \"a\"");
-    assertThat(once.printed).extracting(Json::plainly).containsExactly("{\"k\":\"a\",\"total\":0.6,\"top\":[0.3,0.2]}", "{\"ks\":[\"a\",\"a\",\"a\"]}");
-}
+    @Test
+    void aOneOffHasAViewsAggregates() {
+        InMemory once = new InMemory().run("CREATE STREAM m (k STRING, x DOUBLE) WITH (KAFKA_TOPIC='m')");
+        Stream.of("0.1", "0.2", "0.3").forEach(x -> once.put("m", null, "{\"k\":\"a\",\"x\":" + x + "}"));
+        once.run(
+                "SELECT k, SUM(x) AS total, TOPK(x, 2) AS top FROM m GROUP BY k ORDER BY k; SELECT COLLECT_LIST(k) AS ks FROM m WHERE k = \"a\"");
+        assertThat(once.printed)
+                .extracting(Json::plainly)
+                .containsExactly("{\"k\":\"a\",\"total\":0.6,\"top\":[0.3,0.2]}", "{\"ks\":[\"a\",\"a\",\"a\"]}");
+    }
 }

@@ -1,33 +1,35 @@
 package dev.turnout.sql;
-import java.util.stream.Collectors;
-import java.util.TreeMap;
-import java.util.ArrayList;
-import static org.assertj.core.api.Assertions.assertThatCode;
-import java.util.Arrays;
-import java.math.BigDecimal;
-import dev.turnout.core.view.Cell;
-import java.time.Duration;
-import java.util.HashMap;
-import dev.turnout.core.Json;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import dev.turnout.core.record.Outgoing;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import java.util.SplittableRandom;
-import dev.turnout.core.view.ViewRow;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
+import dev.turnout.core.Json;
+import dev.turnout.core.record.Outgoing;
+import dev.turnout.core.view.Cell;
+import dev.turnout.core.view.ViewRow;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+
 /**
  * Random queries over random changes. After every micro-batch, each view must equal its query as DuckDB runs it, which
  * shares no code with Turnout or Spark. {@code -Dseeds=1000 -Dseeds.from=100} runs other seeds.
@@ -56,7 +58,8 @@ class RandomQueriesTest {
     @MethodSource("seeds")
     void everyViewEqualsItsSelect(long seed) throws SQLException {
         random = new Random(new SplittableRandom(seed).nextLong());
-        try (Connection oracle = DriverManager.getConnection("jdbc:duckdb:"); Statement sql = oracle.createStatement()) {
+        try (Connection oracle = DriverManager.getConnection("jdbc:duckdb:");
+                Statement sql = oracle.createStatement()) {
             sql.execute("SET threads = 1; PRAGMA disable_optimizer");
             for (String table : List.of("s", "a", "b")) {
                 sql.execute("CREATE TABLE " + table + " (id INT, k INT, n BIGINT, d DECIMAL(8, 2), w STRING)");
@@ -64,10 +67,16 @@ class RandomQueriesTest {
             Map<String, String> views = new LinkedHashMap<>();
             for (int i = 0; i < 4; i++) {
                 // The last reads the first two, which are shallow.
-                views.put("V" + i, new QueryMaker(random, i < 3 ? List.of("s", "a", "b") : List.of("v0", "v1", "a")).query(i == 2 ? 2 : i % 2));
+                views.put(
+                        "V" + i,
+                        new QueryMaker(random, i < 3 ? List.of("s", "a", "b") : List.of("v0", "v1", "a"))
+                                .query(i == 2 ? 2 : i % 2));
                 sql.execute("CREATE VIEW v" + i + " AS " + views.get("V" + i));
             }
-            String script = DECLARED + views.entrySet().stream().map(view -> "CREATE TABLE " + view.getKey() + " AS " + view.getValue() + ";\n").collect(joining());
+            String script = DECLARED
+                    + views.entrySet().stream()
+                            .map(view -> "CREATE TABLE " + view.getKey() + " AS " + view.getValue() + ";\n")
+                            .collect(joining());
             InMemory engine = new InMemory();
             assertThatCode(() -> engine.run(script)).as(script).doesNotThrowAnyException();
             for (int step = 0; step < 9; step++) {
@@ -77,7 +86,9 @@ class RandomQueriesTest {
                 }
                 engine.send(changes);
                 for (String view : views.keySet()) {
-                    assertThat(counted(served(engine, view))).as("seed %d, step %d, %s of%n%s", seed, step, view, script).isEqualTo(counted(expected(sql, view)));
+                    assertThat(counted(served(engine, view)))
+                            .as("seed %d, step %d, %s of%n%s", seed, step, view, script)
+                            .isEqualTo(counted(expected(sql, view)));
                 }
                 if (step < 5 && random.nextInt(4) == 0) {
                     engine.layers().batch(Duration.ofDays(1));
@@ -93,9 +104,15 @@ class RandomQueriesTest {
     private Outgoing change(Connection oracle) throws SQLException {
         String topic = pick("s", "a", "b", "a", "b");
         int id = topic.equals("s") ? messages++ : random.nextInt(topic.equals("a") ? 4 : 7);
-        List<Object> row = Arrays.asList(topic.equals("a") ? (Integer) id : pick(null, 0, 1, 1, 2, 3), pick(null, 0L, 1L, 1L, 2L, Long.MAX_VALUE, Long.MIN_VALUE), pick(null, new BigDecimal("0.10"), new BigDecimal("19.99"), new BigDecimal("-5.00")), pick(null, "", "a", "a", "\1", "\uFFFD", "😀"));
+        List<Object> row = Arrays.asList(
+                topic.equals("a") ? (Integer) id : pick(null, 0, 1, 1, 2, 3),
+                pick(null, 0L, 1L, 1L, 2L, Long.MAX_VALUE, Long.MIN_VALUE),
+                pick(null, new BigDecimal("0.10"), new BigDecimal("19.99"), new BigDecimal("-5.00")),
+                pick(null, "", "a", "a", "\1", "\uFFFD", "😀"));
         boolean deletes = !topic.equals("s") && random.nextInt(4) == 0;
-        try (Statement delete = oracle.createStatement(); PreparedStatement insert = oracle.prepareStatement("INSERT INTO " + topic + " VALUES (" + id + ", ?, ?, ?, ?)")) {
+        try (Statement delete = oracle.createStatement();
+                PreparedStatement insert =
+                        oracle.prepareStatement("INSERT INTO " + topic + " VALUES (" + id + ", ?, ?, ?, ?)")) {
             delete.execute("DELETE FROM " + topic + " WHERE id = " + id);
             Map<String, Object> value = new HashMap<>();
             for (int i = 0; i < row.size(); i++) {
@@ -110,21 +127,26 @@ class RandomQueriesTest {
     }
 
     private static Map<String, Long> counted(List<List<String>> rows) {
-    return rows.stream().collect(Collectors.groupingBy(String::valueOf, TreeMap::new, Collectors.counting()));
-}
-
-/** A view may have gained key columns, which the query does not select. */
-    private static List<List<String>> served(InMemory engine, String view) {
-        return engine.layers().rows(view, "world").stream().map(ViewRow::exactColumns).map(row -> COLUMNS.stream().map(column -> row.get(column)).map(value -> value.isNull() ? null : Json.text(value)).toList()).toList();
+        return rows.stream().collect(Collectors.groupingBy(String::valueOf, TreeMap::new, Collectors.counting()));
     }
 
-    
+    /** A view may have gained key columns, which the query does not select. */
+    private static List<List<String>> served(InMemory engine, String view) {
+        return engine.layers().rows(view, "world").stream()
+                .map(ViewRow::exactColumns)
+                .map(row -> COLUMNS.stream()
+                        .map(column -> row.get(column))
+                        .map(value -> value.isNull() ? null : Json.text(value))
+                        .toList())
+                .toList();
+    }
 
     private static List<List<String>> expected(Statement sql, String view) throws SQLException {
         List<List<String>> rows = new ArrayList<>();
         try (ResultSet result = sql.executeQuery("SELECT k, n, d, w FROM " + view)) {
             while (result.next()) {
-                rows.add(Arrays.asList(result.getString(1), result.getString(2), result.getString(3), result.getString(4)));
+                rows.add(Arrays.asList(
+                        result.getString(1), result.getString(2), result.getString(3), result.getString(4)));
             }
         }
         return rows;

@@ -130,9 +130,10 @@ class SqlViewTest {
                         .collect(joining(", "))
                 + " FROM t GROUP BY "
                 + IntStream.range(0, 30).mapToObj(i -> "concat(" + i + ", s)").collect(joining(", ")));
-        running.put(1, "{\"s\":\"" + "東".repeat(30_000) + "\"}"); running.put(2, "{\"s\":\"" + "東".repeat(30_001) + "\"}");
-running.put(3, "{\"s\":\"" + "東".repeat(300_000) + "\"}");
-assertThat(running.engine.rows("_rejects")).singleElement().asString().contains("which Cassandra sets");
+        running.put(1, "{\"s\":\"" + "東".repeat(30_000) + "\"}");
+        running.put(2, "{\"s\":\"" + "東".repeat(30_001) + "\"}");
+        running.put(3, "{\"s\":\"" + "東".repeat(300_000) + "\"}");
+        assertThat(running.engine.rows("_rejects")).singleElement().asString().contains("which Cassandra sets");
 
         assertThat(running.engine.layers().rows("v", "world"))
                 .hasSize(2)

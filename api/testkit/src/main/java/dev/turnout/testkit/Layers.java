@@ -58,16 +58,16 @@ public final class Layers {
     }
 
     /** Appends to the log, for the next batch run to find. */
-public void append(List<Envelope> records) {
-    log.addAll(records);
-}
+    public void append(List<Envelope> records) {
+        log.addAll(records);
+    }
 
-/** The sums of a batch run over the log, by cell. */
-public Map<String, byte[]> sums() {
-    return sums(wholes(), Horizon.NONE);
-}
+    /** The sums of a batch run over the log, by cell. */
+    public Map<String, byte[]> sums() {
+        return sums(wholes(), Horizon.NONE);
+    }
 
-/** Replaces all rows and state by a recomputation from the log. */
+    /** Replaces all rows and state by a recomputation from the log. */
     public void batch(Duration horizon) {
         steps = recompute(horizon);
     }
@@ -98,24 +98,25 @@ public Map<String, byte[]> sums() {
     }
 
     private Map<String, List<byte[]>> wholes() {
-    Map<String, List<byte[]>> parts = shuffled(log, flow::parts);
-    flow.seeds().forEach(seed -> parts.computeIfAbsent(seed.key(), key -> new ArrayList<>()).add(seed.value()));
-    parts.replaceAll((key, its) -> List.of(flow.whole(key, its.iterator())));
-    return parts;
-}
-
-private Map<String, byte[]> sums(Map<String, List<byte[]>> wholes, Horizon horizon) {
-    Map<String, List<byte[]>> sums = next(wholes, (key, whole) -> flow.contributionOf(key, whole.next(), horizon));
-    for (int each = 1; each <= flow.plan().levels(); each++) {
-        int level = each;
-        sums = next(sums, (id, its) -> flow.operate(level, id, flow.whole(id, its)));
+        Map<String, List<byte[]>> parts = shuffled(log, flow::parts);
+        flow.seeds().forEach(seed -> parts.computeIfAbsent(seed.key(), key -> new ArrayList<>())
+                .add(seed.value()));
+        parts.replaceAll((key, its) -> List.of(flow.whole(key, its.iterator())));
+        return parts;
     }
-    Map<String, byte[]> whole = new HashMap<>();
-    sums.forEach((id, its) -> whole.put(id, flow.whole(id, its.iterator())));
-    return whole;
-}
 
-private Map<String, List<byte[]>> next(
+    private Map<String, byte[]> sums(Map<String, List<byte[]>> wholes, Horizon horizon) {
+        Map<String, List<byte[]>> sums = next(wholes, (key, whole) -> flow.contributionOf(key, whole.next(), horizon));
+        for (int each = 1; each <= flow.plan().levels(); each++) {
+            int level = each;
+            sums = next(sums, (id, its) -> flow.operate(level, id, flow.whole(id, its)));
+        }
+        Map<String, byte[]> whole = new HashMap<>();
+        sums.forEach((id, its) -> whole.put(id, flow.whole(id, its.iterator())));
+        return whole;
+    }
+
+    private Map<String, List<byte[]>> next(
             Map<String, List<byte[]>> groups, BiFunction<String, Iterator<byte[]>, Revision> step) {
         List<Revision> revisions = new ArrayList<>();
         groups.forEach((key, values) -> revisions.add(step.apply(key, values.iterator())));

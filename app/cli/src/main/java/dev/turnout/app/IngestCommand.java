@@ -4,7 +4,6 @@ import dev.turnout.storage.kafka.Offsets;
 import dev.turnout.ingest.resume.ResumableFeed;
 import dev.turnout.core.TurnoutException;
 
-import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.app.assembly.Standard;
 import dev.turnout.app.run.Interruption;

@@ -22,7 +22,6 @@ import dev.turnout.serving.Coverage;
 import dev.turnout.serving.Query;
 import dev.turnout.sql.Script;
 import dev.turnout.sql.lower.Relations;
-import dev.turnout.sql.parse.Fragment;
 import dev.turnout.sql.parse.ScriptParser;
 import dev.turnout.storage.kafka.Offsets;
 import java.util.ArrayList;

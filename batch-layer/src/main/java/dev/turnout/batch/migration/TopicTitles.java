@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 public final class TopicTitles {
     private TopicTitles() {}
 
-    /** @param viewTopics gives the topics of all views that have ever been defined */
+    /**
+     * Records as ours the topics that an earlier release wrote.
+     *
+     * @param viewTopics gives the topics of all views that have ever been defined */
     public static void adopt(
             BatchLayer.Context context, @Nullable Generation serving, Supplier<Set<String>> viewTopics) {
         if (serving == null || serving.nodeStarts() != null) {

@@ -28,7 +28,10 @@ public final class Tpch {
 
     private static final Map<String, List<String>> COMPOUND_KEYS = Map.of("lineitem", List.of("l_orderkey", "l_linenumber"), "partsupp", List.of("ps_partkey", "ps_suppkey"));
 
-    /** @param columns each one's type in SQL, by name */
+    /**
+ * One of the eight tables.
+ *
+ * @param columns each one's type in SQL, by name */
     public record Table(String name, Map<String, String> columns, List<String> key) {
         /** Each value as text. */
         public Stream<Map<String, String>> rows(double scale) {
@@ -72,7 +75,7 @@ public final class Tpch {
     public static Map<String, String> queries(Collection<Integer> numbers) {
         Map<String, String> queries = new LinkedHashMap<>();
         for (int number : numbers) {
-            for (String statement : resource("q" + number + ".sql").replaceAll("(?m)^--.*", "").replaceAll("decimal '([\\d.]+)'", "$1").strip().split(";")) {
+            for (String statement : resource("q" + number + ".sql").replaceAll("(?m)^--.*", "").replaceAll("decimal '([\\d.]+)'", "$1").replaceFirst("[;\\s]*$", "").strip().split(";", -1)) {
                 queries.put(statement.startsWith("CREATE") ? REVENUE : "q" + number, statement.replaceFirst("CREATE OR REPLACE VIEW \\w+ AS", ""));
             }
         }

@@ -24,7 +24,10 @@ public interface BuiltIns {
     /** The same, ready to compute a generation. */
     Extensions extensions(SparkSession spark, Definitions definitions, Snapshot snapshot);
 
-    /** @param largestRows the most bytes of a row, by the topic of its view */
+    /**
+     * What computes the views that SQL defines.
+     *
+     * @param largestRows the most bytes of a row, by the topic of its view */
     Plan.Part sql(Settings settings, Catalogue catalogue, Map<String, Integer> largestRows);
 
     List<RowEncoder> encoders(Settings settings, Catalogue catalogue, Map<OutputTopic, String> outputs);

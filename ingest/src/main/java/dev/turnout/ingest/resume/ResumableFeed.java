@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
@@ -53,7 +54,7 @@ public final class ResumableFeed implements Feed {
     private Journal.Entry earlier = entry;
     private Instant noted = Instant.now();
     private long count;
-    private volatile long passedOver;
+    private final AtomicLong passedOver = new AtomicLong();
     private volatile long sent;
     private volatile boolean stopped;
 
@@ -101,7 +102,7 @@ public final class ResumableFeed implements Feed {
             throw differs();
         }
         if (count <= earlier.count() || stragglers.include(count, message)) {
-            passedOver = passedOver + 1;
+            passedOver.incrementAndGet();
             return Optional.empty();
         }
         noteTopic(message.topic());
@@ -174,7 +175,7 @@ public final class ResumableFeed implements Feed {
 
     /** How many messages an earlier run had sent. */
     public long passedOver() {
-        return passedOver;
+        return passedOver.get();
     }
 
     /** Whether any message may have gone to Kafka in this run. */
@@ -199,7 +200,7 @@ public final class ResumableFeed implements Feed {
                 }
             }
         }
-        long all = sent + Math.max(passedOver, earlier.count());
+        long all = sent + Math.max(passedOver.get(), earlier.count());
         return (known && count >= stragglers.last() ? "" : "at least ") + all
                 + " records had been sent; run the same command again to send the rest, and none twice";
     }

@@ -11,7 +11,11 @@ public enum Kind {
     /** Any other rows, such as a table's that were exploded, or given another key. */
     LIST;
 
-    public boolean isKeyed() { return this == TABLE || this == WINDOWED; }
+    public boolean isKeyed() {
+        return this == TABLE || this == WINDOWED;
+    }
 
-    Kind unkeyed() { return this == STREAM ? STREAM : LIST; }
+    Kind unkeyed() {
+        return this == STREAM ? STREAM : LIST;
+    }
 }

@@ -1,32 +1,30 @@
 package dev.turnout.sql.analyse;
-import org.apache.spark.sql.types.DataTypes;
-import java.util.ArrayList;
-import dev.turnout.sql.parse.Dialect;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.turnout.sql.parse.Fragment;
-import java.util.stream.IntStream;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.turnout.core.view.ViewShape;
 import dev.turnout.sql.expression.KsqlFunctions;
+import dev.turnout.sql.expression.Trees;
+import dev.turnout.sql.parse.Dialect;
+import dev.turnout.sql.parse.Fragment;
+import dev.turnout.sql.parse.Respelled;
+import dev.turnout.sql.parse.Select;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.turnout.sql.parse.Respelled;
-import dev.turnout.sql.parse.Select;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StringType;
 import java.util.TreeMap;
-import dev.turnout.sql.expression.Trees;
-import dev.turnout.core.view.ViewShape;
-import static java.util.Objects.requireNonNullElse;
-
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAlias;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedExtractValue;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedStar;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.BaseGroupingSets;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.parser.CatalystSqlParser;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
@@ -35,6 +33,10 @@ import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StringType;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The outermost {@code SELECT} of a parsed query, where the dialects have their say: ksqlDB's {@code WINDOW} and
  * {@code PARTITION BY}, and how each dialect names a view's columns.
@@ -53,7 +55,7 @@ public final class OutermostSelect {
     private final boolean ofView;
 
     /** What FROM names, by alias. */
-    private final List<Map.Entry<String, Read.Readable>> inputs = new ArrayList<>();
+    private final List<Map.Entry<String, Read.Input>> inputs = new ArrayList<>();
 
     private final List<@Nullable String> groupNames = new ArrayList<>();
     private boolean onlyNames = true;
@@ -65,18 +67,28 @@ public final class OutermostSelect {
         this.ofView = ofView;
     }
 
-    Select select() { return select; }
+    Select select() {
+        return select;
+    }
 
     /** Whether ksqlDB could run it: one SELECT over named inputs that are joined with ON. Only then is a key added to it. */
-    boolean isPlain() { return plain && onlyNames; }
+    boolean isPlain() {
+        return plain && onlyNames;
+    }
 
     /** The name of each value of its GROUP BY; null for one that has none. */
-    List<@Nullable String> groupNames() { return groupNames; }
+    List<@Nullable String> groupNames() {
+        return groupNames;
+    }
 
     LogicalPlan rewrite(LogicalPlan plan, boolean aliasesFirst) {
-        if (plan instanceof Project || plan instanceof Aggregate) { return Trees.at(plan, () -> block(plan, aliasesFirst)); }
+        if (plan instanceof Project || plan instanceof Aggregate) {
+            return Trees.at(plan, () -> block(plan, aliasesFirst));
+        }
         plain &= plan.nodeName().equals("UnresolvedHaving");
-        if (plan.children().isEmpty() || (plan.children().size() > 1 && (select.window() != null || !select.partitionBy().isEmpty()))) {
+        if (plan.children().isEmpty()
+                || (plan.children().size() > 1
+                        && (select.window() != null || !select.partitionBy().isEmpty()))) {
             throw text.at(0).error("expected a SELECT; WINDOW and PARTITION BY take one alone");
         }
         List<LogicalPlan> children = new ArrayList<>(Trees.list(plan.children()));
@@ -88,27 +100,55 @@ public final class OutermostSelect {
         LogicalPlan below = block.children().head();
         LogicalPlan from = below instanceof Filter where ? where.child() : below;
         findInputs(from);
-        List<Expression> items = Trees.plain(block instanceof Aggregate aggregate ? aggregate.aggregateExpressions() : ((Project) block).projectList());
-        List<Expression> groups = new ArrayList<>(block instanceof Aggregate aggregate ? Trees.list(aggregate.groupingExpressions()) : List.of());
+        List<Expression> items = Trees.plain(
+                block instanceof Aggregate aggregate
+                        ? aggregate.aggregateExpressions()
+                        : ((Project) block).projectList());
+        List<Expression> groups = new ArrayList<>(
+                block instanceof Aggregate aggregate ? Trees.list(aggregate.groupingExpressions()) : List.of());
         boolean aggregates = block instanceof Aggregate || items.stream().anyMatch(Query::aggregates);
-        if (groups.size() > MOST_KEYS && ofView) { throw Catalyst.placeOf(text, groups.get(MOST_KEYS)).error("a view is grouped by up to " + MOST_KEYS + " values"); }
+        if (groups.size() > MOST_KEYS && ofView) {
+            throw Catalyst.placeOf(text, groups.get(MOST_KEYS))
+                    .error("a view is grouped by up to " + MOST_KEYS + " values");
+        }
         plain &= groups.stream().noneMatch(BaseGroupingSets.class::isInstance);
-        groups.replaceAll(group -> select.dialect() == Dialect.LENSES ? lensesGroup(group.children().last(), items, aliasesFirst) : noted(group));
-        List<Expression> named = new ArrayList<>(ofView ? IntStream.range(0, items.size()).boxed().flatMap(i -> named(items.get(i), i)).toList() : items);
+        groups.replaceAll(group -> select.dialect() == Dialect.LENSES
+                ? lensesGroup(group.children().last(), items, aliasesFirst)
+                : noted(group));
+        List<Expression> named = new ArrayList<>(
+                ofView
+                        ? IntStream.range(0, items.size())
+                                .boxed()
+                                .flatMap(i -> named(items.get(i), i))
+                                .toList()
+                        : items);
         for (Fragment part : select.partitionBy()) {
-            if (aggregates) { throw part.error("PARTITION BY does not go with an aggregate, whose key is its GROUP BY"); }
+            if (aggregates) {
+                throw part.error("PARTITION BY does not go with an aggregate, whose key is its GROUP BY");
+            }
             Respelled key = Respelled.of(Dialect.KSQL.toSpark(part));
-            named.addAll(ofView ? List.of(Trees.alias(Catalyst.about(key, () -> new CatalystSqlParser().parseExpression(key.text())), PARTITION + named.size())) : List.of());
+            named.addAll(
+                    ofView
+                            ? List.of(Trees.alias(
+                                    Catalyst.about(key, () -> new CatalystSqlParser().parseExpression(key.text())),
+                                    PARTITION + named.size()))
+                            : List.of());
         }
         Select.Window window = select.window();
-        LogicalPlan rows = window == null ? timedJoins(from) : windowed(window, aggregates, timedJoins(from), groups, named);
+        LogicalPlan rows =
+                window == null ? timedJoins(from) : windowed(window, aggregates, timedJoins(from), groups, named);
         LogicalPlan filtered = below instanceof Filter ? timed(Trees.over(below, rows)) : rows;
-        return timed(aggregates ? new Aggregate(Trees.seq(groups), Trees.named(named), filtered) : new Project(Trees.named(named), filtered));
+        return timed(
+                aggregates
+                        ? new Aggregate(Trees.seq(groups), Trees.named(named), filtered)
+                        : new Project(Trees.named(named), filtered));
     }
 
     private void findInputs(LogicalPlan from) {
         LogicalPlan inner = from;
-        while (inner instanceof SubqueryAlias alias) { inner = alias.child(); }
+        while (inner instanceof SubqueryAlias alias) {
+            inner = alias.child();
+        }
         if (from instanceof SubqueryAlias alias && inner instanceof Read read) {
             inputs.add(Map.entry(alias.alias(), read.relation()));
         } else if (from instanceof Join join) {
@@ -126,69 +166,171 @@ public final class OutermostSelect {
 
     /** Lenses names a key by its alias, by its field, or by the alias of the item that it equals. */
     private Expression lensesGroup(Expression written, List<Expression> items, boolean aliasesFirst) {
-  Map<String, Expression> aliases = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-  items.stream().filter(Alias.class::isInstance).map(Alias.class::cast).filter(alias -> !alias.name().equalsIgnoreCase(nameOf(alias.child()))).forEach(alias -> aliases.put(alias.name(), alias.child()));
-  Expression value = Trees.unaliased(written);
-  if (!value.exists(UnresolvedAttribute.class::isInstance)) { throw Catalyst.placeOf(text, value).error("GROUP BY needs a field or an expression over fields, not a constant or a position"); }
-  groupNames.add(Optional.ofNullable(nameOf(written)).or(() -> aliases.keySet().stream().filter(alias -> value.equals(aliases.get(alias))).findFirst()).orElse("group_" + (groupNames.size() + 1)));
-  return Trees.rewrite(value, node -> node instanceof UnresolvedAttribute name && (aliasesFirst || count(name.name()) == 0) ? Optional.ofNullable(aliases.get(name.name())) : Optional.empty());
-}
+        Map<String, Expression> aliases = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        items.stream()
+                .filter(Alias.class::isInstance)
+                .map(Alias.class::cast)
+                .filter(alias -> !alias.name().equalsIgnoreCase(nameOf(alias.child())))
+                .forEach(alias -> aliases.put(alias.name(), alias.child()));
+        Expression value = Trees.unaliased(written);
+        if (!value.exists(UnresolvedAttribute.class::isInstance)) {
+            throw Catalyst.placeOf(text, value)
+                    .error("GROUP BY needs a field or an expression over fields, not a constant or a position");
+        }
+        groupNames.add(Optional.ofNullable(nameOf(written))
+                .or(() -> aliases.keySet().stream()
+                        .filter(alias -> value.equals(aliases.get(alias)))
+                        .findFirst())
+                .orElse("group_" + (groupNames.size() + 1)));
+        return Trees.rewrite(
+                value,
+                node -> node instanceof UnresolvedAttribute name && (aliasesFirst || count(name.name()) == 0)
+                        ? Optional.ofNullable(aliases.get(name.name()))
+                        : Optional.empty());
+    }
 
-    private LogicalPlan windowed(Select.Window window, boolean aggregates, LogicalPlan from, List<Expression> groups, List<Expression> items) {
-        boolean timed = !onlyNames || inputs.isEmpty() || (inputs.get(0).getValue().schema().size() > inputs.get(0).getValue().visible() && count(ViewShape.WINDOW_START) == 0);
-        if (!aggregates || !timed) { throw window.place().error(aggregates ? "a window needs rows that have a ROWTIME, and no window yet" : "a window needs an aggregate"); }
+    private LogicalPlan windowed(
+            Select.Window window,
+            boolean aggregates,
+            LogicalPlan from,
+            List<Expression> groups,
+            List<Expression> items) {
+        boolean timed = !onlyNames
+                || inputs.isEmpty()
+                || (inputs.get(0).getValue().schema().size()
+                                > inputs.get(0).getValue().visible()
+                        && count(ViewShape.WINDOW_START) == 0);
+        if (!aggregates || !timed) {
+            throw window.place()
+                    .error(
+                            aggregates
+                                    ? "a window needs rows that have a ROWTIME, and no window yet"
+                                    : "a window needs an aggregate");
+        }
         List<String> bounds = List.of(ViewShape.WINDOW_START, ViewShape.WINDOW_END);
         for (String bound : bounds) {
             groups.add(noted(UnresolvedAttribute.quoted(bound)));
-            if (!ofView && items.stream().noneMatch(item -> bound.equalsIgnoreCase(nameOf(item)))) { items.add(UnresolvedAttribute.quoted(bound)); }
+            if (!ofView && items.stream().noneMatch(item -> bound.equalsIgnoreCase(nameOf(item)))) {
+                items.add(UnresolvedAttribute.quoted(bound));
+            }
         }
         String alias = onlyNames ? inputs.get(0).getKey() : null;
-        Expression time = alias == null ? UnresolvedAttribute.quoted("ROWTIME") : column(alias, inputs.get(0).getValue().schema().fieldNames()[inputs.get(0).getValue().visible()]);
-        return Explodes.inline(KsqlFunctions.fill(KsqlFunctions.WINDOWS + "(_0, _1, _2)", List.of(time, new Literal(window.size(), DataTypes.LongType), new Literal(window.advance(), DataTypes.LongType))), bounds, alias, from);
+        Expression time = alias == null
+                ? UnresolvedAttribute.quoted("ROWTIME")
+                : column(
+                        alias,
+                        inputs.get(0)
+                                .getValue()
+                                .schema()
+                                .fieldNames()[inputs.get(0).getValue().visible()]);
+        return Explodes.inline(
+                KsqlFunctions.fill(
+                        KsqlFunctions.WINDOWS + "(_0, _1, _2)",
+                        List.of(
+                                time,
+                                new Literal(window.size(), DataTypes.LongType),
+                                new Literal(window.advance(), DataTypes.LongType))),
+                bounds,
+                alias,
+                from);
     }
 
     private Stream<Expression> named(Expression item, int position) {
         if (item instanceof UnresolvedStar star && inputs.size() > 1 && isPlain()) {
-            List<Expression> columns = inputs.stream().filter(input -> star.target().forall(target -> target.mkString(".").equalsIgnoreCase(input.getKey())))
-                .flatMap(input -> Stream.of(input.getValue().schema().fieldNames()).limit(input.getValue().visible()).<Expression>map(name -> Trees.alias(column(input.getKey(), name), input.getKey().toUpperCase(Locale.ROOT) + "_" + name))).toList();
+            List<Expression> columns = inputs.stream()
+                    .filter(input ->
+                            star.target().forall(target -> target.mkString(".").equalsIgnoreCase(input.getKey())))
+                    .flatMap(input -> Stream.of(input.getValue().schema().fieldNames())
+                            .limit(input.getValue().visible())
+                            .<Expression>map(name -> Trees.alias(
+                                    column(input.getKey(), name),
+                                    input.getKey().toUpperCase(Locale.ROOT) + "_" + name)))
+                    .toList();
             return columns.isEmpty() ? Stream.of(item) : columns.stream();
         }
         if (item instanceof UnresolvedAlias unnamed) {
-            return Stream.of(Trees.at(item, () -> Trees.alias(unnamed.child(), requireNonNullElse(nameOf(unnamed.child()), UNNAMED + position))));
+            return Stream.of(Trees.at(
+                    item,
+                    () -> Trees.alias(
+                            unnamed.child(), requireNonNullElse(nameOf(unnamed.child()), UNNAMED + position))));
         }
         String name = nameOf(item);
-        return Stream.of(item instanceof UnresolvedAttribute column && name != null && !name.equals(column.nameParts().last()) ? Trees.alias(item, name) : item);
+        return Stream.of(
+                item instanceof UnresolvedAttribute column
+                                && name != null
+                                && !name.equals(column.nameParts().last())
+                        ? Trees.alias(item, name)
+                        : item);
     }
 
     /** In a join, a column that several inputs have is named with its input's alias, as in ksqlDB. */
     private @Nullable String nameOf(Expression parsed) {
         if (parsed instanceof UnresolvedAttribute column) {
-            boolean shared = isPlain() && column.nameParts().size() == 2 && count(column.nameParts().last()) > 1 && inputs.stream().anyMatch(input -> input.getKey().equalsIgnoreCase(column.nameParts().head()));
-            return shared ? column.nameParts().mkString("_") : column.nameParts().last();
+            boolean shared = isPlain()
+                    && column.nameParts().size() == 2
+                    && count(column.nameParts().last()) > 1
+                    && inputs.stream().anyMatch(input -> input.getKey()
+                            .equalsIgnoreCase(column.nameParts().head()));
+            return shared
+                    ? column.nameParts().mkString("_")
+                    : column.nameParts().last();
         }
-        boolean field = select.dialect() == Dialect.KSQL && parsed instanceof UnresolvedExtractValue value && value.extraction() instanceof Literal literal && literal.dataType() instanceof StringType;
-        return field ? ((UnresolvedExtractValue) parsed).extraction().toString() : parsed instanceof Alias alias ? alias.name() : null;
+        boolean field = select.dialect() == Dialect.KSQL
+                && parsed instanceof UnresolvedExtractValue value
+                && value.extraction() instanceof Literal literal
+                && literal.dataType() instanceof StringType;
+        return field
+                ? ((UnresolvedExtractValue) parsed).extraction().toString()
+                : parsed instanceof Alias alias ? alias.name() : null;
     }
 
     private long count(String column) {
-        return inputs.stream().flatMap(input -> Stream.of(input.getValue().schema().fieldNames()).limit(input.getValue().visible())).filter(column::equalsIgnoreCase).count();
+        return inputs.stream()
+                .flatMap(input -> Stream.of(input.getValue().schema().fieldNames())
+                        .limit(input.getValue().visible()))
+                .filter(column::equalsIgnoreCase)
+                .count();
     }
 
-    private LogicalPlan timedJoins(LogicalPlan from) { return from instanceof Join ? timed((LogicalPlan) from.mapChildren(this::timedJoins)) : from; }
+    private LogicalPlan timedJoins(LogicalPlan from) {
+        return from instanceof Join ? timed((LogicalPlan) from.mapChildren(this::timedJoins)) : from;
+    }
 
     /** In a join, a bare ROWTIME is that of the first input, and another's is {@code alias_ROWTIME}. */
     private LogicalPlan timed(LogicalPlan node) {
-        return inputs.size() < 2 ? node : Trees.inExpressions(node, expression -> Trees.rewrite(expression, inner -> {
-            String name = inner instanceof UnresolvedAttribute column && column.nameParts().size() == 1 ? column.nameParts().head() : "";
-            return inputs.stream().filter(input -> count(name) == 0 && name.matches("(?i)" + (input.equals(inputs.get(0)) ? "" : Pattern.quote(input.getKey() + "_")) + "ROW(TIME|PARTITION|OFFSET)")).findFirst()
-                .map(input -> column(input.getKey(), name.substring(name.lastIndexOf('_') + 1))).map(column -> inner.equals(expression) && !(node instanceof Filter) && isItem(node, inner) ? Trees.alias(column, name) : column);
-        }));
+        return inputs.size() < 2
+                ? node
+                : Trees.inExpressions(
+                        node,
+                        expression -> Trees.rewrite(expression, inner -> {
+                            String name = inner instanceof UnresolvedAttribute column
+                                            && column.nameParts().size() == 1
+                                    ? column.nameParts().head()
+                                    : "";
+                            return inputs.stream()
+                                    .filter(input -> count(name) == 0
+                                            && name.matches("(?i)"
+                                                    + (input.equals(inputs.get(0))
+                                                            ? ""
+                                                            : Pattern.quote(input.getKey() + "_"))
+                                                    + "ROW(TIME|PARTITION|OFFSET)"))
+                                    .findFirst()
+                                    .map(input -> column(input.getKey(), name.substring(name.lastIndexOf('_') + 1)))
+                                    .map(column ->
+                                            inner.equals(expression) && !(node instanceof Filter) && isItem(node, inner)
+                                                    ? Trees.alias(column, name)
+                                                    : column);
+                        }));
     }
 
     @SuppressWarnings("ReferenceEquality") // An equal node in GROUP BY is no item.
     private static boolean isItem(LogicalPlan node, Expression expression) {
-        return (node instanceof Project project && project.projectList().exists(item -> item == expression)) || (node instanceof Aggregate aggregate && aggregate.aggregateExpressions().exists(item -> item == expression));
+        return (node instanceof Project project && project.projectList().exists(item -> item == expression))
+                || (node instanceof Aggregate aggregate
+                        && aggregate.aggregateExpressions().exists(item -> item == expression));
     }
 
-    private static Expression column(String input, String name) { return new UnresolvedAttribute(Trees.seq(List.of(input, name))); }
+    private static Expression column(String input, String name) {
+        return new UnresolvedAttribute(Trees.seq(List.of(input, name)));
+    }
 }

@@ -1,27 +1,28 @@
 package dev.turnout.sql.analyse;
-import dev.turnout.sql.parse.Dialect;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.turnout.sql.parse.Fragment;
-import java.util.function.Function;
-import java.util.HashMap;
+
+import dev.turnout.core.TurnoutException;
 import dev.turnout.sql.expression.KsqlAggregates;
 import dev.turnout.sql.expression.KsqlFunctions;
+import dev.turnout.sql.expression.Trees;
+import dev.turnout.sql.parse.Dialect;
+import dev.turnout.sql.parse.Fragment;
+import dev.turnout.sql.parse.Respelled;
+import dev.turnout.sql.parse.Select;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
-import dev.turnout.sql.parse.Respelled;
-import dev.turnout.sql.parse.Select;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import dev.turnout.sql.expression.Trees;
-import dev.turnout.core.TurnoutException;
-
+import java.util.regex.Pattern;
+import org.apache.spark.sql.catalyst.AliasIdentifier;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAlias;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedSubqueryColumnAliases;
 import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
 import org.apache.spark.sql.catalyst.parser.CatalystSqlParser;
@@ -30,7 +31,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedWith;
-import org.apache.spark.sql.catalyst.AliasIdentifier;
+
 /**
  * From a query's text to its resolved plan. A view and a one-off {@code SELECT} both come this way, so they mean the
  * same, and no later step knows a dialect. Call its methods within {@link Catalyst#about}.
@@ -39,17 +40,18 @@ public final class Query {
     private static final int MOST_READS = 200;
 
     /** They depend on when and where they run, or make much memory from little input. */
-    private static final Pattern NOT_IN_A_VIEW = Pattern.compile("current_.*|curdate|now|localtimestamp|version|repeat|array_repeat|sequence|space|(session_)?window.*|raise_error|assert_true");
+    private static final Pattern NOT_IN_A_VIEW = Pattern.compile(
+            "current_.*|curdate|now|localtimestamp|version|repeat|array_repeat|sequence|space|(session_)?window.*|raise_error|assert_true");
 
     private final Select select;
     private final Respelled text;
-    private final Function<Fragment, Read.Readable> relations;
+    private final Function<Fragment, Read.Input> relations;
     private final boolean ofView;
     private final OutermostSelect outermost;
     private int reads;
 
     /** @param relations gives what a name stands for, or fails */
-    public Query(Select select, Respelled text, Function<Fragment, Read.Readable> relations, boolean ofView) {
+    public Query(Select select, Respelled text, Function<Fragment, Read.Input> relations, boolean ofView) {
         this.select = select;
         this.text = text;
         this.relations = relations;
@@ -58,19 +60,35 @@ public final class Query {
     }
 
     /** What its outermost {@code SELECT} says of the view's key, once it is resolved. */
-    public OutermostSelect outermost() { return outermost; }
+    public OutermostSelect outermost() {
+        return outermost;
+    }
 
-    /** @param aliasesFirst whether in Lenses' GROUP BY an alias hides a column of the same name */
+    /**
+     * Parses and analyses it.
+     *
+     * @param aliasesFirst whether in Lenses' GROUP BY an alias hides a column of the same name */
     public LogicalPlan resolve(boolean aliasesFirst) {
-        LogicalPlan parsed = outermost.rewrite(withReads(new CatalystSqlParser().parseQuery(text.text()), Map.of()), aliasesFirst);
-        LogicalPlan plan = Catalyst.resolved(Trees.everywhere(parsed, node -> Explodes.extracted(Trees.inExpressions(withOrdinals(node), this::meant))));
-        Allowed.stranger(plan).ifPresent(step -> { throw outreach(step); });
-        if (ofView) { Trees.each(plan).flatMap(node -> Trees.list(node.expressions()).stream()).flatMap(Trees::each).forEach(this::requireRepeatable); }
+        LogicalPlan parsed =
+                outermost.rewrite(withReads(new CatalystSqlParser().parseQuery(text.text()), Map.of()), aliasesFirst);
+        LogicalPlan plan = Catalyst.resolved(Trees.everywhere(
+                parsed, node -> Explodes.extracted(Trees.inExpressions(withOrdinals(node), this::meant))));
+        Allowed.stranger(plan).ifPresent(step -> {
+            throw outreach(step);
+        });
+        if (ofView) {
+            Trees.each(plan)
+                    .flatMap(node -> Trees.list(node.expressions()).stream())
+                    .flatMap(Trees::each)
+                    .forEach(this::requireRepeatable);
+        }
         return plan;
     }
 
     private TurnoutException outreach(LogicalPlan step) {
-        return Catalyst.placeOf(text, step).error("a SELECT can change nothing, run no program, and read no file; " + step.nodeName() + " is not allowed in it");
+        return Catalyst.placeOf(text, step)
+                .error("a SELECT can change nothing, run no program, and read no file; " + step.nodeName()
+                        + " is not allowed in it");
     }
 
     /** Each name becomes a {@link Read} of its own, or a copy of the query that {@code WITH} gave that name. */
@@ -80,72 +98,139 @@ public final class Query {
             for (var definition : Trees.list(with.cteRelations())) {
                 Map<String, Supplier<LogicalPlan>> before = scope;
                 scope = new HashMap<>(before);
-                scope.put(definition._1().toLowerCase(Locale.ROOT), () -> Trees.everywhere(withReads(definition._2(), before), node -> Trees.inExpressions(node, Query::renewed)));
+                scope.put(
+                        definition._1().toLowerCase(Locale.ROOT),
+                        () -> Trees.everywhere(
+                                withReads(definition._2(), before), node -> Trees.inExpressions(node, Query::renewed)));
             }
             return withReads(with.child(), scope);
         }
         if (plan instanceof UnresolvedRelation relation) {
-            Fragment name = Catalyst.placeOf(text, plan).with(relation.multipartIdentifier().mkString("."));
+            Fragment name = Catalyst.placeOf(text, plan)
+                    .with(relation.multipartIdentifier().mkString("."));
             if (name.text().contains("/")) {
-    throw name.error("a SELECT reads streams, tables and views, and no file");
-}
-if (++reads > MOST_READS) { throw name.error("a query is limited to " + MOST_READS + " readings of streams, tables and views"); }
+                throw name.error("a SELECT reads streams, tables and views, and no file");
+            }
+            if (++reads > MOST_READS) {
+                throw name.error("a query is limited to " + MOST_READS + " readings of streams, tables and views");
+            }
             Supplier<LogicalPlan> query = named.get(name.text().toLowerCase(Locale.ROOT));
-            return query != null ? query.get() : Trees.at(plan, () -> new SubqueryAlias(AliasIdentifier.apply(name.text()), new Read(relations.apply(name))));
+            return query != null
+                    ? query.get()
+                    : Trees.at(
+                            plan,
+                            () -> new SubqueryAlias(
+                                    AliasIdentifier.apply(name.text()), new Read(relations.apply(name))));
         }
-        if (plan.nodeName().matches("ScriptTransformation|InsertInto.*|PlanWithUnresolvedIdentifier")) { throw outreach(plan); }
-        return Trees.inSubqueries((LogicalPlan) plan.mapChildren(child -> withReads(child, named)), inner -> withReads(inner, named));
+        if (plan.nodeName().matches("ScriptTransformation|InsertInto.*|PlanWithUnresolvedIdentifier")) {
+            throw outreach(plan);
+        }
+        return Trees.inSubqueries(
+                (LogicalPlan) plan.mapChildren(child -> withReads(child, named)), inner -> withReads(inner, named));
     }
 
-    private static Expression renewed(Expression item) { return item instanceof Alias alias ? (Expression) alias.newInstance() : item; }
+    private static Expression renewed(Expression item) {
+        return item instanceof Alias alias ? (Expression) alias.newInstance() : item;
+    }
 
     /** {@code GROUP BY 1} is the first item if that can be grouped by. Otherwise it is a constant, as in ksqlDB. */
     private static LogicalPlan withOrdinals(LogicalPlan node) {
-        if (!(node instanceof Aggregate aggregate)) { return node; }
-        List<Expression> items = Trees.plain(aggregate.aggregateExpressions()).stream().map(item -> item instanceof UnresolvedAlias unnamed ? unnamed.child() : Trees.unaliased(item)).toList();
-        return new Aggregate(Trees.seq(Trees.list(aggregate.groupingExpressions()).stream().map(group -> group instanceof Literal literal && literal.value() instanceof Integer at && at >= 1 && at <= items.size()
-            && items.get(at - 1).exists(UnresolvedAttribute.class::isInstance) && !aggregates(items.get(at - 1)) ? items.get(at - 1) : group).toList()), aggregate.aggregateExpressions(), aggregate.child());
+        if (!(node instanceof Aggregate aggregate)) {
+            return node;
+        }
+        List<Expression> items = Trees.plain(aggregate.aggregateExpressions()).stream()
+                .map(item -> item instanceof UnresolvedAlias unnamed ? unnamed.child() : Trees.unaliased(item))
+                .toList();
+        return new Aggregate(
+                Trees.seq(Trees.list(aggregate.groupingExpressions()).stream()
+                        .map(group -> group instanceof Literal literal
+                                        && literal.value() instanceof Integer at
+                                        && at >= 1
+                                        && at <= items.size()
+                                        && items.get(at - 1).exists(UnresolvedAttribute.class::isInstance)
+                                        && !aggregates(items.get(at - 1))
+                                ? items.get(at - 1)
+                                : group)
+                        .toList()),
+                aggregate.aggregateExpressions(),
+                aggregate.child());
     }
 
     /** Whether a parsed expression has an aggregate of its own query in it. */
     static boolean aggregates(Expression parsed) {
         if (parsed instanceof UnresolvedFunction call) {
             String name = KsqlFunctions.nameOf(call);
-            if (Catalyst.isAggregate(name) || KsqlAggregates.NAMES.contains(name) || name.equals("count_distinct")) { return true; }
+            if (Catalyst.isAggregate(name) || KsqlAggregates.NAMES.contains(name) || name.equals("count_distinct")) {
+                return true;
+            }
         }
-        return !parsed.nodeName().endsWith("WindowExpression") && parsed.children().exists(Query::aggregates);
+        return !parsed.nodeName().endsWith("WindowExpression")
+                && parsed.children().exists(Query::aggregates);
     }
 
     private Expression meant(Expression parsed) {
         Trees.each(parsed).forEach(this::requireKnown);
-        Expression meant = Trees.upward(parsed, node -> node instanceof ScalarSubquery query ? ofOneRow(query) : select.dialect() == Dialect.KSQL ? KsqlFunctions.translate(node) : KsqlFunctions.withAggregates(node));
+        Expression meant = Trees.upward(
+                parsed,
+                node -> node instanceof ScalarSubquery query
+                        ? ofOneRow(query)
+                        : select.dialect() == Dialect.KSQL
+                                ? KsqlFunctions.translate(node)
+                                : KsqlFunctions.withAggregates(node));
         var unused = Trees.each(meant);
         // Spark would name the column by what it was translated to.
-        return parsed instanceof UnresolvedAlias unnamed && meant instanceof UnresolvedAlias changed && !meant.fastEquals(parsed) && !Explodes.isIn(parsed)
-            ? Trees.alias(changed.child(), org.apache.spark.sql.catalyst.util.package$.MODULE$.toPrettySQL(unnamed.child())) : meant;
+        return parsed instanceof UnresolvedAlias unnamed
+                        && meant instanceof UnresolvedAlias changed
+                        && !meant.fastEquals(parsed)
+                        && !Explodes.isIn(parsed)
+                ? Trees.alias(
+                        changed.child(),
+                        org.apache.spark.sql.catalyst.util.package$.MODULE$.toPrettySQL(unnamed.child()))
+                : meant;
     }
 
     /** {@code (SELECT x FROM …)} becomes an aggregate, which has one row, and whose value fails if it had several. */
     private static Expression ofOneRow(ScalarSubquery query) {
-        if (query.plan() instanceof Project project && Trees.plain(project.projectList()).stream().anyMatch(Query::aggregates)) { return query; }
-        Expression only = Trees.alias(KsqlFunctions.fill("ksql_only(count(1), max(_0))", List.of(UnresolvedAttribute.quoted(" value"))), "a subquery");
-        return query.withNewPlan(new Aggregate(Trees.seq(List.of()), Trees.named(List.of(only)), new UnresolvedSubqueryColumnAliases(Trees.seq(List.of(" value")), query.plan())));
+        if (query.plan() instanceof Project project
+                && Trees.plain(project.projectList()).stream().anyMatch(Query::aggregates)) {
+            return query;
+        }
+        Expression only = Trees.alias(
+                KsqlFunctions.fill("ksql_only(count(1), max(_0))", List.of(UnresolvedAttribute.quoted(" value"))),
+                "a subquery");
+        return query.withNewPlan(new Aggregate(
+                Trees.seq(List.of()),
+                Trees.named(List.of(only)),
+                new UnresolvedSubqueryColumnAliases(Trees.seq(List.of(" value")), query.plan())));
     }
 
     private void requireKnown(Expression node) {
-        if (node instanceof org.apache.spark.sql.catalyst.analysis.ExpressionWithUnresolvedIdentifier) { throw Catalyst.placeOf(text, node).error("IDENTIFIER is not supported"); }
+        if (node instanceof org.apache.spark.sql.catalyst.analysis.ExpressionWithUnresolvedIdentifier) {
+            throw Catalyst.placeOf(text, node).error("IDENTIFIER is not supported");
+        }
         if (node instanceof UnresolvedFunction call) {
             String name = KsqlFunctions.nameOf(call);
-            boolean sparks = org.apache.spark.sql.catalyst.analysis.FunctionRegistry$.MODULE$.builtin().functionExists(new org.apache.spark.sql.catalyst.FunctionIdentifier(name));
-            if (sparks && (!Catalyst.knows(name) || (ofView && NOT_IN_A_VIEW.matcher(name).matches()))) { throw Catalyst.placeOf(text, node).error("the function " + name + " is not allowed"); }
-            if (!Catalyst.knows(name) && KsqlFunctions.translate(node).equals(node)) { throw Catalyst.placeOf(text, node).error("the function " + name + " is unknown, or takes other arguments"); }
+            boolean sparks = org.apache.spark.sql.catalyst.analysis.FunctionRegistry$.MODULE$
+                    .builtin()
+                    .functionExists(new org.apache.spark.sql.catalyst.FunctionIdentifier(name));
+            if (sparks
+                    && (!Catalyst.knows(name)
+                            || (ofView && NOT_IN_A_VIEW.matcher(name).matches()))) {
+                throw Catalyst.placeOf(text, node).error("the function " + name + " is not allowed");
+            }
+            if (!Catalyst.knows(name) && KsqlFunctions.translate(node).equals(node)) {
+                throw Catalyst.placeOf(text, node)
+                        .error("the function " + name + " is unknown, or takes other arguments");
+            }
         }
     }
 
     private void requireRepeatable(Expression node) {
         boolean chance = node instanceof org.apache.spark.sql.catalyst.expressions.Nondeterministic;
         if (chance || node.getClass().getSimpleName().matches("Current(?!Row).*|Now|LocalTimestamp")) {
-            throw Catalyst.placeOf(text, node).error(node.prettyName() + " is not allowed: a view must give the same result whenever it is computed");
+            throw Catalyst.placeOf(text, node)
+                    .error(node.prettyName()
+                            + " is not allowed: a view must give the same result whenever it is computed");
         }
     }
 }

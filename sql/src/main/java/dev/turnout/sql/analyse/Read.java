@@ -1,10 +1,7 @@
 package dev.turnout.sql.analyse;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import scala.collection.Seq;
-import org.apache.spark.sql.types.StructType;
-import dev.turnout.sql.expression.Trees;
 
+import dev.turnout.sql.expression.Trees;
+import java.util.List;
 import org.apache.spark.sql.catalyst.analysis.MultiInstanceRelation;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
@@ -13,15 +10,19 @@ import org.apache.spark.sql.catalyst.plans.logical.ExposesMetadataColumns;
 import org.apache.spark.sql.catalyst.plans.logical.LeafNode;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 import scala.collection.IndexedSeq;
+import scala.collection.Seq;
+
 /** A leaf of a query: the rows of a stream, a table or a view. Its hidden columns, such as ROWTIME, are left out of {@code *}. */
 public final class Read extends LogicalPlan implements LeafNode, MultiInstanceRelation, ExposesMetadataColumns {
-    private final Readable relation;
+    private final Input relation;
     private final List<Attribute> columns;
     private final boolean showsHidden;
 
     /** What a query knows of something that it reads. */
-    public interface Readable {
+    public interface Input {
         String name();
 
         /** Its columns, and then the hidden ones, of which ROWTIME is the first. */
@@ -35,59 +36,106 @@ public final class Read extends LogicalPlan implements LeafNode, MultiInstanceRe
         Kind kind();
     }
 
-    Read(Readable relation) { this(relation, List.<Attribute>copyOf(Trees.<AttributeReference>list(DataTypeUtils.toAttributes(relation.schema()))), false); }
+    Read(Input relation) {
+        this(
+                relation,
+                List.<Attribute>copyOf(Trees.<AttributeReference>list(DataTypeUtils.toAttributes(relation.schema()))),
+                false);
+    }
 
     /** With columns that a plan already has. */
-public Read(Readable relation, List<Attribute> columns) {
-    this(relation, columns, true);
-}
+    public Read(Input relation, List<Attribute> columns) {
+        this(relation, columns, true);
+    }
 
-private Read(Readable relation, List<Attribute> columns, boolean showsHidden) {
+    private Read(Input relation, List<Attribute> columns, boolean showsHidden) {
         this.relation = relation;
         this.columns = columns;
         this.showsHidden = showsHidden;
     }
 
-    public Readable relation() { return relation; }
+    public Input relation() {
+        return relation;
+    }
 
     /** All of them, hidden or not. */
-    public List<Attribute> columns() { return columns; }
+    public List<Attribute> columns() {
+        return columns;
+    }
 
-    @Override public Seq<Attribute> output() { return Trees.seq(showsHidden ? columns : columns.subList(0, relation.visible())); }
+    @Override
+    public Seq<Attribute> output() {
+        return Trees.seq(showsHidden ? columns : columns.subList(0, relation.visible()));
+    }
 
-    @Override public Seq<Attribute> metadataOutput() { return Trees.seq(columns.subList(relation.visible(), columns.size())); }
+    @Override
+    public Seq<Attribute> metadataOutput() {
+        return Trees.seq(columns.subList(relation.visible(), columns.size()));
+    }
 
-    @Override public Read withMetadataColumns() { return new Read(relation, columns, true); }
+    @Override
+    public Read withMetadataColumns() {
+        return new Read(relation, columns, true);
+    }
 
-    @Override public LogicalPlan newInstance() { return new Read(relation, columns.stream().map(Attribute::newInstance).toList(), showsHidden); }
+    @Override
+    public LogicalPlan newInstance() {
+        return new Read(relation, columns.stream().map(Attribute::newInstance).toList(), showsHidden);
+    }
 
-    @Override public AttributeSet producedAttributes() { return outputSet(); }
+    @Override
+    public AttributeSet producedAttributes() {
+        return outputSet();
+    }
 
-    @Override public Seq<LogicalPlan> children() { return Trees.seq(List.of()); }
+    @Override
+    public Seq<LogicalPlan> children() {
+        return Trees.seq(List.of());
+    }
 
-    @Override public LogicalPlan mapChildren(scala.Function1<LogicalPlan, LogicalPlan> change) { return this; }
+    @Override
+    public LogicalPlan mapChildren(scala.Function1<LogicalPlan, LogicalPlan> change) {
+        return this;
+    }
 
-    @Override public LogicalPlan withNewChildrenInternal(IndexedSeq<LogicalPlan> children) { return this; }
+    @Override
+    public LogicalPlan withNewChildrenInternal(IndexedSeq<LogicalPlan> children) {
+        return this;
+    }
 
-    @Override public int productArity() { return 1; }
+    @Override
+    public int productArity() {
+        return 1;
+    }
 
-    @Override public Object productElement(int index) { return relation.name(); }
+    @Override
+    public Object productElement(int index) {
+        return relation.name();
+    }
 
-    @Override public boolean canEqual(Object other) { return other instanceof Read; }
+    @Override
+    public boolean canEqual(Object other) {
+        return other instanceof Read;
+    }
 
-    @Override public boolean equals(@Nullable Object other) { return other instanceof Read read && columns.equals(read.columns) && showsHidden == read.showsHidden; }
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Read read && columns.equals(read.columns) && showsHidden == read.showsHidden;
+    }
 
-    @Override public int hashCode() { return columns.hashCode(); }
+    @Override
+    public int hashCode() {
+        return columns.hashCode();
+    }
 
+    /** Catalyst copies a node through its constructor, by reflection. This one never changes. */
+    @Override
+    public LogicalPlan makeCopy(Object[] arguments) {
+        return this;
+    }
 
-/** Catalyst copies a node through its constructor, by reflection. This one never changes. */
-@Override
-public LogicalPlan makeCopy(Object[] arguments) {
-    return this;
-}
-
-@Override
-public LogicalPlan clone() {
-    return this;
-}
+    @Override
+    public LogicalPlan clone() {
+        return this;
+    }
 }

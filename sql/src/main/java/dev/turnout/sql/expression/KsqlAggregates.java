@@ -1,17 +1,18 @@
 package dev.turnout.sql.expression;
+
 import java.util.ArrayList;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-
-import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import scala.Option;
+
 /**
  * The aggregates that Spark lacks. For Catalyst, {@code TOPK(x, 3)} is {@code topk(first(x), 3)}: a function that is never
  * evaluated, around an aggregate that is never computed. Only Turnout's own operators know what it stands for.
@@ -23,17 +24,26 @@ public final class KsqlAggregates {
 
     private KsqlAggregates() {}
 
-    public static boolean isOne(Expression analysed) { return analysed instanceof Computed && NAMES.contains(analysed.prettyName()); }
+    public static boolean isOne(Expression analysed) {
+        return analysed instanceof Computed && NAMES.contains(analysed.prettyName());
+    }
 
     /** A parsed call, as Catalyst is to see it; empty if it is none of ksqlDB's aggregates. */
     static Optional<Expression> translate(String name, UnresolvedFunction call) {
         List<Expression> arguments = Trees.list(call.arguments());
-        if (name.equals("count_distinct")) { return Optional.of(like(call, "count", arguments, true)); }
-        if (name.equals("collect_set")) { return Optional.of(KsqlFunctions.fill("sort_array(_0)", List.of(call))); }
-        if (!NAMES.contains(name) || arguments.isEmpty()) { return Optional.empty(); }
+        if (name.equals("count_distinct")) {
+            return Optional.of(like(call, "count", arguments, true));
+        }
+        if (name.equals("collect_set")) {
+            return Optional.of(KsqlFunctions.fill("sort_array(_0)", List.of(call)));
+        }
+        if (!NAMES.contains(name) || arguments.isEmpty()) {
+            return Optional.empty();
+        }
         List<Expression> outer = new ArrayList<>(arguments);
         outer.set(0, like(call, "first", arguments.subList(0, 1), false));
-        return Optional.of(new UnresolvedFunction(call.nameParts(), Trees.seq(outer), call.isDistinct(), Option.empty(), false));
+        return Optional.of(
+                new UnresolvedFunction(call.nameParts(), Trees.seq(outer), call.isDistinct(), Option.empty(), false));
     }
 
     private static Expression like(UnresolvedFunction call, String name, List<Expression> arguments, boolean distinct) {
@@ -41,20 +51,29 @@ public final class KsqlAggregates {
     }
 
     static void addTo(FunctionRegistry functions) {
-        NAMES.forEach(name -> functions.createOrReplaceTempFunction(name, given -> marker(name, Trees.list(given)), "built-in"));
+        NAMES.forEach(name ->
+                functions.createOrReplaceTempFunction(name, given -> marker(name, Trees.list(given)), "built-in"));
     }
 
     private static Expression marker(String name, List<Expression> arguments) {
         String spelled = name.toUpperCase(Locale.ROOT);
         Object option = arguments.size() == 2 && arguments.get(1) instanceof Literal literal ? literal.value() : null;
         boolean top = name.startsWith("topk");
-        if (top && !(option instanceof Integer k && k >= 1 && k <= LARGEST_K && RowOrdering.isOrderable(arguments.get(0).dataType()))) {
-            throw new IllegalArgumentException(spelled + " takes a value that has an order, and a number from 1 to " + LARGEST_K);
+        if (top
+                && !(option instanceof Integer k
+                        && k >= 1
+                        && k <= LARGEST_K
+                        && RowOrdering.isOrderable(arguments.get(0).dataType()))) {
+            throw new IllegalArgumentException(
+                    spelled + " takes a value that has an order, and a number from 1 to " + LARGEST_K);
         }
         if (!top && arguments.size() != 1 && !(option instanceof Boolean)) {
-            throw new IllegalArgumentException(spelled + " of several values is not supported; it takes a value, and whether to ignore nulls");
+            throw new IllegalArgumentException(
+                    spelled + " of several values is not supported; it takes a value, and whether to ignore nulls");
         }
         DataType type = arguments.get(0).dataType();
-        return new Computed(name, top ? DataTypes.createArrayType(type) : type, arguments, values -> { throw new IllegalStateException(spelled + " cannot be computed here"); });
+        return new Computed(name, top ? DataTypes.createArrayType(type) : type, arguments, values -> {
+            throw new IllegalStateException(spelled + " cannot be computed here");
+        });
     }
 }

@@ -1,21 +1,16 @@
 package dev.turnout.sql.expression;
 
 import dev.turnout.core.isolation.Budget;
-import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
-import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
-import scala.collection.IndexedSeq;
 import scala.collection.JavaConverters;
 import scala.collection.Seq;
 
@@ -41,7 +36,7 @@ final class Metered extends Native {
     }
 
     /** The same node, metered if it is a costly function or a lambda. */
-static Expression of(Expression node) {
+    static Expression of(Expression node) {
         if (node instanceof org.apache.spark.sql.catalyst.expressions.LambdaFunction lambda) {
             Expression body = new Metered(new BoundReference(0, lambda.dataType(), true), List.of(lambda.function()));
             return lambda.copy(body, lambda.arguments(), lambda.hidden());
@@ -57,8 +52,6 @@ static Expression of(Expression node) {
                         .toList())),
                 arguments);
     }
-
-    
 
     @Override
     public @Nullable Object eval(InternalRow row) {
@@ -86,8 +79,18 @@ static Expression of(Expression node) {
         return function.dataType();
     }
 
-    @Override public Seq<Expression> children() { return Trees.seq(arguments); }
+    @Override
+    public Seq<Expression> children() {
+        return Trees.seq(arguments);
+    }
 
-@Override Object identity() { return function; }
+    @Override
+    Object identity() {
+        return function;
+    }
 
-@Override Expression with(List<Expression> others) { return new Metered(function, others); } }
+    @Override
+    Expression with(List<Expression> others) {
+        return new Metered(function, others);
+    }
+}

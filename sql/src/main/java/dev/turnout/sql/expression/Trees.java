@@ -1,28 +1,29 @@
 package dev.turnout.sql.expression;
-import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+
 import java.util.ArrayList;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import scala.collection.JavaConverters;
 import java.util.List;
 import java.util.Optional;
-import scala.collection.Seq;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
-import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
-import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.And;
-import org.apache.spark.sql.catalyst.expressions.Cast;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.types.DataType;
 import scala.Option;
+import scala.collection.JavaConverters;
+import scala.collection.Seq;
+
 /** Catalyst's trees and Scala's collections, from Java. */
 public final class Trees {
     /** A function that names its argument twice doubles an expression each time that it is nested. */
@@ -30,30 +31,42 @@ public final class Trees {
 
     private Trees() {}
 
-    public static <T> List<T> list(Seq<T> items) { return JavaConverters.seqAsJavaList(items); }
+    public static <T> List<T> list(Seq<T> items) {
+        return JavaConverters.seqAsJavaList(items);
+    }
 
-    public static <T> Seq<T> seq(List<? extends T> items) { return JavaConverters.asScalaBuffer(new ArrayList<T>(items)).toList(); }
+    public static <T> Seq<T> seq(List<? extends T> items) {
+        return JavaConverters.asScalaBuffer(new ArrayList<T>(items)).toList();
+    }
 
-    public static <T> Optional<T> optional(Option<T> value) { return value.isDefined() ? Optional.of(value.get()) : Optional.empty(); }
+    public static <T> Optional<T> optional(Option<T> value) {
+        return value.isDefined() ? Optional.of(value.get()) : Optional.empty();
+    }
 
     /** Every node of an expression, the outermost first. */
     public static Stream<Expression> each(Expression expression) {
         List<Expression> nodes = new ArrayList<>(List.of(expression));
         for (int i = 0; i < nodes.size(); i++) {
             nodes.addAll(list(nodes.get(i).children()));
-            if (nodes.size() > MOST_NODES) { throw new IllegalArgumentException("the expression is too large"); }
+            if (nodes.size() > MOST_NODES) {
+                throw new IllegalArgumentException("the expression is too large");
+            }
         }
         return nodes.stream();
     }
 
     /** Every node of a plan, and of the subqueries in it. */
     public static Stream<LogicalPlan> each(LogicalPlan plan) {
-        return Stream.concat(Stream.of(plan), Stream.concat(list(plan.children()).stream(), list(plan.subqueries()).stream()).flatMap(Trees::each));
+        return Stream.concat(
+                Stream.of(plan),
+                Stream.concat(list(plan.children()).stream(), list(plan.subqueries()).stream())
+                        .flatMap(Trees::each));
     }
 
     /** Replaces the outermost nodes that have a replacement. */
     public static Expression rewrite(Expression expression, Function<Expression, Optional<Expression>> replacement) {
-        return replacement.apply(expression).orElseGet(() -> (Expression) expression.mapChildren(child -> rewrite(child, replacement)));
+        return replacement.apply(expression).orElseGet(() ->
+                (Expression) expression.mapChildren(child -> rewrite(child, replacement)));
     }
 
     /** Changes each node, the innermost first. What is made in a node's place has that node's place in the query. */
@@ -64,52 +77,82 @@ public final class Trees {
 
     /** Likewise for a plan, and the subqueries in it. */
     public static LogicalPlan everywhere(LogicalPlan plan, UnaryOperator<LogicalPlan> change) {
-        LogicalPlan node = inSubqueries((LogicalPlan) plan.mapChildren(child -> everywhere(child, change)), inner -> everywhere(inner, change));
+        LogicalPlan node = inSubqueries(
+                (LogicalPlan) plan.mapChildren(child -> everywhere(child, change)), inner -> everywhere(inner, change));
         return at(plan, () -> change.apply(node));
     }
 
     /** Changes the subqueries of this node alone. */
     public static LogicalPlan inSubqueries(LogicalPlan node, UnaryOperator<LogicalPlan> change) {
-        return inExpressions(node, expression -> upward(expression, inner -> inner instanceof SubqueryExpression query ? query.withNewPlan(change.apply(query.plan())) : inner));
+        return inExpressions(
+                node,
+                expression -> upward(
+                        expression,
+                        inner -> inner instanceof SubqueryExpression query
+                                ? query.withNewPlan(change.apply(query.plan()))
+                                : inner));
     }
 
     public static LogicalPlan inExpressions(LogicalPlan node, UnaryOperator<Expression> change) {
         return at(node, () -> (LogicalPlan) node.mapExpressions(change::apply));
     }
 
-    public static LogicalPlan over(LogicalPlan node, LogicalPlan... children) { return (LogicalPlan) node.withNewChildren(seq(List.of(children))); }
+    public static LogicalPlan over(LogicalPlan node, LogicalPlan... children) {
+        return (LogicalPlan) node.withNewChildren(seq(List.of(children)));
+    }
 
-    public static <T> T at(TreeNode<?> place, Supplier<T> make) { return CurrentOrigin.withOrigin(place.origin(), make::get); }
+    public static <T> T at(TreeNode<?> place, Supplier<T> make) {
+        return CurrentOrigin.withOrigin(place.origin(), make::get);
+    }
 
     public static Alias alias(Expression value, String name) {
         return new Alias(value, name, NamedExpression.newExprId(), seq(List.of()), Option.empty(), seq(List.of()));
     }
 
     /** One that gives a column that is known already. */
-public static Alias alias(Expression value, Attribute column) {
-    return new Alias(value, column.name(), column.exprId(), seq(List.of()), Option.empty(), seq(List.of()));
-}
+    public static Alias alias(Expression value, Attribute column) {
+        return new Alias(value, column.name(), column.exprId(), seq(List.of()), Option.empty(), seq(List.of()));
+    }
 
-/** A new column. */
-public static Attribute column(String name, DataType type) {
-    return new AttributeReference(name, type, true, org.apache.spark.sql.types.Metadata.empty(), NamedExpression.newExprId(), seq(List.of()));
-}
+    /** A new column. */
+    public static Attribute column(String name, DataType type) {
+        return new AttributeReference(
+                name,
+                type,
+                true,
+                org.apache.spark.sql.types.Metadata.empty(),
+                NamedExpression.newExprId(),
+                seq(List.of()));
+    }
 
-public static Expression unaliased(Expression expression) { return expression instanceof Alias alias ? alias.child() : expression; }
+    public static Expression unaliased(Expression expression) {
+        return expression instanceof Alias alias ? alias.child() : expression;
+    }
 
-    public static Seq<NamedExpression> named(List<? extends Expression> items) { return seq(items.stream().map(NamedExpression.class::cast).toList()); }
+    public static Seq<NamedExpression> named(List<? extends Expression> items) {
+        return seq(items.stream().map(NamedExpression.class::cast).toList());
+    }
 
-    public static List<Expression> plain(Seq<NamedExpression> items) { return list(items).stream().map(Expression.class::cast).toList(); }
+    public static List<Expression> plain(Seq<NamedExpression> items) {
+        return list(items).stream().map(Expression.class::cast).toList();
+    }
 
-    public static Expression cast(Expression value, DataType type) { return value.dataType().equals(type) ? value : new Cast(value, type, Option.apply("UTC")); }
+    public static Expression cast(Expression value, DataType type) {
+        return value.dataType().equals(type) ? value : new Cast(value, type, Option.apply("UTC"));
+    }
 
     /** The parts of a condition that must all hold. */
     public static Stream<Expression> conjuncts(Expression condition) {
-        return condition instanceof And and ? Stream.concat(conjuncts(and.left()), conjuncts(and.right())) : Stream.of(condition);
+        return condition instanceof And and
+                ? Stream.concat(conjuncts(and.left()), conjuncts(and.right()))
+                : Stream.of(condition);
     }
 
     /** Where a column is among some; -1 if it is not. */
     public static int indexOf(List<Attribute> columns, Attribute column) {
-        return IntStream.range(0, columns.size()).filter(i -> columns.get(i).exprId().equals(column.exprId())).findFirst().orElse(-1);
+        return IntStream.range(0, columns.size())
+                .filter(i -> columns.get(i).exprId().equals(column.exprId()))
+                .findFirst()
+                .orElse(-1);
     }
 }

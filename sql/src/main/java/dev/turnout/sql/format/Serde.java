@@ -1,14 +1,12 @@
 package dev.turnout.sql.format;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import java.util.Optional;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.DoubleNode;
 import com.fasterxml.jackson.databind.node.LongNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.turnout.api.Message;
@@ -23,6 +21,8 @@ import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
@@ -169,24 +169,28 @@ public final class Serde implements Serializable {
     }
 
     private static JsonNode timedPayload(JsonNode json) {
-    return json.has("schema") ? timed(payload(json), json.size() == 2 ? json.path("schema") : MissingNode.getInstance()) : json;
-}
-
-/** Connect's schema names the unit of Debezium's times. */
-private static JsonNode timed(JsonNode value, JsonNode schema) {
-    String name = schema.path("name").asText();
-    if (value.canConvertToLong() && name.matches("io\\.debezium\\.time\\.(Micro|Nano)Timestamp")) {
-        return new Typed.Micros(value.longValue(), name.contains("Nano") ? 1000 : 1);
+        return json.has("schema")
+                ? timed(payload(json), json.size() == 2 ? json.path("schema") : MissingNode.getInstance())
+                : json;
     }
-    if (value instanceof ObjectNode object) {
-        schema.path("fields").forEach(field -> Optional.ofNullable(object.get(field.path("field").asText())).ifPresent(inner -> object.set(field.path("field").asText(), timed(inner, field))));
-    } else if (value instanceof ArrayNode list) {
-        IntStream.range(0, list.size()).forEach(i -> list.set(i, timed(list.get(i), schema.path("items"))));
-    }
-    return value;
-}
 
-/** One column may come bare, or in a record of that one field, as Debezium's keys do. */
+    /** Connect's schema names the unit of Debezium's times. */
+    private static JsonNode timed(JsonNode value, JsonNode schema) {
+        String name = schema.path("name").asText();
+        if (value.canConvertToLong() && name.matches("io\\.debezium\\.time\\.(Micro|Nano)Timestamp")) {
+            return new Typed.Micros(value.longValue(), name.contains("Nano") ? 1000 : 1);
+        }
+        if (value instanceof ObjectNode object) {
+            schema.path("fields").forEach(field -> Optional.ofNullable(
+                            object.get(field.path("field").asText()))
+                    .ifPresent(inner -> object.set(field.path("field").asText(), timed(inner, field))));
+        } else if (value instanceof ArrayNode list) {
+            IntStream.range(0, list.size()).forEach(i -> list.set(i, timed(list.get(i), schema.path("items"))));
+        }
+        return value;
+    }
+
+    /** One column may come bare, or in a record of that one field, as Debezium's keys do. */
     private JsonNode asRow(JsonNode value) {
         if (!isSingle()) {
             return value;

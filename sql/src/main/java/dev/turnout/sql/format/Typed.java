@@ -1,8 +1,4 @@
 package dev.turnout.sql.format;
-import java.util.Locale;
-import java.util.regex.Pattern;
-import java.util.concurrent.TimeUnit;
-import org.apache.spark.sql.types.TimestampType;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -24,9 +20,12 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Base64;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -47,6 +46,7 @@ import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
@@ -56,28 +56,29 @@ public final class Typed {
     public static final String NULL = "\1";
 
     /** The first moments of the years 0 and 10000. A number beyond them is in some other unit. */
-private static final long EARLIEST_MICROS = -62_167_219_200_000_000L;
+    private static final long EARLIEST_MICROS = -62_167_219_200_000_000L;
 
-private static final long LATEST_MICROS = 253_402_300_800_000_000L;
-private static final Pattern DOUBLE = Pattern.compile("\\s*[-+]?(NaN|Infinity|(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?)\\s*");
+    private static final long LATEST_MICROS = 253_402_300_800_000_000L;
+    private static final Pattern DOUBLE =
+            Pattern.compile("\\s*[-+]?(NaN|Infinity|(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?)\\s*");
 
     private Typed() {}
 
     /** A number that its schema says is a time, in microseconds or finer. A column of numbers still gets it as it is. */
-static final class Micros extends LongNode {
-    private static final long serialVersionUID = 1;
+    static final class Micros extends LongNode {
+        private static final long serialVersionUID = 1;
 
-    private final int perMicrosecond;
+        private final int perMicrosecond;
 
-    Micros(long value, int perMicrosecond) {
-        super(value);
-        this.perMicrosecond = perMicrosecond;
+        Micros(long value, int perMicrosecond) {
+            super(value);
+            this.perMicrosecond = perMicrosecond;
+        }
+
+        long micros() {
+            return Math.floorDiv(longValue(), perMicrosecond);
+        }
     }
-
-    long micros() {
-        return Math.floorDiv(longValue(), perMicrosecond);
-    }
-}
 
     /** Empty for a type that cannot be a column. */
     public static Optional<String> cqlType(DataType type) {
@@ -119,12 +120,13 @@ static final class Micros extends LongNode {
 
     /** Equal values give equal text, and none holds the separator of keys. */
     public static String toText(@Nullable Object value, DataType type) {
-        if ((value instanceof Long && type instanceof LongType) || (value instanceof Integer && type instanceof IntegerType)) {
-    return value.toString();
-}
-if (value instanceof UTF8String) {
-    return escaped(value.toString());
-}
+        if ((value instanceof Long && type instanceof LongType)
+                || (value instanceof Integer && type instanceof IntegerType)) {
+            return value.toString();
+        }
+        if (value instanceof UTF8String) {
+            return escaped(value.toString());
+        }
         if (value == null || value instanceof Double || value instanceof Float) {
             return value instanceof Double number
                     ? Double.toString(number + 0.0)
@@ -132,10 +134,10 @@ if (value instanceof UTF8String) {
         }
         JsonNode json = toJson(value, type);
         return escaped(json.isContainerNode() ? Json.plainly(json) : Json.text(json));
-}
+    }
 
-private static String escaped(String text) {
-    return text.replace("\2", "\2c").replace("\1", "\2b").replace("\0", "\2a");
+    private static String escaped(String text) {
+        return text.replace("\2", "\2c").replace("\1", "\2b").replace("\0", "\2a");
     }
 
     public static @Nullable Object fromText(String text, DataType type) {
@@ -148,10 +150,12 @@ private static String escaped(String text) {
         if (type instanceof IntegerType) {
             return Integer.valueOf(text);
         }
-        String plain = text.indexOf(2) < 0 ? text : text.replace("\2a", "\0").replace("\2b", "\1").replace("\2c", "\2");
-if (type instanceof StringType) {
-    return UTF8String.fromString(plain);
-}
+        String plain = text.indexOf(2) < 0
+                ? text
+                : text.replace("\2a", "\0").replace("\2b", "\1").replace("\2c", "\2");
+        if (type instanceof StringType) {
+            return UTF8String.fromString(plain);
+        }
         return fromJson(new JsonTree(isNested(type) ? Json.exact(plain) : TextNode.valueOf(plain), ""), type);
     }
 
@@ -237,20 +241,21 @@ if (type instanceof StringType) {
      * @throws UnreadableException naming the field that has another type
      */
     public static @Nullable Object fromJson(JsonTree json, DataType type) {
-return fromJson(json, type, TimeUnit.MILLISECONDS);
-}
+        return fromJson(json, type, TimeUnit.MILLISECONDS);
+    }
 
-/** The same, with what a number counts where it stands for a time, unless its own schema says. */
-public static @Nullable Object fromJson(JsonTree json, DataType type, TimeUnit unit) {
+    /** The same, with what a number counts where it stands for a time, unless its own schema says. */
+    public static @Nullable Object fromJson(JsonTree json, DataType type, TimeUnit unit) {
         if (!json.isPresent()) {
             return null;
         }
         JsonNode node = json.node();
         if (isNested(type)) {
-            return nestedFromJson(json, type, unit); }
-if (type instanceof TimestampType && isNumber(node)) {
-    return epoch(json, unit);
-}
+            return nestedFromJson(json, type, unit);
+        }
+        if (type instanceof TimestampType && isNumber(node)) {
+            return epoch(json, unit);
+        }
         try {
             return switch (kind(type)) {
                 case "string" -> whole(node.isContainerNode() ? Json.plainly(node) : Json.text(node));
@@ -260,7 +265,7 @@ if (type instanceof TimestampType && isNumber(node)) {
                     node.isInt() ? node.intValue() : json.decimal().intValueExact();
                 case "long" -> node.isIntegralNumber() && node.canConvertToLong() ? node.longValue() : json.whole();
                 case "float" -> (float) real(node, Float.MAX_VALUE);
-case "double" -> real(node, Double.MAX_VALUE);
+                case "double" -> real(node, Double.MAX_VALUE);
                 case "boolean" -> json.flag();
                 case "decimal" ->
                     Optional.ofNullable(decimal(
@@ -273,7 +278,9 @@ case "double" -> real(node, Double.MAX_VALUE);
                                     ? json.whole()
                                     : node.asText().matches("[-+]\\d{4,}-\\d\\d-\\d\\d")
                                             ? LocalDate.parse(node.asText()).toEpochDay()
-                                            : Math.floorDiv(node instanceof Micros time ? time.micros() : micros(json), 86_400_000_000L));
+                                            : Math.floorDiv(
+                                                    node instanceof Micros time ? time.micros() : micros(json),
+                                                    86_400_000_000L));
                 case "timestamp" -> micros(json);
                 case "binary" -> Base64.getDecoder().decode(json.text());
                 default -> null;
@@ -288,35 +295,42 @@ case "double" -> real(node, Double.MAX_VALUE);
     }
 
     /** UTF-8 has no bytes for half of a surrogate pair, and two texts that differ in one would become equal. */
-private static UTF8String whole(String text) {
-    for (int at = 0; at < text.length(); at += Character.charCount(text.codePointAt(at))) {
-    if (Character.isSurrogate(text.charAt(at)) && Character.isBmpCodePoint(text.codePointAt(at))) {
-        throw new IllegalArgumentException();
+    private static UTF8String whole(String text) {
+        for (int at = 0; at < text.length(); at += Character.charCount(text.codePointAt(at))) {
+            if (Character.isSurrogate(text.charAt(at)) && Character.isBmpCodePoint(text.codePointAt(at))) {
+                throw new IllegalArgumentException();
+            }
+        }
+        return UTF8String.fromString(text);
     }
-}
-return UTF8String.fromString(text);
-}
 
-/** Java would also read {@code 12d} as 12, and {@code 1e999} as infinity. */
-private static double real(JsonNode node, double largest) {
-    String text = node.asText();
-    double number = Double.parseDouble(text);
-    if ((!node.isNumber() && !DOUBLE.matcher(text).matches()) || (Math.abs(number) > largest && !text.contains("Infinity"))) {
-        throw new IllegalArgumentException();
+    /** Java would also read {@code 12d} as 12, and {@code 1e999} as infinity. */
+    private static double real(JsonNode node, double largest) {
+        String text = node.asText();
+        double number = Double.parseDouble(text);
+        if ((!node.isNumber() && !DOUBLE.matcher(text).matches())
+                || (Math.abs(number) > largest && !text.contains("Infinity"))) {
+            throw new IllegalArgumentException();
+        }
+        return number;
     }
-    return number;
-}
 
-private static long epoch(JsonTree json, TimeUnit unit) {
-    BigDecimal number = json.decimal();
-    BigDecimal micros = json.node() instanceof Micros time ? BigDecimal.valueOf(time.micros()) : number.multiply(BigDecimal.valueOf(unit.toNanos(1))).movePointLeft(3).setScale(0, RoundingMode.FLOOR);
-    if (micros.compareTo(BigDecimal.valueOf(EARLIEST_MICROS)) < 0 || micros.compareTo(BigDecimal.valueOf(LATEST_MICROS)) >= 0) {
-        throw json.mismatch("a time before the year 10000 in epoch " + unit.name().toLowerCase(Locale.ROOT) + " (TIMESTAMP_UNIT declares another unit)");
+    private static long epoch(JsonTree json, TimeUnit unit) {
+        BigDecimal number = json.decimal();
+        BigDecimal micros = json.node() instanceof Micros time
+                ? BigDecimal.valueOf(time.micros())
+                : number.multiply(BigDecimal.valueOf(unit.toNanos(1)))
+                        .movePointLeft(3)
+                        .setScale(0, RoundingMode.FLOOR);
+        if (micros.compareTo(BigDecimal.valueOf(EARLIEST_MICROS)) < 0
+                || micros.compareTo(BigDecimal.valueOf(LATEST_MICROS)) >= 0) {
+            throw json.mismatch("a time before the year 10000 in epoch "
+                    + unit.name().toLowerCase(Locale.ROOT) + " (TIMESTAMP_UNIT declares another unit)");
+        }
+        return micros.longValue();
     }
-    return micros.longValue();
-}
 
-private static long micros(JsonTree json) {
+    private static long micros(JsonTree json) {
         return json.text().matches("[-+]?\\d{4,}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d{1,9})?Z")
                 ? DateTimeUtils.instantToMicros(Instant.parse(json.text()))
                 : json.time() * 1000;

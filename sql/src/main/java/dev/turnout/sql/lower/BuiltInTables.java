@@ -1,5 +1,4 @@
 package dev.turnout.sql.lower;
-import dev.turnout.sql.analyse.Kind;
 
 import dev.turnout.api.Dated;
 import dev.turnout.api.facts.Event;
@@ -11,6 +10,7 @@ import dev.turnout.api.facts.Rsvp;
 import dev.turnout.core.plan.FactReader;
 import dev.turnout.core.plan.Step;
 import dev.turnout.core.plan.Tallies;
+import dev.turnout.sql.analyse.Kind;
 import dev.turnout.sql.format.Serde;
 import dev.turnout.sql.format.Typed;
 import dev.turnout.sql.run.Outlet;
@@ -161,7 +161,15 @@ final class BuiltInTables {
                 timed ? Relation.withHidden(schema, Relation.ROWTIME) : schema,
                 schema.size(),
                 IntStream.range(0, keys).boxed().toList(),
-                Kind.TABLE, 0, reader.rows, KEYS, VALUES, Step.of(fact), Step.of(fact), null, null);
+                Kind.TABLE,
+                0,
+                reader.rows,
+                KEYS,
+                VALUES,
+                Step.of(fact),
+                Step.of(fact),
+                null,
+                null);
     }
 
     private record Reader<T>(

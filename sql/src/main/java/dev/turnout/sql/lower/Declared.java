@@ -1,7 +1,4 @@
 package dev.turnout.sql.lower;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import java.util.concurrent.TimeUnit;
-import dev.turnout.sql.expression.Trees;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -17,11 +14,12 @@ import dev.turnout.core.record.Envelope;
 import dev.turnout.core.record.JsonTree;
 import dev.turnout.core.record.Outgoing;
 import dev.turnout.core.settings.Secret;
+import dev.turnout.sql.expression.Trees;
+import dev.turnout.sql.format.Serde;
+import dev.turnout.sql.format.Typed;
 import dev.turnout.sql.parse.Dialect;
 import dev.turnout.sql.parse.SqlStatement;
 import dev.turnout.sql.parse.Types;
-import dev.turnout.sql.format.Serde;
-import dev.turnout.sql.format.Typed;
 import dev.turnout.sql.run.Tuple;
 import dev.turnout.storage.control.Catalogue;
 import java.io.Serializable;
@@ -33,9 +31,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
@@ -58,7 +58,9 @@ public record Declared(
         List<Integer> keys,
         Serde key,
         Serde value,
-        @Nullable Expression time, TimeUnit unit) implements Serializable {
+        @Nullable Expression time,
+        TimeUnit unit)
+        implements Serializable {
     public static final String LENSES_KEY = "_key";
 
     /** Debezium's {@code op}: create, update, delete, and read in a snapshot. */
@@ -86,7 +88,10 @@ public record Declared(
                 new Serde(
                         new Serde.Format(kind.apply(table.valueFormat()), true, ',', false),
                         part(columns, keys, false),
-                        table.name() + "-value", registry), null, TimeUnit.MILLISECONDS);
+                        table.name() + "-value",
+                        registry),
+                null,
+                TimeUnit.MILLISECONDS);
     }
 
     static Declared of(SqlStatement.Create create, Secret registry) {
@@ -125,7 +130,8 @@ public record Declared(
                 keys,
                 new Serde(keyFormat, part(columns, keys, true), head.topic() + "-key", registry),
                 new Serde(valueFormat, part(columns, marked, false), head.topic() + "-value", registry),
-                properties.time(columns).orElse(null), properties.unit(valueFormat));
+                properties.time(columns).orElse(null),
+                properties.unit(valueFormat));
     }
 
     private static StructType part(StructType columns, List<Integer> keys, boolean ofKey) {
@@ -154,11 +160,18 @@ public record Declared(
     }
 
     /** The column that gives ROWTIME; null for the message's own timestamp. */
-@Nullable String timedBy() {
-    return time == null ? null : Trees.each(time).filter(BoundReference.class::isInstance).map(column -> columns.fieldNames()[((BoundReference) column).ordinal()]).findFirst().orElseThrow();
-}
+    @Nullable
+    String timedBy() {
+        return time == null
+                ? null
+                : Trees.each(time)
+                        .filter(BoundReference.class::isInstance)
+                        .map(column -> columns.fieldNames()[((BoundReference) column).ordinal()])
+                        .findFirst()
+                        .orElseThrow();
+    }
 
-StructType schema() {
+    StructType schema() {
         return Relation.withHidden(columns, Relation.ROWTIME, "ROWPARTITION", "ROWOFFSET");
     }
 
@@ -178,14 +191,17 @@ StructType schema() {
         }
         boolean change = isChange(whole);
         JsonTree image = new JsonTree(change ? image(whole) : whole, "");
-        JsonTree fields = change && holdsEnvelope() ? new JsonTree(whole, "")
-                : image;
+        JsonTree fields = change && holdsEnvelope() ? new JsonTree(whole, "") : image;
         JsonTree keyFields = keyFields(message.key(), image, change);
         StructField[] types = columns.fields();
         Object[] values = new Object[types.length];
         for (int i = 0; i < types.length; i++) {
-            values[i] =
-                    Typed.fromJson((keys.contains(i) ? keyFields : fields).get(types[i].name()), types[i].dataType(), keys.contains(i) ? TimeUnit.MILLISECONDS : unit); } Tuple row = new Tuple(
+            values[i] = Typed.fromJson(
+                    (keys.contains(i) ? keyFields : fields).get(types[i].name()),
+                    types[i].dataType(),
+                    keys.contains(i) ? TimeUnit.MILLISECONDS : unit);
+        }
+        Tuple row = new Tuple(
                 table
                         ? Tuple.id(keys.stream()
                                 .map(i -> Typed.toText(values[i], types[i].dataType()))
@@ -195,7 +211,7 @@ StructType schema() {
         Arrival arrival = message.arrival();
         Object[] hidden = {
             // Kafka gives -1 to a message that has no timestamp.
-time != null ? row.evaluate(time) : arrival.timestamp() < 0 ? null : (Object) arrival.timestamp(),
+            time != null ? row.evaluate(time) : arrival.timestamp() < 0 ? null : (Object) arrival.timestamp(),
             (long) arrival.partition(),
             arrival.offset()
         };
@@ -206,20 +222,23 @@ time != null ? row.evaluate(time) : arrival.timestamp() < 0 ? null : (Object) ar
     }
 
     /** The object that a message's value columns are read from, with all its fields; empty if it has none. */
-public Optional<JsonNode> fieldsOf(Message message) {
-    try {
-        return Optional.ofNullable(message.value()).map(value::decode).map(whole -> isChange(whole) && !holdsEnvelope() ? image(whole) : whole).filter(JsonNode::isObject);
-    } catch (UnreadableException e) {
-        return Optional.empty();
+    public Optional<JsonNode> fieldsOf(Message message) {
+        try {
+            return Optional.ofNullable(message.value())
+                    .map(value::decode)
+                    .map(whole -> isChange(whole) && !holdsEnvelope() ? image(whole) : whole)
+                    .filter(JsonNode::isObject);
+        } catch (UnreadableException e) {
+            return Optional.empty();
+        }
     }
-}
 
-/** Declared with the fields of Debezium's envelope, a table holds the envelope. */
-private boolean holdsEnvelope() {
-    return Stream.of(columns.fieldNames()).anyMatch("after"::equalsIgnoreCase);
-}
+    /** Declared with the fields of Debezium's envelope, a table holds the envelope. */
+    private boolean holdsEnvelope() {
+        return Stream.of(columns.fieldNames()).anyMatch("after"::equalsIgnoreCase);
+    }
 
-private boolean isChange(JsonNode fields) {
+    private boolean isChange(JsonNode fields) {
         boolean envelope = table
                 && dialect == Dialect.KSQL
                 && fields.path("op").isTextual()

@@ -1,54 +1,55 @@
 package dev.turnout.sql.lower;
-import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
-import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.turnout.api.Labels;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.plan.Plan;
 import dev.turnout.sql.analyse.Catalyst;
+import dev.turnout.sql.analyse.Kind;
+import dev.turnout.sql.analyse.Read;
+import dev.turnout.sql.analyse.RowExpressions;
 import dev.turnout.sql.expression.Checked;
 import dev.turnout.sql.expression.Computed;
-import java.util.function.Consumer;
-import java.time.Duration;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import dev.turnout.sql.run.FixedRows;
-import org.apache.spark.sql.catalyst.plans.logical.Generate;
-import java.util.HashMap;
-import org.apache.spark.sql.catalyst.InternalRow;
-import dev.turnout.sql.analyse.Kind;
 import dev.turnout.sql.expression.KsqlFunctions;
-import dev.turnout.api.Labels;
+import dev.turnout.sql.expression.Trees;
+import dev.turnout.sql.format.Typed;
+import dev.turnout.sql.parse.Respelled;
+import dev.turnout.sql.run.FixedRows;
+import dev.turnout.sql.run.Outlet;
+import dev.turnout.sql.run.Stage;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import dev.turnout.sql.run.Outlet;
-import dev.turnout.core.plan.Plan;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
-import dev.turnout.sql.analyse.Read;
-import dev.turnout.sql.parse.Respelled;
-import dev.turnout.sql.analyse.RowExpressions;
-import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
 import java.util.Set;
-import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
-import org.apache.spark.sql.catalyst.trees.TreeNode;
-import dev.turnout.sql.expression.Trees;
-import dev.turnout.core.TurnoutException;
-import dev.turnout.sql.format.Typed;
-import static java.util.stream.Collectors.joining;
-
-import org.apache.spark.sql.catalyst.plans.logical.Join;
-import org.apache.spark.sql.catalyst.plans.logical.Window;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import org.apache.spark.sql.catalyst.plans.logical.Expand;
-import org.apache.spark.sql.catalyst.plans.logical.Union;
-import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
-import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
-import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Exists;
-import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
-import dev.turnout.sql.run.Stage;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
+
 /**
  * Turns one optimised query into operators, node by node. It changes nothing until {@link #commit}, so a query that it
  * refuses leaves no trace. The nodes that keep state are in {@link Joins}, {@link Aggregates} and {@link Orderings}.
@@ -60,7 +61,15 @@ final class Lowering {
     private static final int LONGEST_DESCRIPTION = 500;
 
     /** What SQL calls the nodes that have no operator. */
-    private static final Map<String, String> SQL_NAMES = Map.of("Sample", "TABLESAMPLE", "Offset", "OFFSET without LIMIT", "Range", "RANGE", "LateralJoin", "LATERAL over such a subquery");
+    private static final Map<String, String> SQL_NAMES = Map.of(
+            "Sample",
+            "TABLESAMPLE",
+            "Offset",
+            "OFFSET without LIMIT",
+            "Range",
+            "RANGE",
+            "LateralJoin",
+            "LATERAL over such a subquery");
 
     private final String view;
     private final Respelled text;
@@ -77,7 +86,8 @@ final class Lowering {
     Lowered query(LogicalPlan plan) {
         Lowered rows = lower(plan, Need.IDENTITY).select(Trees.list(plan.output()));
         if (rows.level() > MOST_LEVELS) {
-            throw text.at(0).error("a view is limited to " + MOST_LEVELS + " levels of joins and aggregations below it");
+            throw text.at(0)
+                    .error("a view is limited to " + MOST_LEVELS + " levels of joins and aggregations below it");
         }
         return rows;
     }
@@ -92,7 +102,13 @@ final class Lowering {
         }
         if (node instanceof Project project) {
             List<Expression> items = Trees.plain(project.projectList());
-            return project(node, project.child() instanceof Join join ? new Joins(this, join).lower(project.references(), need.with(items)) : lower(project.child(), need.with(items)), items, need);
+            return project(
+                    node,
+                    project.child() instanceof Join join
+                            ? new Joins(this, join).lower(project.references(), need.with(items))
+                            : lower(project.child(), need.with(items)),
+                    items,
+                    need);
         }
         if (node instanceof Filter filter) {
             return filter(filter, need);
@@ -123,7 +139,7 @@ final class Lowering {
             return lower(sort.child(), need);
         }
         String name = SQL_NAMES.getOrDefault(node.nodeName(), node.nodeName());
-throw refusal(name.split(" ")[0], name + " is not supported in a view");
+        throw refusal(name.replaceFirst(" .*", ""), name + " is not supported in a view");
     }
 
     private Lowered read(Read read) {
@@ -135,44 +151,82 @@ throw refusal(name.split(" ")[0], name + " is not supported in a view");
             plan.reads(view, relation.part());
             relation.rows().into(view, relation.schema(), relation.topic()).feed(rows);
         });
-        List<Set<ExprId>> key = relation.keys().stream().map(column -> Set.of(read.columns().get(column).exprId())).toList();
+        List<Set<ExprId>> key = relation.keys().stream()
+                .map(column -> Set.of(read.columns().get(column).exprId()))
+                .toList();
         String timedBy = relation.timedBy();
-        return new Lowered(read.columns(), timedBy == null ? rows : rows.expecting(relation.visible(), "ROWTIME: " + timedBy + " holds no time that can be read"), relation.level(), relation.kind().isKeyed() ? key : null, relation.topic(), relation.kind() == Kind.STREAM && relation.level() == 0, null, relation.step());
+        return new Lowered(
+                read.columns(),
+                timedBy == null
+                        ? rows
+                        : rows.expecting(relation.visible(), "ROWTIME: " + timedBy + " holds no time that can be read"),
+                relation.level(),
+                relation.kind().isKeyed() ? key : null,
+                relation.topic(),
+                relation.kind() == Kind.STREAM && relation.level() == 0,
+                null,
+                relation.step());
     }
 
     /** A select list that only leaves columns out needs no step. */
     Lowered project(LogicalPlan node, Lowered input, List<Expression> items, Need need) {
-        return items.stream().allMatch(Attribute.class::isInstance) ? input : withSubqueries(node, input, items, need.with(items)).select(items.stream().map(Lowering::withoutSubqueries).toList());
+        return items.stream().allMatch(Attribute.class::isInstance)
+                ? input
+                : withSubqueries(node, input, items, need.with(items))
+                        .select(items.stream().map(Lowering::withoutSubqueries).toList());
     }
 
     private Lowered filter(Filter filter, Need need) {
         List<Expression> condition = List.of(filter.condition());
-        Lowered input = filter.child() instanceof Window window ? new Orderings(this).window(window, Trees.conjuncts(filter.condition()).toList()) : lower(filter.child(), need.with(condition));
+        Lowered input = filter.child() instanceof Window window
+                ? new Orderings(this)
+                        .window(window, Trees.conjuncts(filter.condition()).toList())
+                : lower(filter.child(), need.with(condition));
         Lowered rows = withSubqueries(filter, input, condition, need.with(condition));
-        return rows.then(rows.outlet().where(RowExpressions.bound(withoutSubqueries(filter.condition()), rows.columns())), step(input.grouping() == null ? "where" : "having", "FILTER", describe(condition), rows.step()));
+        return rows.then(
+                rows.outlet().where(RowExpressions.bound(withoutSubqueries(filter.condition()), rows.columns())),
+                step(input.grouping() == null ? "where" : "having", "FILTER", describe(condition), rows.step()));
     }
 
     private Lowered generate(Generate node, Need need) {
         List<Expression> generator = List.of((Expression) node.generator());
-        Lowered input = withSubqueries(node, lower(node.child(), need.with(generator)), generator, need.with(generator));
+        Lowered input =
+                withSubqueries(node, lower(node.child(), need.with(generator)), generator, need.with(generator));
         Expression bound = RowExpressions.bound(withoutSubqueries(generator.get(0)), input.columns());
-        List<Attribute> columns = Stream.concat(input.columns().stream(), Trees.list(node.generatorOutput()).stream()).toList();
+        List<Attribute> columns = Stream.concat(input.columns().stream(), Trees.list(node.generatorOutput()).stream())
+                .toList();
         Expression list = Checked.inner(bound.children().head());
         if (Computed.is(list, KsqlFunctions.WINDOWS)) {
             long size = (Long) list.children().apply(1).eval(InternalRow.empty());
             long advance = (Long) list.children().apply(2).eval(InternalRow.empty());
-            return input.multiplied(columns, input.outlet().window(list.children().head(), size, advance), step("window", "SPLIT", Duration.ofMillis(size) + " every " + Duration.ofMillis(advance), input.step()));
+            return input.multiplied(
+                    columns,
+                    input.outlet().window(list.children().head(), size, advance),
+                    step(
+                            "window",
+                            "SPLIT",
+                            Duration.ofMillis(size) + " every " + Duration.ofMillis(advance),
+                            input.step()));
         }
-        return input.multiplied(columns, input.outlet().generate(bound, node.generator().elementSchema(), node.outer()), step("explode", "SPLIT", describe(generator), input.step()));
+        return input.multiplied(
+                columns,
+                input.outlet().generate(bound, node.generator().elementSchema(), node.outer()),
+                step("explode", "SPLIT", describe(generator), input.step()));
     }
 
     /** The queries of a {@code UNION ALL}, or the rows once for each grouping set of a {@code ROLLUP}. */
     private List<Lowered> branches(LogicalPlan node, Need need) {
         if (!(node instanceof Expand expand)) {
-            return Trees.list(node.children()).stream().map(child -> lower(child, need).select(Trees.list(child.output()))).toList();
+            return Trees.list(node.children()).stream()
+                    .map(child -> lower(child, need).select(Trees.list(child.output())))
+                    .toList();
         }
         Lowered input = lower(expand.child(), need);
-        return Trees.list(expand.projections()).stream().map(set -> input.select(Trees.list(set).stream().map(value -> Trees.alias(Trees.unaliased(value), "value")).toList())).toList();
+        return Trees.list(expand.projections()).stream()
+                .map(set -> input.select(Trees.list(set).stream()
+                        .map(value -> Trees.alias(Trees.unaliased(value), "value"))
+                        .toList()))
+                .toList();
     }
 
     /** @param branches each with columns of these types, in this order */
@@ -182,15 +236,41 @@ throw refusal(name.split(" ")[0], name + " is not supported in a view");
             branches.get(i).outlet().marked("+" + i).feed(all);
         }
         String topic = branches.get(0).topic();
-        return new Lowered(columns, all, branches.stream().mapToInt(Lowered::level).max().orElseThrow(), null, branches.stream().allMatch(branch -> Objects.equals(topic, branch.topic())) ? topic : null, branches.stream().allMatch(Lowered::onlyGrows), null, step("union", "JOIN", "all rows of each", branches.stream().map(Lowered::step).distinct().toArray(String[]::new)));
+        return new Lowered(
+                columns,
+                all,
+                branches.stream().mapToInt(Lowered::level).max().orElseThrow(),
+                null,
+                branches.stream().allMatch(branch -> Objects.equals(topic, branch.topic())) ? topic : null,
+                branches.stream().allMatch(Lowered::onlyGrows),
+                null,
+                step(
+                        "union",
+                        "JOIN",
+                        "all rows of each",
+                        branches.stream().map(Lowered::step).distinct().toArray(String[]::new)));
     }
 
     private Lowered values(LogicalPlan node) {
         List<Attribute> columns = Trees.list(node.output());
-        List<InternalRow> rows = node instanceof LocalRelation values ? Trees.list(values.data()) : List.of(InternalRow.empty());
-        FixedRows operator = new FixedRows(stage(0), rows.stream().map(row -> Trees.list(row.toSeq(node.schema())).toArray()).toList(), new Outlet());
+        List<InternalRow> rows =
+                node instanceof LocalRelation values ? Trees.list(values.data()) : List.of(InternalRow.empty());
+        FixedRows operator = new FixedRows(
+                stage(0),
+                rows.stream()
+                        .map(row -> Trees.list(row.toSeq(node.schema())).toArray())
+                        .toList(),
+                new Outlet());
         add(operator);
-        return new Lowered(columns, operator.results().into(view, Lowered.schemaOf(columns), null), 1, rows.size() <= 1 ? List.of() : null, null, false, null, step("values", "SELECT", rows.size() + " rows"));
+        return new Lowered(
+                columns,
+                operator.results().into(view, Lowered.schemaOf(columns), null),
+                1,
+                rows.size() <= 1 ? List.of() : null,
+                null,
+                false,
+                null,
+                step("values", "SELECT", rows.size() + " rows"));
     }
 
     /**
@@ -199,7 +279,10 @@ throw refusal(name.split(" ")[0], name + " is not supported in a view");
      */
     Lowered withSubqueries(LogicalPlan node, Lowered input, List<? extends Expression> expressions, Need need) {
         Lowered rows = input;
-        for (Expression inner : expressions.stream().flatMap(Trees::each).filter(SubqueryExpression.class::isInstance).toList()) {
+        for (Expression inner : expressions.stream()
+                .flatMap(Trees::each)
+                .filter(SubqueryExpression.class::isInstance)
+                .toList()) {
             SubqueryExpression query = (SubqueryExpression) inner;
             if (query.children().nonEmpty() || !(query instanceof ScalarSubquery || query instanceof Exists)) {
                 throw refusal(query, "a subquery is not supported at this place in a view");
@@ -212,7 +295,9 @@ throw refusal(name.split(" ")[0], name + " is not supported in a view");
     }
 
     static Expression withoutSubqueries(Expression expression) {
-        return Trees.rewrite(expression, node -> node instanceof SubqueryExpression query ? Optional.of(columnOf(query)) : Optional.empty());
+        return Trees.rewrite(
+                expression,
+                node -> node instanceof SubqueryExpression query ? Optional.of(columnOf(query)) : Optional.empty());
     }
 
     private static Attribute columnOf(SubqueryExpression query) {
@@ -221,9 +306,14 @@ throw refusal(name.split(" ")[0], name + " is not supported in a view");
 
     /** State holds values as text, which a few of Spark's types do not have. */
     void requireStorable(TreeNode<?> place, List<? extends Expression> values) {
-        values.stream().filter(value -> Typed.cqlType(value.dataType()).isEmpty()).forEach(value -> {
-            throw refusal(place, "a value of type " + value.dataType().simpleString() + " cannot be grouped by, aggregated, sorted or joined in a view");
-        });
+        values.stream()
+                .filter(value -> Typed.cqlType(value.dataType()).isEmpty())
+                .forEach(value -> {
+                    throw refusal(
+                            place,
+                            "a value of type " + value.dataType().simpleString()
+                                    + " cannot be grouped by, aggregated, sorted or joined in a view");
+                });
     }
 
     TurnoutException refusal(TreeNode<?> place, String cause) {
@@ -231,11 +321,11 @@ throw refusal(name.split(" ")[0], name + " is not supported in a view");
     }
 
     /** For a clause whose node does not know its own place. */
-TurnoutException refusal(String word, String cause) {
-    return text.find(word).error(cause);
-}
+    TurnoutException refusal(String word, String cause) {
+        return text.find(word).error(cause);
+    }
 
-String view() {
+    String view() {
         return view;
     }
 
@@ -252,11 +342,15 @@ String view() {
     String step(String kind, String type, String description, String... parents) {
         int number = steps.merge(kind, 1, Integer::sum);
         String name = kind + " " + view + (number > 1 || kind.equals("join") ? " " + number : "");
-        changes.add(plan -> plan.step(name, type, Labels.shortened(description.replaceAll("\\s+", " "), LONGEST_DESCRIPTION), parents));
+        changes.add(plan -> plan.step(
+                name, type, Labels.shortened(description.replaceAll("\\s+", " "), LONGEST_DESCRIPTION), parents));
         return name;
     }
 
     static String describe(List<? extends Expression> expressions) {
-        return expressions.stream().map(expression -> org.apache.spark.sql.catalyst.util.package$.MODULE$.toPrettySQL(Trees.unaliased(withoutSubqueries(expression)))).collect(joining(", "));
+        return expressions.stream()
+                .map(expression -> org.apache.spark.sql.catalyst.util.package$.MODULE$.toPrettySQL(
+                        Trees.unaliased(withoutSubqueries(expression))))
+                .collect(joining(", "));
     }
 }

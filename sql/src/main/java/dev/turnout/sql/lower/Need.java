@@ -1,7 +1,8 @@
 package dev.turnout.sql.lower;
+
 import dev.turnout.sql.expression.Checked;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 
 /** What the steps that read some rows need of those rows' ids. A join stores less if it may drop them. */
 enum Need {

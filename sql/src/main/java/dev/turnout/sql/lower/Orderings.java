@@ -1,39 +1,40 @@
 package dev.turnout.sql.lower;
+
 import dev.turnout.sql.analyse.Keys;
+import dev.turnout.sql.analyse.RowExpressions;
+import dev.turnout.sql.expression.Trees;
+import dev.turnout.sql.run.Ordered;
+import dev.turnout.sql.run.Outlet;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
-import org.apache.spark.sql.types.DataTypes;
 import java.util.Deque;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.InternalRow;
 import java.util.LinkedHashMap;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import java.util.Locale;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import java.util.Map;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.jspecify.annotations.Nullable;
-import dev.turnout.sql.run.Outlet;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
-import dev.turnout.sql.analyse.RowExpressions;
-import org.apache.spark.sql.catalyst.plans.logical.Sort;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import java.util.stream.Stream;
-import dev.turnout.sql.expression.Trees;
-
-import org.apache.spark.sql.catalyst.plans.logical.Window;
-import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
-import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
-import org.apache.spark.sql.catalyst.plans.logical.Offset;
-import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.FrameLessOffsetWindowFunction;
 import org.apache.spark.sql.catalyst.expressions.GreaterThan;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
-import dev.turnout.sql.run.Ordered;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Offset;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
+
 /** Lowers {@code ORDER BY … LIMIT} and the functions with {@code OVER} to the operator {@link Ordered}. */
 final class Orderings {
     /** An entry of state holds up to 32 lists of so many rows. */
@@ -53,7 +54,9 @@ final class Orderings {
         Deque<Project> projections = new ArrayDeque<>();
         long skipped = 0;
         LogicalPlan below = limit.child();
-        for (; below instanceof Project || below instanceof LocalLimit || below instanceof Offset; below = below.children().head()) {
+        for (;
+                below instanceof Project || below instanceof LocalLimit || below instanceof Offset;
+                below = below.children().head()) {
             if (below instanceof Project project) {
                 projections.push(project);
             } else if (below instanceof Offset offset) {
@@ -66,8 +69,19 @@ final class Orderings {
         }
         Attribute number = Trees.column("row number", DataTypes.IntegerType);
         stored.addAll(Trees.list(below.output()));
-        Lowered rows = ordered(limit, below, List.of(), below instanceof Sort sort ? Trees.list(sort.order()) : List.of(), Map.of(number, Ordered.Rank.ROW_NUMBER), new Ordered.Bound(Ordered.Rank.ROW_NUMBER, most));
-        rows = rows.then(rows.outlet().where(RowExpressions.bound(new GreaterThan(number, new Literal((int) skipped, DataTypes.IntegerType)), rows.columns())), rows.step());
+        Lowered rows = ordered(
+                limit,
+                below,
+                List.of(),
+                below instanceof Sort sort ? Trees.list(sort.order()) : List.of(),
+                Map.of(number, Ordered.Rank.ROW_NUMBER),
+                new Ordered.Bound(Ordered.Rank.ROW_NUMBER, most));
+        rows = rows.then(
+                rows.outlet()
+                        .where(RowExpressions.bound(
+                                new GreaterThan(number, new Literal((int) skipped, DataTypes.IntegerType)),
+                                rows.columns())),
+                rows.step());
         for (Project project : projections) {
             rows = lowering.project(project, rows, Trees.plain(project.projectList()), Need.IDENTITY);
         }
@@ -85,18 +99,36 @@ final class Orderings {
             functions.put(item.toAttribute(), function(call));
         }
         // LEAD reads rows that lie beyond any bound.
-        boolean leads = functions.values().stream().anyMatch(function -> function instanceof Ordered.Neighbour neighbour && neighbour.distance() > 0);
-        Ordered.Bound bound = conditions.stream().flatMap(condition -> bound(condition, functions)).filter(found -> !leads && found.most() <= LARGEST_BOUND).findFirst().orElse(null);
-        return ordered(node, node.child(), Trees.list(node.partitionSpec()), Trees.list(node.orderSpec()), functions, bound);
+        boolean leads = functions.values().stream()
+                .anyMatch(function -> function instanceof Ordered.Neighbour neighbour && neighbour.distance() > 0);
+        Ordered.Bound bound = conditions.stream()
+                .flatMap(condition -> bound(condition, functions))
+                .filter(found -> !leads && found.most() <= LARGEST_BOUND)
+                .findFirst()
+                .orElse(null);
+        return ordered(
+                node, node.child(), Trees.list(node.partitionSpec()), Trees.list(node.orderSpec()), functions, bound);
     }
 
     private Ordered.Function function(WindowExpression call) {
         Expression function = call.windowFunction();
         if (function instanceof FrameLessOffsetWindowFunction neighbour && !neighbour.ignoreNulls()) {
-            return new Ordered.Neighbour(store(neighbour.input()), (int) whole(neighbour.offset()), store(Trees.cast(function.children().last(), neighbour.input().dataType())));
+            return new Ordered.Neighbour(
+                    store(neighbour.input()),
+                    (int) whole(neighbour.offset()),
+                    store(Trees.cast(
+                            function.children().last(), neighbour.input().dataType())));
         }
-        String name = (function instanceof AggregateExpression aggregate ? aggregate.aggregateFunction() : function).prettyName().toUpperCase(Locale.ROOT);
-        return Stream.of(Ordered.Rank.values()).filter(rank -> rank.name().equals(name)).findFirst().orElseThrow(() -> lowering.refusal(call, name + (name.matches("LAG|LEAD") ? " IGNORE NULLS" : "") + " OVER is not supported in a view; ROW_NUMBER, RANK, DENSE_RANK, LAG and LEAD are"));
+        String name = (function instanceof AggregateExpression aggregate ? aggregate.aggregateFunction() : function)
+                .prettyName()
+                .toUpperCase(Locale.ROOT);
+        return Stream.of(Ordered.Rank.values())
+                .filter(rank -> rank.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> lowering.refusal(
+                        call,
+                        name + (name.matches("LAG|LEAD") ? " IGNORE NULLS" : "")
+                                + " OVER is not supported in a view; ROW_NUMBER, RANK, DENSE_RANK, LAG and LEAD are"));
     }
 
     /** Of {@code rank <= 3}, {@code rank < 4}, {@code rank = 3}, or any of them the other way round. */
@@ -107,23 +139,66 @@ final class Orderings {
         boolean reversed = comparison.left().foldable();
         Expression rank = Keys.uncast(reversed ? comparison.right() : comparison.left());
         Expression constant = reversed ? comparison.left() : comparison.right();
-        if (!comparison.symbol().matches(reversed ? ">=?|=" : "<=?|=") || !constant.foldable() || !(constant.eval(InternalRow.empty()) instanceof Number most)) {
+        if (!comparison.symbol().matches(reversed ? ">=?|=" : "<=?|=")
+                || !constant.foldable()
+                || !(constant.eval(InternalRow.empty()) instanceof Number most)) {
             return Stream.of();
         }
-        return functions.entrySet().stream().filter(function -> function.getKey().semanticEquals(rank) && function.getValue() instanceof Ordered.Rank).map(function -> new Ordered.Bound((Ordered.Rank) function.getValue(), most.longValue()));
+        return functions.entrySet().stream()
+                .filter(function ->
+                        function.getKey().semanticEquals(rank) && function.getValue() instanceof Ordered.Rank)
+                .map(function -> new Ordered.Bound((Ordered.Rank) function.getValue(), most.longValue()));
     }
 
-    private Lowered ordered(LogicalPlan node, LogicalPlan child, List<Expression> partition, List<SortOrder> order, Map<Attribute, Ordered.Function> functions, Ordered.@Nullable Bound bound) {
-        List<Ordered.Key> keys = order.stream().map(key -> new Ordered.Key(store(key.child()), key.isAscending(), key.nullOrdering().equals(NullsFirst$.MODULE$))).toList();
+    private Lowered ordered(
+            LogicalPlan node,
+            LogicalPlan child,
+            List<Expression> partition,
+            List<SortOrder> order,
+            Map<Attribute, Ordered.Function> functions,
+            Ordered.@Nullable Bound bound) {
+        List<Ordered.Key> keys = order.stream()
+                .map(key -> new Ordered.Key(
+                        store(key.child()),
+                        key.isAscending(),
+                        key.nullOrdering().equals(NullsFirst$.MODULE$)))
+                .toList();
         List<Integer> parts = partition.stream().map(this::store).toList();
         lowering.requireStorable(node, stored);
-        Lowered input = lowering.withSubqueries(node, lowering.lower(child, Need.IDENTITY), stored, Need.IDENTITY).select(stored.stream().map(Lowering::withoutSubqueries).toList());
-        Ordered operator = new Ordered(lowering.stage(input.level()), Lowered.schemaOf(input.columns()), input.bound(parts.stream().map(input.columns()::get).toList()), keys, List.copyOf(functions.values()), bound, new Outlet());
+        Lowered input = lowering.withSubqueries(
+                        child instanceof Sort ? child : node,
+                        lowering.lower(child, Need.IDENTITY),
+                        stored,
+                        Need.IDENTITY)
+                .select(stored.stream().map(Lowering::withoutSubqueries).toList());
+        Ordered operator = new Ordered(
+                lowering.stage(input.level()),
+                Lowered.schemaOf(input.columns()),
+                input.bound(parts.stream().map(input.columns()::get).toList()),
+                keys,
+                List.copyOf(functions.values()),
+                bound,
+                new Outlet());
         input.outlet().feed(operator);
         lowering.add(operator);
-        List<Attribute> columns = Stream.concat(input.columns().stream(), functions.keySet().stream()).toList();
-        String step = lowering.step("order", "SELECT", (bound == null ? "all" : "the first " + bound.most()) + (partition.isEmpty() ? "" : " of each " + Lowering.describe(partition)) + (order.isEmpty() ? "" : " by " + Lowering.describe(order)), input.step());
-        return new Lowered(columns, operator.results().into(lowering.view(), Lowered.schemaOf(columns), input.topic()), operator.level(), input.key(), input.topic(), false, null, step);
+        List<Attribute> columns = Stream.concat(input.columns().stream(), functions.keySet().stream())
+                .toList();
+        String step = lowering.step(
+                "order",
+                "SELECT",
+                (bound == null ? "all" : "the first " + bound.most())
+                        + (partition.isEmpty() ? "" : " of each " + Lowering.describe(partition))
+                        + (order.isEmpty() ? "" : " by " + Lowering.describe(order)),
+                input.step());
+        return new Lowered(
+                columns,
+                operator.results().into(lowering.view(), Lowered.schemaOf(columns), input.topic()),
+                operator.level(),
+                input.key(),
+                input.topic(),
+                false,
+                null,
+                step);
     }
 
     /** The column that holds a value. */

@@ -1,14 +1,14 @@
 package dev.turnout.sql.lower;
-import dev.turnout.sql.expression.KsqlFunctions;
-import java.util.Locale;
-import dev.turnout.sql.analyse.RowExpressions;
-import java.util.concurrent.TimeUnit;
 
+import dev.turnout.sql.analyse.RowExpressions;
+import dev.turnout.sql.expression.KsqlFunctions;
+import dev.turnout.sql.format.Serde;
 import dev.turnout.sql.parse.Fragment;
 import dev.turnout.sql.parse.SqlStatement;
-import dev.turnout.sql.format.Serde;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
@@ -120,19 +120,34 @@ public record Properties(SqlStatement.Head head) {
                 throw place.error("TIMESTAMP must name a column of type BIGINT, TIMESTAMP, DATE or STRING");
             }
             Optional<Fragment> format = head.property("TIMESTAMP_FORMAT").filter(given -> type instanceof StringType);
-            Expression time = KsqlFunctions.fill(type instanceof IntegralType ? "cast(_0 AS BIGINT)" : format.isPresent() ? "unix_millis(ksql_parse(_0, _1))" : "unix_millis(cast(_0 AS TIMESTAMP))", List.of(UnresolvedAttribute.quoted(columns.fieldNames()[index]), new Literal(UTF8String.fromString(format.map(Fragment::text).orElse("")), DataTypes.StringType)));
-return RowExpressions.of(time, format.orElse(place), head.name().text(), columns, Relation.ROWTIME);
+            Expression time = KsqlFunctions.fill(
+                    type instanceof IntegralType
+                            ? "cast(_0 AS BIGINT)"
+                            : format.isPresent()
+                                    ? "unix_millis(ksql_parse(_0, _1))"
+                                    : "unix_millis(cast(_0 AS TIMESTAMP))",
+                    List.of(
+                            UnresolvedAttribute.quoted(columns.fieldNames()[index]),
+                            new Literal(
+                                    UTF8String.fromString(
+                                            format.map(Fragment::text).orElse("")),
+                                    DataTypes.StringType)));
+            return RowExpressions.of(time, format.orElse(place), head.name().text(), columns, Relation.ROWTIME);
         });
     }
 
-
-/** What a number in a TIMESTAMP column of the value counts. */
-TimeUnit unit(Serde.Format value) {
-    return head.property("TIMESTAMP_UNIT").map(unit -> {
-        if (!unit.text().matches("(?i)(MILLI|MICRO|NANO)?SECONDS") || value.kind() != Serde.Kind.JSON || !value.wrapped()) {
-            throw unit.error("TIMESTAMP_UNIT is SECONDS, MILLISECONDS, MICROSECONDS or NANOSECONDS, and is for values that are JSON objects");
-        }
-        return TimeUnit.valueOf(unit.text().toUpperCase(Locale.ROOT));
-    }).orElse(TimeUnit.MILLISECONDS);
-}
+    /** What a number in a TIMESTAMP column of the value counts. */
+    TimeUnit unit(Serde.Format value) {
+        return head.property("TIMESTAMP_UNIT")
+                .map(unit -> {
+                    if (!unit.text().matches("(?i)(MILLI|MICRO|NANO)?SECONDS")
+                            || value.kind() != Serde.Kind.JSON
+                            || !value.wrapped()) {
+                        throw unit.error(
+                                "TIMESTAMP_UNIT is SECONDS, MILLISECONDS, MICROSECONDS or NANOSECONDS, and is for values that are JSON objects");
+                    }
+                    return TimeUnit.valueOf(unit.text().toUpperCase(Locale.ROOT));
+                })
+                .orElse(TimeUnit.MILLISECONDS);
+    }
 }

@@ -1,7 +1,7 @@
 package dev.turnout.sql.lower;
-import dev.turnout.sql.analyse.Read;
-import dev.turnout.sql.analyse.Kind;
 
+import dev.turnout.sql.analyse.Kind;
+import dev.turnout.sql.analyse.Read;
 import dev.turnout.sql.format.Serde;
 import dev.turnout.sql.run.Outlet;
 import java.util.Arrays;
@@ -34,10 +34,10 @@ public record Relation(
         Serde.Format valueFormat,
         String step,
         String part,
-        @Nullable String topic, @Nullable String timedBy) implements Read.Readable {
+        @Nullable String topic,
+        @Nullable String timedBy)
+        implements Read.Input {
     static final String ROWTIME = "ROWTIME";
-
-    
 
     public StructType columns() {
         return new StructType(Arrays.copyOf(schema.fields(), visible));

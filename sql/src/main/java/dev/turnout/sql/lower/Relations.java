@@ -1,9 +1,4 @@
 package dev.turnout.sql.lower;
-import dev.turnout.sql.analyse.Catalyst;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import dev.turnout.sql.analyse.Optimiser;
-import dev.turnout.sql.parse.Respelled;
-import dev.turnout.sql.analyse.Kind;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,11 +9,15 @@ import dev.turnout.core.view.RowEncoder;
 import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.Tally;
 import dev.turnout.core.view.ViewShape;
+import dev.turnout.sql.analyse.Catalyst;
+import dev.turnout.sql.analyse.Kind;
+import dev.turnout.sql.analyse.Optimiser;
+import dev.turnout.sql.format.Serde;
 import dev.turnout.sql.parse.Dialect;
 import dev.turnout.sql.parse.Fragment;
+import dev.turnout.sql.parse.Respelled;
 import dev.turnout.sql.parse.Select;
 import dev.turnout.sql.parse.SqlStatement;
-import dev.turnout.sql.format.Serde;
 import dev.turnout.sql.run.Grouping;
 import dev.turnout.sql.run.Outlet;
 import dev.turnout.sql.run.Presentation;
@@ -38,6 +37,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DateType;
@@ -122,15 +122,17 @@ public final class Relations {
     }
 
     /** For a one-off query, which may read only some of a post's fields. */
-public Relation open(Fragment name, Select query) {
-    return open(name, query.dialect(), query.mentions());
-}
+    public Relation open(Fragment name, Select query) {
+        return open(name, query.dialect(), query.mentions());
+    }
 
-public boolean has(String name) {
-    return isBuiltIn(name) || underWay.stream().anyMatch(name::equalsIgnoreCase) || spelling(catalogue, name).isPresent();
-}
+    public boolean has(String name) {
+        return isBuiltIn(name)
+                || underWay.stream().anyMatch(name::equalsIgnoreCase)
+                || spelling(catalogue, name).isPresent();
+    }
 
-private static boolean isBuiltIn(String name) {
+    private static boolean isBuiltIn(String name) {
         return BuiltInTables.NAMES.contains(name.toLowerCase(Locale.ROOT));
     }
 
@@ -150,7 +152,8 @@ private static boolean isBuiltIn(String name) {
                 declared.value().format(),
                 plan.step(declared.topic(), "TOPIC", ""),
                 Lineage.source(source),
-                declared.table() ? null : declared.topic(), declared.timedBy());
+                declared.table() ? null : declared.topic(),
+                declared.timedBy());
         opened.put(declared.name(), relation);
         return relation;
     }
@@ -168,7 +171,12 @@ private static boolean isBuiltIn(String name) {
     private Relation define(SqlStatement.Head head, Select select) {
         String name = head.name().text();
         underWay.add(name);
-        ViewCompiler.Compiled view = new ViewCompiler(head, select, select.toSpark(true, this::has), input -> open(input, select.dialect(), select.mentions())).compile(plan);
+        ViewCompiler.Compiled view = new ViewCompiler(
+                        head,
+                        select,
+                        select.toSpark(true, this::has),
+                        input -> open(input, select.dialect(), select.mentions()))
+                .compile(plan);
         underWay.remove(name);
         views.put(name, view);
         opened.put(name, view.relation());
@@ -209,7 +217,10 @@ private static boolean isBuiltIn(String name) {
         return serving(names, Map.of());
     }
 
-    /** @param largestRows the most bytes of a row, for each topic that takes fewer than Cassandra does */
+    /**
+     * The same, within the limits of their topics.
+     *
+     * @param largestRows the most bytes of a row, for each topic that takes fewer than Cassandra does */
     public SqlPlan serving(Collection<String> names, Map<String, Integer> largestRows) {
         views.forEach((name, view) -> {
             Presentation presentation =
@@ -219,10 +230,8 @@ private static boolean isBuiltIn(String name) {
                 return;
             }
             plan.add(whole -> whole.publish(presentation.shape()));
-            if (grouping != null
-                    && !view.relation().rows().isRead()
-                    
-                    && presentation.scope() < 0) {
+            if (grouping != null && !view.relation().rows().isRead() && presentation.scope() < 0) {
+
                 plan.add(grouping.serve(view.relation().rows(), presentation));
             } else {
                 view.relation().rows().feed(presentation);
@@ -233,31 +242,32 @@ private static boolean isBuiltIn(String name) {
     }
 
     /** Keeps a relation's rows, each as the text of a {@link Tuple}, in the tallies of a view that shows none. */
-public void tap(Relation relation, String view) {
-    tap(relation.rows(), relation.schema(), view);
-}
+    public void tap(Relation relation, String view) {
+        tap(relation.rows(), relation.schema(), view);
+    }
 
-/**
- * The same for a part of a one-off query, which is computed as a view would be.
- *
- * @throws TurnoutException if no view could; nothing has changed then
- */
-public void tap(LogicalPlan prepared, Respelled text, String view) {
-    Lowering lowering = new Lowering(view, text);
-    Lowered rows = Catalyst.about(text, () -> lowering.query(Optimiser.optimised(prepared)));
-    lowering.requireStorable(prepared, rows.columns());
-    lowering.commit(plan);
-    tap(rows.outlet(), Lowered.schemaOf(rows.columns()), view);
-}
+    /**
+     * The same for a part of a one-off query, which is computed as a view would be.
+     *
+     * @throws TurnoutException if no view could; nothing has changed then
+     */
+    public void tap(LogicalPlan prepared, Respelled text, String view) {
+        Lowering lowering = new Lowering(view, text);
+        Lowered rows = Catalyst.about(text, () -> lowering.query(Optimiser.optimised(prepared)));
+        lowering.requireStorable(prepared, rows.columns());
+        lowering.commit(plan);
+        tap(rows.outlet(), Lowered.schemaOf(rows.columns()), view);
+    }
 
-private static void tap(Outlet rows, StructType schema, String view) {
-    rows.feed((row, times, out) -> out.add(new Cell(view, Scopes.WORLD, row.id()), Tally.of().withElement(row.toText(schema)), times));
-}
+    private static void tap(Outlet rows, StructType schema, String view) {
+        rows.feed((row, times, out) ->
+                out.add(new Cell(view, Scopes.WORLD, row.id()), Tally.of().withElement(row.toText(schema)), times));
+    }
 
-/** Whether a relation that has been asked for stems from this built-in table. */
-public boolean hasReadBuiltIn(String name) {
-    return opened.containsKey(" " + name.toLowerCase(Locale.ROOT));
-}
+    /** Whether a relation that has been asked for stems from this built-in table. */
+    public boolean hasReadBuiltIn(String name) {
+        return opened.containsKey(" " + name.toLowerCase(Locale.ROOT));
+    }
 
     public List<RowEncoder> encoders() {
         return views.values().stream().<RowEncoder>map(this::encoder).toList();

@@ -9,13 +9,18 @@ public record Fragment(String text, int line, int column) {
     }
 
     /** The place that is reached by reading some text from here. */
-Fragment after(String read) {
-  int lastBreak = read.lastIndexOf('\n');
-  return new Fragment("", line + (int) read.chars().filter(each -> each == '\n').count(), lastBreak < 0 ? column + read.length() : read.length() - lastBreak);
-}
+    Fragment after(String read) {
+        int lastBreak = read.lastIndexOf('\n');
+        return new Fragment(
+                "",
+                line + (int) read.chars().filter(each -> each == '\n').count(),
+                lastBreak < 0 ? column + read.length() : read.length() - lastBreak);
+    }
 
-/** The part of it between two indexes. */
-Fragment part(int from, int to) { return after(text.substring(0, from)).with(text.substring(from, to)); }
+    /** The part of it between two indexes. */
+    Fragment part(int from, int to) {
+        return after(text.substring(0, from)).with(text.substring(from, to));
+    }
 
     /** For text that has already been accepted. */
     public static Fragment of(String text) {

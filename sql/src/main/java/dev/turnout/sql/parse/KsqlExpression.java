@@ -1,17 +1,20 @@
 package dev.turnout.sql.parse;
-import java.util.NavigableMap;
+
+import dev.turnout.core.TurnoutException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Locale;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.function.Predicate;
-import java.util.TreeMap;
-import dev.turnout.core.TurnoutException;
 
 /** Respells ksqlDB's text for Spark's parser: {@code p->city} becomes {@code p .city}, and {@code "Name"} gets backticks. */
 final class KsqlExpression {
-    static final Pattern TOKEN = Pattern.compile("'(?:[^']++|'')*+'|\"(?:[^\"]++|\"\")*+\"|`(?:[^`]++|``)*+`|[\\p{L}\\p{N}_]++|->|=>|:=|\\s++|.", Pattern.DOTALL);
+    static final Pattern TOKEN = Pattern.compile(
+            "'(?:[^']++|'')*+'|\"(?:[^\"]++|\"\")*+\"|`(?:[^`]++|``)*+`|[\\p{L}\\p{N}_]++|->|=>|:=|\\s++|.",
+            Pattern.DOTALL);
 
     /** A topic's name, and so a stream's, may hold hyphens and dots. */
     private static final Pattern RELATION = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_.-]*+");
@@ -52,7 +55,10 @@ final class KsqlExpression {
             }
             if (word.equals("AS") && String.valueOf(open.peek()).matches("(TRY_)?CAST")) {
                 at += appendType(text.substring(at));
-            } else if (previous.matches("FROM|JOIN|,") && relation.region(token.start(), text.length()).lookingAt() && isRelation.test(relation.group()) && (!previous.equals(",") || relation.group().contains("-"))) {
+            } else if (previous.matches("FROM|JOIN|,")
+                    && relation.region(token.start(), text.length()).lookingAt()
+                    && isRelation.test(relation.group())
+                    && (!previous.equals(",") || relation.group().contains("-"))) {
                 out.append(relation.group().matches("\\w+") ? relation.group() : '`' + relation.group() + '`');
                 at = relation.end();
             } else {
@@ -90,11 +96,17 @@ final class KsqlExpression {
             }
             case "(", "[" -> {
                 open.push(previous + (word.equals("[") ? word : ""));
-                if (previous.equals("STRUCT")) { out.insert(previousAt, "NAMED_"); }
+                if (previous.equals("STRUCT")) {
+                    out.insert(previousAt, "NAMED_");
+                }
                 out.append("ARRAY[".equals(open.peek()) ? "(" : word);
             }
             case ")", "]" -> out.append("ARRAY[".equals(open.poll()) ? ")" : word);
-            case "MILLISECONDS", "SECONDS", "MINUTES", "HOURS", "DAYS" -> out.append(previous.equals("(") && String.valueOf(open.peek()).startsWith("TIMESTAMP") ? word.substring(0, word.length() - 1) : folds ? word : token);
+            case "MILLISECONDS", "SECONDS", "MINUTES", "HOURS", "DAYS" ->
+                out.append(
+                        previous.equals("(") && String.valueOf(open.peek()).startsWith("TIMESTAMP")
+                                ? word.substring(0, word.length() - 1)
+                                : folds ? word : token);
             default -> out.append(other(token, folds ? word : token));
         }
     }
@@ -108,5 +120,7 @@ final class KsqlExpression {
         return first == '`' ? token : Character.isLetter(first) && !word.matches("\\w+") ? "`" + word + "`" : word;
     }
 
-    private static String literal(String text) { return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"; }
+    private static String literal(String text) {
+        return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
+    }
 }

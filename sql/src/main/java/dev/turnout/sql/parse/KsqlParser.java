@@ -1,17 +1,12 @@
 package dev.turnout.sql.parse;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.apache.spark.sql.types.DataType;
 
 /** The parts of a {@code CREATE} in ksqlDB's dialect. */
 record KsqlParser(Scanner in) {
-    
 
     SqlStatement.Column column() {
         Fragment name = in.identifier("a column");
@@ -37,7 +32,9 @@ record KsqlParser(Scanner in) {
     }
 
     Select select() {
-  if (!in.sees("SELECT") && !in.sees("WITH") && !in.sees("(")) { throw in.expected("SELECT"); }
-  return QueryClauses.of(in.rest());
-}
+        if (!in.sees("SELECT") && !in.sees("WITH") && !in.sees("(")) {
+            throw in.expected("SELECT");
+        }
+        return QueryClauses.of(in.rest());
+    }
 }

@@ -1,10 +1,12 @@
 package dev.turnout.sql.parse;
-import java.util.NavigableMap;
+
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.TreeMap;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * A stretch of a script as Spark's parser takes it, which knows where each of its characters was written.
@@ -13,7 +15,9 @@ import static java.util.Objects.requireNonNullElse;
  */
 public record Respelled(String text, NavigableMap<Integer, Fragment> places) {
     /** One that Spark takes as it is. */
-    public static Respelled of(Fragment fragment) { return new Respelled(fragment.text(), new TreeMap<>(Map.of(0, fragment))); }
+    public static Respelled of(Fragment fragment) {
+        return new Respelled(fragment.text(), new TreeMap<>(Map.of(0, fragment)));
+    }
 
     /** This, then words of ours, then more of the script. */
     Respelled then(String words, Fragment more) {
@@ -25,19 +29,23 @@ public record Respelled(String text, NavigableMap<Integer, Fragment> places) {
     /** The place of a character. */
     public Fragment at(int index) {
         Map.Entry<Integer, Fragment> stretch = requireNonNullElse(places.floorEntry(index), places.firstEntry());
-        return stretch.getValue().after(text.substring(stretch.getKey(), Math.max(stretch.getKey(), Math.min(index, text.length()))));
+        return stretch.getValue()
+                .after(text.substring(stretch.getKey(), Math.max(stretch.getKey(), Math.min(index, text.length()))));
     }
 
     /** The same, by a line from 1 and a position in it from 0, as Spark gives them. */
     public Fragment at(int line, int position) {
         int start = 0;
-        for (int passed = 1; passed < line && text.indexOf('\n', start) >= 0; passed++) { start = text.indexOf('\n', start) + 1; }
+        for (int passed = 1; passed < line && text.indexOf('\n', start) >= 0; passed++) {
+            start = text.indexOf('\n', start) + 1;
+        }
         return at(text.offsetByCodePoints(start, Math.min(position, text.codePointCount(start, text.length()))));
     }
 
     /** Where a word first stands, in any letter case; else the start. */
     public Fragment find(String word) {
-        Matcher found = Pattern.compile("(?iu)(?<!\\w)" + Pattern.quote(word) + "(?!\\w)").matcher(text);
+        Matcher found = Pattern.compile("(?iu)(?<!\\w)" + Pattern.quote(word) + "(?!\\w)")
+                .matcher(text);
         return at(found.find() ? found.start() : 0);
     }
 }

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 final class Scanner {
     private static final int MAX_DEPTH = 64;
     private static final int MAX_EXPRESSION = 10_000;
-private static final int MAX_QUERY = 500_000;
+    private static final int MAX_QUERY = 500_000;
 
     private final String text;
     private int at;
@@ -22,9 +22,15 @@ private static final int MAX_QUERY = 500_000;
     /** In ksqlDB's dialect a backslash continues a line, and escapes nothing. */
     private boolean ksql;
 
-    Scanner(String text) { this(Fragment.of(text)); }
+    Scanner(String text) {
+        this(Fragment.of(text));
+    }
 
-Scanner(Fragment part) { text = part.text(); line = part.line(); lineStart = 1 - part.column(); }
+    Scanner(Fragment part) {
+        text = part.text();
+        line = part.line();
+        lineStart = 1 - part.column();
+    }
 
     void speak(Dialect dialect) {
         ksql = dialect == Dialect.KSQL;
@@ -199,8 +205,10 @@ Scanner(Fragment part) { text = part.text(); line = part.line(); lineStart = 1 -
             }
             depth += next == '(' || next == '[' ? 1 : next == ')' || next == ']' ? -1 : 0;
             int longest = signs.isEmpty() ? MAX_QUERY : MAX_EXPRESSION;
-if (depth > MAX_DEPTH || out.length() > longest) {
- throw start.error((signs.isEmpty() ? "a query" : "an expression") + " is limited to " + MAX_DEPTH + " levels and " + longest + " characters"); }
+            if (depth > MAX_DEPTH || out.length() > longest) {
+                throw start.error((signs.isEmpty() ? "a query" : "an expression") + " is limited to " + MAX_DEPTH
+                        + " levels and " + longest + " characters");
+            }
             int from = at;
             if (skipComment()) {
                 out.append(text.substring(from, at).replaceAll("[^\\n]", " "));

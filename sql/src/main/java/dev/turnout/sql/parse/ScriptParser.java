@@ -87,7 +87,7 @@ public final class ScriptParser {
         }
         if (in.sees("SELECT") || in.sees("WITH") || in.sees("(")) {
             in.speak(Dialect.KSQL);
-return new SqlStatement.OneOff(ksql.select());
+            return new SqlStatement.OneOff(ksql.select());
         }
         in.refuse("TERMINATE", "TERMINATE is not needed: DROP or replace the view");
         throw in.expected("CREATE, INSERT, SET, SHOW, DESCRIBE, EXPLAIN, DROP, DELETE or SELECT");

@@ -1,10 +1,11 @@
 package dev.turnout.sql.parse;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A query, in either dialect.
@@ -13,22 +14,37 @@ import java.util.function.Predicate;
  * @param clauses the text of each of its outermost clauses, by its first word, for listings
  * @param items in Lenses' dialect, each thing that is selected, since one without a name is named by its text
  */
-public record Select(Dialect dialect, Respelled text, @Nullable Window window, List<Fragment> partitionBy, Map<String, String> clauses, List<Fragment> items) {
+public record Select(
+        Dialect dialect,
+        Respelled text,
+        @Nullable Window window,
+        List<Fragment> partitionBy,
+        Map<String, String> clauses,
+        List<Fragment> items) {
     /** In milliseconds. A tumbling window advances by its size. */
     public record Window(Fragment place, long size, long advance) {}
 
-    /** @param folds whether names that are not quoted come out in upper case, as they do in a view */
+    /**
+     * Its text, as Spark's parser takes it.
+     *
+     * @param folds whether names that are not quoted come out in upper case, as they do in a view */
     public Respelled toSpark(boolean folds, Predicate<String> isRelation) {
-        return dialect == Dialect.LENSES ? text : new KsqlExpression(text.at(0).with(text.text()), folds, isRelation).toSpark();
+        return dialect == Dialect.LENSES
+                ? text
+                : new KsqlExpression(text.at(0).with(text.text()), folds, isRelation).toSpark();
     }
 
     /** With Spark's quotes and lambdas in place of ksqlDB's. */
-    public Respelled withSparksSigns() { return Respelled.of(Dialect.LENSES.toSpark(text.at(0).with(text.text()))); }
+    public Respelled withSparksSigns() {
+        return Respelled.of(Dialect.LENSES.toSpark(text.at(0).with(text.text())));
+    }
 
     /** Whether it may read a column. A word in a text counts too, which only keeps more than is needed. */
     public Predicate<String> mentions() {
         String all = (text.text() + partitionBy).toLowerCase(Locale.ROOT);
-        boolean star = Pattern.compile("(select|distinct|all|,|\\.)\\s*\\*").matcher(all).find();
+        boolean star = Pattern.compile("(select|distinct|all|,|\\.)\\s*\\*")
+                .matcher(all)
+                .find();
         return column -> star || all.contains(column.toLowerCase(Locale.ROOT));
     }
 }

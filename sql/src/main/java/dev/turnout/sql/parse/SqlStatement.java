@@ -73,14 +73,29 @@ public sealed interface SqlStatement {
 
         public Select query() {
             Respelled text = Respelled.of(name.with(""));
-for (int i = 0; i < select.size(); i++) { text = text.then(i == 0 ? "SELECT " : ", ", select.get(i)); }
-text = text.then(" FROM ", from.with("`" + from.text() + "`"));
-text = where == null ? text : text.then(" WHERE ", where);
-// A value that is grouped by may have a name, which Spark takes only in a select list.
-for (int i = 0; i < groupBy.size(); i++) { text = text.then(i == 0 ? " GROUP BY struct(" : "), struct(", groupBy.get(i)); }
-text = having == null ? text.then(")", name.with("")) : text.then(") HAVING ", having);
-Map<String, String> clauses = Map.of("SELECT", String.join(", ", texts(select)), "FROM", from.text(), "WHERE", where == null ? "" : where.text(), "GROUP", String.join(", ", texts(groupBy)), "HAVING", having == null ? "" : having.text());
-return new Select(Dialect.LENSES, text, null, List.of(), clauses, select); }
+            for (int i = 0; i < select.size(); i++) {
+                text = text.then(i == 0 ? "SELECT " : ", ", select.get(i));
+            }
+            text = text.then(" FROM ", from.with("`" + from.text() + "`"));
+            text = where == null ? text : text.then(" WHERE ", where);
+            // A value that is grouped by may have a name, which Spark takes only in a select list.
+            for (int i = 0; i < groupBy.size(); i++) {
+                text = text.then(i == 0 ? " GROUP BY struct(" : "), struct(", groupBy.get(i));
+            }
+            text = having == null ? text.then(")", name.with("")) : text.then(") HAVING ", having);
+            Map<String, String> clauses = Map.of(
+                    "SELECT",
+                    String.join(", ", texts(select)),
+                    "FROM",
+                    from.text(),
+                    "WHERE",
+                    where == null ? "" : where.text(),
+                    "GROUP",
+                    String.join(", ", texts(groupBy)),
+                    "HAVING",
+                    having == null ? "" : having.text());
+            return new Select(Dialect.LENSES, text, null, List.of(), clauses, select);
+        }
 
         public static DefineView of(Catalogue.UserView view) {
             return new DefineView(
@@ -108,5 +123,6 @@ return new Select(Dialect.LENSES, text, null, List.of(), clauses, select); }
 
     record Delete(Fragment table, Fragment where) implements SqlStatement {}
 
-    /** A {@code SELECT} that is run once. */ record OneOff(Select query) implements SqlStatement {}
+    /** A {@code SELECT} that is run once. */
+    record OneOff(Select query) implements SqlStatement {}
 }

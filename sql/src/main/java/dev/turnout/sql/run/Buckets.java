@@ -14,14 +14,14 @@ final class Buckets {
     private Buckets() {}
 
     /** The bucket of a distinct value. There are so many that few values ever share one. */
-static String ofValue(String value) {
-    return Integer.toString(hash(value));
-}
+    static String ofValue(String value) {
+        return Integer.toString(hash(value));
+    }
 
-/** Of twenty bits. */
-private static int hash(String text) {
-    return (text.hashCode() * 0x9E3779B1) >>> 12;
-}
+    /** Of twenty bits. */
+    private static int hash(String text) {
+        return (text.hashCode() * 0x9E3779B1) >>> 12;
+    }
 
     /**
      * Messages that come together share a bucket, so a key whose members are few, or came at once, has few buckets.
@@ -30,11 +30,11 @@ private static int hash(String text) {
     static String of(Tuple row) {
         String id = row.id();
         if (Tuple.isOfMessage(id)) {
-    return Integer.toString(Math.floorMod(Tuple.runOf(id, RUN), COUNT));
-}
-// After a join that dropped its id, a row bears its bucket's name. To hash that again would merge buckets.
-int number = id.length() <= 4 ? org.apache.commons.lang3.math.NumberUtils.toInt(id, -1) : -1;
-return Integer.toString((number < 0 ? hash(id) : number) % COUNT);
+            return Integer.toString(Math.floorMod(Tuple.runOf(id, RUN), COUNT));
+        }
+        // After a join that dropped its id, a row bears its bucket's name. To hash that again would merge buckets.
+        int number = id.length() <= 4 ? org.apache.commons.lang3.math.NumberUtils.toInt(id, -1) : -1;
+        return Integer.toString((number < 0 ? hash(id) : number) % COUNT);
     }
 
     static Cell cell(String operator, String key, String bucket) {

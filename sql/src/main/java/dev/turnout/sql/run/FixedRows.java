@@ -1,8 +1,9 @@
 package dev.turnout.sql.run;
+
+import dev.turnout.core.plan.Plan;
 import dev.turnout.core.view.Cell;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.turnout.core.plan.Plan;
 
 /** {@code VALUES}, and a {@code SELECT} without {@code FROM}. A batch run passes the rows on once, and they never change. */
 public record FixedRows(Stage stage, List<@Nullable Object[]> rows, Outlet results) implements Plan.Part {

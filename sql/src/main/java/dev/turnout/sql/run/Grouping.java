@@ -1,29 +1,30 @@
 package dev.turnout.sql.run;
-import java.util.Arrays;
-import dev.turnout.core.isolation.Budget;
-import dev.turnout.core.view.Cell;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+
 import dev.turnout.core.Json;
+import dev.turnout.core.isolation.Budget;
 import dev.turnout.core.plan.Lineage;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.turnout.core.plan.Operator;
-import java.util.Optional;
-import dev.turnout.core.record.Origin;
 import dev.turnout.core.plan.Plan;
+import dev.turnout.core.plan.Tallies;
+import dev.turnout.core.record.Origin;
 import dev.turnout.core.record.Reject;
 import dev.turnout.core.record.Rejected;
+import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.Scopes;
-import java.io.Serializable;
-import dev.turnout.core.plan.Tallies;
 import dev.turnout.core.view.Tally;
-import dev.turnout.sql.format.Typed;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
-
-import dev.turnout.sql.run.aggregate.Contribution;
+import dev.turnout.sql.format.Typed;
 import dev.turnout.sql.run.aggregate.Aggregator;
+import dev.turnout.sql.run.aggregate.Contribution;
 import dev.turnout.sql.run.aggregate.Slots;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.jspecify.annotations.Nullable;
+
 /**
  * {@code GROUP BY}. Its results are each group's keys followed by its aggregates.
  *
@@ -46,7 +47,10 @@ public final class Grouping implements Inlet, Operator {
     private int largestRow = ViewRow.MOST_BYTES;
 
     /** An aggregate function, its arguments, and the condition of its {@code FILTER}. */
-    public record Call(Aggregator function, List<Expression> arguments, @Nullable Expression filter) implements Serializable {}
+    public record Call(
+            Aggregator function,
+            List<Expression> arguments,
+            @Nullable Expression filter) implements Serializable {}
 
     public Grouping(Stage stage, List<Expression> groups, List<Call> calls, Slots slots) {
         this.stage = stage;
@@ -127,12 +131,19 @@ public final class Grouping implements Inlet, Operator {
 
     private void emit(String key, Tally tally, long times, Tallies out) {
         if (tally.count() != 0) {
-            out.isolated(view(), why -> rejected(why, key, tally), times, isolated -> results.accept(row(key, tally), times, isolated));
+            out.isolated(
+                    view(),
+                    why -> rejected(why, key, tally),
+                    times,
+                    isolated -> results.accept(row(key, tally), times, isolated));
         }
     }
 
     private static Rejected rejected(Reject why, String key, Tally tally) {
-        return Rejected.of(why, "the group " + String.join(", ", parts(key, tally)).replace(Typed.NULL, "NULL"), Origin.unknown(0));
+        return Rejected.of(
+                why,
+                "the group " + String.join(", ", parts(key, tally)).replace(Typed.NULL, "NULL"),
+                Origin.unknown(0));
     }
 
     @Override
@@ -141,13 +152,20 @@ public final class Grouping implements Inlet, Operator {
     }
 
     private static List<String> parts(String key, Tally tally) {
-        return Arrays.asList((Tuple.isWhole(key) ? key : tally.elements(WHOLE_KEY).keySet().iterator().next()).split(ViewShape.SEPARATOR, -1));
+        return Arrays.asList((Tuple.isWhole(key)
+                        ? key
+                        : tally.elements(WHOLE_KEY).keySet().iterator().next())
+                .split(ViewShape.SEPARATOR, -1));
     }
 
     private Tuple row(String key, Tally tally) {
         List<String> parts = parts(key, tally);
         Object[] values = new Object[groups.size() + calls.size()];
-        Arrays.setAll(values, i -> i < groups.size() ? Typed.fromText(parts.get(i), groups.get(i).dataType()) : calls.get(i - groups.size()).function.result(tally));
+        Arrays.setAll(
+                values,
+                i -> i < groups.size()
+                        ? Typed.fromText(parts.get(i), groups.get(i).dataType())
+                        : calls.get(i - groups.size()).function.result(tally));
         return new Tuple(Tuple.id(parts), values);
     }
 
@@ -165,7 +183,8 @@ public final class Grouping implements Inlet, Operator {
 
     /** Takes the row that a group gives at the end of its view's filters and projections. */
     private static final class Catch implements Tallies {
-        @Nullable Tuple row;
+        @Nullable
+        Tuple row;
 
         @Override
         public void add(Cell cell, Tally tally, long times) {
@@ -195,13 +214,15 @@ public final class Grouping implements Inlet, Operator {
         }
 
         @Override
-        @Nullable Tuple tuple(String key, Tally tally) {
+        @Nullable
+        Tuple tuple(String key, Tally tally) {
             return trial(key, tally).value();
         }
 
         @Override
         public Optional<Rejected> reject(String key, Tally tally) {
-            return Optional.ofNullable(trial(key, tally).failure()).map(cause -> rejected(new Reject(Lineage.view(view()), cause), key, tally));
+            return Optional.ofNullable(trial(key, tally).failure())
+                    .map(cause -> rejected(new Reject(Lineage.view(view()), cause), key, tally));
         }
 
         @Override

@@ -1,17 +1,18 @@
 package dev.turnout.sql.run;
-import java.util.BitSet;
-import dev.turnout.core.view.Cell;
+
 import dev.turnout.core.Digest;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.turnout.core.plan.Plan;
-import java.io.Serializable;
-import org.apache.spark.sql.types.StructType;
 import dev.turnout.core.plan.Tallies;
+import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.Tally;
-import dev.turnout.sql.format.Typed;
 import dev.turnout.core.view.ViewShape;
+import dev.turnout.sql.format.Typed;
+import java.io.Serializable;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A join on equalities, with any further condition. Its results are the stored columns of the left side, followed by
@@ -27,7 +28,17 @@ import dev.turnout.core.view.ViewShape;
  * @param keepsIds false if its results need not be told apart, as when they are only counted. A stored row then has the
  *     name of its bucket in place of its id, which is often half of its size
  */
-public record Join(Stage stage, Type type, Side left, Side right, BitSet nullSafe, @Nullable Expression condition, boolean manyAreRight, boolean keepsIds, Outlet results) implements Plan.Part {
+public record Join(
+        Stage stage,
+        Type type,
+        Side left,
+        Side right,
+        BitSet nullSafe,
+        @Nullable Expression condition,
+        boolean manyAreRight,
+        boolean keepsIds,
+        Outlet results)
+        implements Plan.Part {
     static final char MANY = 'm';
     static final char FEW = 'f';
     static final char BUCKET = 'b';
@@ -49,12 +60,19 @@ public record Join(Stage stage, Type type, Side left, Side right, BitSet nullSaf
     }
 
     /**
+     * One of its two inputs.
+     *
      * @param key evaluated on the side's rows, as {@code stored} is
      * @param schema that of the stored columns
      * @param unique whether no two of its rows have the same key
      * @param topic that of the messages whose ids its rows bear; else null
      */
-    public record Side(List<Expression> key, List<Expression> stored, StructType schema, boolean unique, @Nullable String topic) implements Serializable {}
+    public record Side(
+            List<Expression> key,
+            List<Expression> stored,
+            StructType schema,
+            boolean unique,
+            @Nullable String topic) implements Serializable {}
 
     Side many() {
         return manyAreRight ? right : left;
@@ -91,7 +109,9 @@ public record Join(Stage stage, Type type, Side left, Side right, BitSet nullSaf
         return (whole, times, out) -> {
             String key = keyOf(whole.texts(side.key));
             String bucket = isMany || !keepsIds ? Buckets.of(whole) : "";
-            String id = keepsIds && (isLeft || (type.pairs() && !right.unique)) ? whole.id() : isMany || (isLeft && type == Type.LEFT) ? bucket : "";
+            String id = keepsIds && (isLeft || (type.pairs() && !right.unique))
+                    ? whole.id()
+                    : isMany || (isLeft && type == Type.LEFT) ? bucket : "";
             Tuple row = new Tuple(id, whole.evaluate(side.stored));
             if (key == null) {
                 if (isLeft) {

@@ -1,14 +1,14 @@
 package dev.turnout.sql.run;
-import java.util.ArrayList;
+
 import dev.turnout.core.isolation.Budget;
-import java.util.List;
+import dev.turnout.core.plan.Tallies;
 import dev.turnout.core.record.Reject;
 import dev.turnout.core.record.Rejected;
-import org.apache.spark.sql.types.StructType;
-import dev.turnout.core.plan.Tallies;
 import dev.turnout.core.view.Tally;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.types.StructType;
 
-import dev.turnout.sql.run.Join;
 /** The step of a {@link Join} that finds matches, among one bucket of a key's many and all of that key's few. */
 record JoinBucket(Join join) implements Stage.Change {
     private record Weighted(Tuple row, long times) {}
@@ -69,7 +69,9 @@ record JoinBucket(Join join) implements Stage.Change {
                 Budget.Trial<Boolean> trial = test(left, right);
                 String failure = trial.failure();
                 if (failure != null) {
-                    out.isolated(join.stage().view(), why -> rejected(why, left, right), times, unused -> Budget.current().fail(failure));
+                    out.isolated(
+                            join.stage().view(), why -> rejected(why, left, right), times, unused -> Budget.current()
+                                    .fail(failure));
                 }
                 if (!Boolean.TRUE.equals(trial.value())) {
                     continue;
@@ -84,7 +86,9 @@ record JoinBucket(Join join) implements Stage.Change {
     }
 
     private boolean hasMatch(Tuple left, List<Weighted> few) {
-        return few.stream().anyMatch(right -> join.condition() == null || Boolean.TRUE.equals(test(left, right.row).value()));
+        return few.stream()
+                .anyMatch(right -> join.condition() == null
+                        || Boolean.TRUE.equals(test(left, right.row).value()));
     }
 
     private Budget.Trial<Boolean> test(Tuple left, Tuple right) {
@@ -92,6 +96,10 @@ record JoinBucket(Join join) implements Stage.Change {
     }
 
     private Rejected rejected(Reject why, Tuple left, Tuple right) {
-        return Rejected.of(why, left.toJson(join.left().schema()) + " with " + right.toJson(join.right().schema()), left.origin(join.left().topic()));
+        return Rejected.of(
+                why,
+                left.toJson(join.left().schema()) + " with "
+                        + right.toJson(join.right().schema()),
+                left.origin(join.left().topic()));
     }
 }

@@ -1,12 +1,12 @@
 package dev.turnout.sql.run;
+
+import dev.turnout.core.plan.Tallies;
+import dev.turnout.core.view.Tally;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import dev.turnout.core.plan.Tallies;
-import dev.turnout.core.view.Tally;
 
-import dev.turnout.sql.run.Join;
 /**
  * The first step of a {@link Join} that spreads its keys. For each key it holds the few, and how many rows each bucket
  * has. It gives a bucket a copy of the few when the bucket gets its first row, and takes that back with its last.
@@ -52,6 +52,8 @@ record JoinDirectory(Join join) implements Stage.Change {
     }
 
     private void emitUnmatched(Tally few, long sign, Tallies out) {
-        few.elements(Join.FEW).forEach((row, times) -> join.emitAlone(Tuple.of(row, join.left().schema()), false, sign * times, out));
+        few.elements(Join.FEW)
+                .forEach(
+                        (row, times) -> join.emitAlone(Tuple.of(row, join.left().schema()), false, sign * times, out));
     }
 }

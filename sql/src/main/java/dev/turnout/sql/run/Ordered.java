@@ -1,24 +1,25 @@
 package dev.turnout.sql.run;
-import org.apache.spark.sql.catalyst.util.TypeUtils;
+
 import dev.turnout.core.isolation.Budget;
+import dev.turnout.core.plan.Plan;
+import dev.turnout.core.plan.Tallies;
 import dev.turnout.core.view.Cell;
+import dev.turnout.core.view.Tally;
+import dev.turnout.core.view.ViewShape;
+import dev.turnout.sql.format.Typed;
+import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Comparator;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.turnout.core.plan.Plan;
-import java.io.Serializable;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.util.TypeUtils;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import dev.turnout.core.plan.Tallies;
-import dev.turnout.core.view.Tally;
-import dev.turnout.sql.format.Typed;
-import dev.turnout.core.view.ViewShape;
+import org.jspecify.annotations.Nullable;
 
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
 /**
  * {@code ORDER BY … LIMIT}, and the functions that take {@code OVER (PARTITION BY … ORDER BY …)}. Its results are its
  * input's rows, each followed by the functions' values. Rows that tie are in the order of their ids.
@@ -29,7 +30,15 @@ import org.apache.spark.sql.catalyst.expressions.SortOrder;
  * @param schema that of its input, in which all that it sorts by or reads is a column
  * @param order the columns that rows are sorted by
  */
-public record Ordered(Stage stage, StructType schema, List<Expression> partition, List<Key> order, List<Function> functions, @Nullable Bound bound, Outlet results) implements Inlet, Plan.Part {
+public record Ordered(
+        Stage stage,
+        StructType schema,
+        List<Expression> partition,
+        List<Key> order,
+        List<Function> functions,
+        @Nullable Bound bound,
+        Outlet results)
+        implements Inlet, Plan.Part {
     /** A partition without a bound is sorted anew at each change, in memory. */
     public static final int MOST_ROWS = 200_000;
 
@@ -55,8 +64,16 @@ public record Ordered(Stage stage, StructType schema, List<Expression> partition
      */
     public record Neighbour(int column, int distance, int otherwise) implements Function {}
 
-    /** A row in its place, and its ranks by {@link Rank#ordinal}. */
-    private record Placed(Tuple row, String text, int[] ranks) {}
+    /** A row in its place, and its ranks. */
+    private record Placed(Tuple row, String text, int number, int rank, int denseRank) {
+        int of(Rank kind) {
+            return switch (kind) {
+                case ROW_NUMBER -> number;
+                case RANK -> rank;
+                case DENSE_RANK -> denseRank;
+            };
+        }
+    }
 
     public int level() {
         return stage.inputLevel() + (bound == null ? 1 : 3);
@@ -70,14 +87,23 @@ public record Ordered(Stage stage, StructType schema, List<Expression> partition
                 String group = Integer.toString(Integer.parseInt(key.substring(key.lastIndexOf(0) + 1)) % FAN_IN);
                 passLeaders(before, change, Buckets.cell(stage.name() + "g", Buckets.owner(key), group), out);
             }));
-            plan.add(stage.operator(stage.name() + "g", 2, (key, before, change, out) -> passLeaders(before, change, new Cell(stage.name(), "", Buckets.owner(key)), out)));
+            plan.add(stage.operator(
+                    stage.name() + "g",
+                    2,
+                    (key, before, change, out) ->
+                            passLeaders(before, change, new Cell(stage.name(), "", Buckets.owner(key)), out)));
         }
     }
 
     @Override
     public void accept(Tuple row, long times, Tallies out) {
         String key = Tuple.key(row.texts(partition));
-        out.add(bound == null ? new Cell(stage.name(), "", key) : Buckets.cell(stage.name() + "b", key, Buckets.of(row)), new Tally().withElement(row.toText(schema)), times);
+        out.add(
+                bound == null
+                        ? new Cell(stage.name(), "", key)
+                        : Buckets.cell(stage.name() + "b", key, Buckets.of(row)),
+                new Tally().withElement(row.toText(schema)),
+                times);
     }
 
     private void passLeaders(Tally before, Tally change, Cell next, Tallies out) {
@@ -113,10 +139,12 @@ public record Ordered(Stage stage, StructType schema, List<Expression> partition
                 DataType type = DataTypes.IntegerType;
                 if (functions.get(i) instanceof Neighbour neighbour) {
                     long other = (long) at + neighbour.distance;
-                    values[i] = other < 0 || other >= rows.size() ? own.row.values()[neighbour.otherwise] : rows.get((int) other).row.values()[neighbour.column];
+                    values[i] = other < 0 || other >= rows.size()
+                            ? own.row.values()[neighbour.otherwise]
+                            : rows.get((int) other).row.values()[neighbour.column];
                     type = schema.fields()[neighbour.column].dataType();
                 } else {
-                    values[i] = own.ranks[((Rank) functions.get(i)).ordinal()];
+                    values[i] = own.of((Rank) functions.get(i));
                 }
                 text.append(ViewShape.SEPARATOR).append(Typed.toText(values[i], type));
             }
@@ -128,31 +156,35 @@ public record Ordered(Stage stage, StructType schema, List<Expression> partition
     /** In order, as far as the bound goes. No two rows have the same id, so each is in the tally once. */
     private List<Placed> sorted(Tally tally) {
         if (bound == null && tally.elements().size() > MOST_ROWS) {
-            throw new Budget.ExceededException("one partition of an OVER clause has more than 200,000 rows: partition it further, or bound its rank");
+            throw new Budget.ExceededException(
+                    "one partition of an OVER clause has more than 200,000 rows: partition it further, or bound its rank");
         }
-        Comparator<Tuple> byKeys = byKeys();
-        List<Placed> rows = tally.elements().keySet().stream().map(text -> new Placed(Tuple.of(text, schema), text, new int[Rank.values().length])).sorted(Comparator.comparing(Placed::row, byKeys.thenComparing(Tuple::id))).toList();
-        for (int at = 0; at < rows.size(); at++) {
-            int[] ranks = rows.get(at).ranks;
-            boolean ties = at > 0 && byKeys.compare(rows.get(at - 1).row, rows.get(at).row) == 0;
-            ranks[Rank.ROW_NUMBER.ordinal()] = at + 1;
-            ranks[Rank.RANK.ordinal()] = ties ? rows.get(at - 1).ranks[Rank.RANK.ordinal()] : at + 1;
-            ranks[Rank.DENSE_RANK.ordinal()] = (at == 0 ? 0 : rows.get(at - 1).ranks[Rank.DENSE_RANK.ordinal()]) + (ties ? 0 : 1);
-            if (bound != null && ranks[bound.rank.ordinal()] > bound.most) {
-                return rows.subList(0, at);
+        Comparator<Tuple> byKeys = order.stream()
+                .map(this::comparator)
+                .reduce(Comparator::thenComparing)
+                .orElse(Comparator.comparingInt(unused -> 0));
+        List<Placed> rows = new ArrayList<>();
+        Placed last = null;
+        for (Map.Entry<Tuple, String> row : tally.elements().keySet().stream()
+                .map(text -> Map.entry(Tuple.of(text, schema), text))
+                .sorted(Map.Entry.comparingByKey(byKeys.thenComparing(Tuple::id)))
+                .toList()) {
+            int number = rows.size() + 1;
+            last = last != null && byKeys.compare(last.row, row.getKey()) == 0
+                    ? new Placed(row.getKey(), row.getValue(), number, last.rank, last.denseRank)
+                    : new Placed(row.getKey(), row.getValue(), number, number, last == null ? 1 : last.denseRank + 1);
+            if (bound != null && last.of(bound.rank) > bound.most) {
+                break;
             }
+            rows.add(last);
         }
         return rows;
     }
 
-    private Comparator<Tuple> byKeys() {
-        Comparator<Tuple> all = (one, other) -> 0;
-        for (Key key : order) {
-            Comparator<Object> ascending = TypeUtils.getInterpretedOrdering(schema.fields()[key.column].dataType());
-            Comparator<Object> values = key.ascending ? ascending : (one, other) -> ascending.compare(other, one);
-            Comparator<Object> withNulls = key.nullsFirst ? Comparator.nullsFirst(values) : Comparator.nullsLast(values);
-            all = all.thenComparing((one, other) -> withNulls.compare(one.values()[key.column], other.values()[key.column]));
-        }
-        return all;
+    private Comparator<Tuple> comparator(Key key) {
+        Comparator<Object> ascending = TypeUtils.getInterpretedOrdering(schema.fields()[key.column].dataType());
+        Comparator<Object> values = key.ascending ? ascending : (one, other) -> ascending.compare(other, one);
+        Comparator<Object> withNulls = key.nullsFirst ? Comparator.nullsFirst(values) : Comparator.nullsLast(values);
+        return (one, other) -> withNulls.compare(one.values()[key.column], other.values()[key.column]);
     }
 }

@@ -1,17 +1,14 @@
 package dev.turnout.sql.run;
-import java.util.Arrays;
-import org.apache.spark.sql.catalyst.InternalRow;
-import dev.turnout.sql.expression.Costs;
 
 import dev.turnout.core.isolation.Budget;
 import dev.turnout.core.plan.Tallies;
-import dev.turnout.core.record.Origin;
 import dev.turnout.core.record.Rejected;
+import dev.turnout.sql.expression.Costs;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +32,8 @@ public final class Outlet implements Inlet {
     @Override
     public void accept(Tuple row, long times, Tallies out) {
         for (Inlet reader : readers) {
-    reader.accept(row, times, out);
-}
+            reader.accept(row, times, out);
+        }
     }
 
     /**
@@ -46,14 +43,8 @@ public final class Outlet implements Inlet {
      */
     public Outlet into(String view, StructType schema, @Nullable String topic) {
         Outlet next = new Outlet();
-        feed((row, times, out) -> out.isolated(
-                view,
-                why -> Rejected.of(
-                        why,
-                        row.toJson(schema),
-                        row.origin(topic)),
-                times,
-                isolated -> {
+        feed((row, times, out) ->
+                out.isolated(view, why -> Rejected.of(why, row.toJson(schema), row.origin(topic)), times, isolated -> {
                     // Another view may have made many rows of one message, each with a copy of its longest text.
                     long steps = ROW_STEPS;
                     for (Object value : row.values()) {
@@ -83,62 +74,68 @@ public final class Outlet implements Inlet {
     }
 
     /** The same rows, with more at the end of each id, so that they differ from those that they are put with. */
-public Outlet marked(String suffix) {
-    Outlet next = new Outlet();
-    feed((row, times, out) -> next.accept(new Tuple(row.id() + suffix, row.values()), times, out));
-    return next;
-}
+    public Outlet marked(String suffix) {
+        Outlet next = new Outlet();
+        feed((row, times, out) -> next.accept(new Tuple(row.id() + suffix, row.values()), times, out));
+        return next;
+    }
 
-/** The same rows. Those in which a column is NULL are listed too. */
-public Outlet expecting(int column, String cause) {
-    Outlet next = new Outlet();
-    feed((row, times, out) -> {
-        if (row.values()[column] == null) {
-            Budget.current().fail(cause);
-        }
-        next.accept(row, times, out);
-    });
-    return next;
-}
-
-/**
- * Each row once for each that {@code EXPLODE}, or its like, makes of it, with that one's columns.
- *
- * @param outer whether a row of which it makes none is kept, with NULLs
- */
-public Outlet generate(Expression generator, StructType columns, boolean outer) {
-    Outlet next = new Outlet();
-    feed((row, times, out) -> {
-        int made = 0;
-        if (row.evaluate(generator) instanceof scala.collection.TraversableOnce<?> results) {
-            for (var items = results.toIterator(); items.hasNext(); made++) {
-                InternalRow item = (InternalRow) items.next();
-                Object[] values = new Object[columns.size()];
-                Arrays.setAll(values, i -> item == null || item.isNullAt(i) ? null : InternalRow.copyValue(item.get(i, columns.fields()[i].dataType())));
-                Budget.current().spend(ROW_STEPS, "EXPLODE");
-                next.accept(row.plus("#" + Tuple.padded(made, 7), values), times, out);
+    /** The same rows. Those in which a column is NULL are listed too. */
+    public Outlet expecting(int column, String cause) {
+        Outlet next = new Outlet();
+        feed((row, times, out) -> {
+            if (row.values()[column] == null) {
+                Budget.current().fail(cause);
             }
-        }
-        if (made == 0 && outer) {
-            next.accept(row.plus("#" + Tuple.padded(0, 7), new Object[columns.size()]), times, out);
-        }
-    });
-    return next;
-}
+            next.accept(row, times, out);
+        });
+        return next;
+    }
 
-/** One row for each window that holds a row's time, with its start and its end as two more columns. */
-public Outlet window(Expression time, long size, long advance) {
-    Outlet next = new Outlet();
-    feed((row, times, out) -> {
-        if (!(row.evaluate(time) instanceof Long millis && millis > Long.MIN_VALUE / 2 && millis < Long.MAX_VALUE / 2)) {
-            Budget.current().fail("WINDOW: the row has no ROWTIME that a window can hold");
-            return;
-        }
-        Budget.current().spend(ROW_STEPS * (size / advance), "WINDOW");
-        for (long start = millis - Math.floorMod(millis, advance); start + size > millis; start -= advance) {
-            next.accept(row.plus("", new Object[] {start, start + size}), times, out);
-        }
-    });
-    return next;
-}
+    /**
+     * Each row once for each that {@code EXPLODE}, or its like, makes of it, with that one's columns.
+     *
+     * @param outer whether a row of which it makes none is kept, with NULLs
+     */
+    public Outlet generate(Expression generator, StructType columns, boolean outer) {
+        Outlet next = new Outlet();
+        feed((row, times, out) -> {
+            int made = 0;
+            if (row.evaluate(generator) instanceof scala.collection.TraversableOnce<?> results) {
+                for (var items = results.toIterator(); items.hasNext(); made++) {
+                    InternalRow item = (InternalRow) items.next();
+                    Object[] values = new Object[columns.size()];
+                    Arrays.setAll(
+                            values,
+                            i -> item == null || item.isNullAt(i)
+                                    ? null
+                                    : InternalRow.copyValue(item.get(i, columns.fields()[i].dataType())));
+                    Budget.current().spend(ROW_STEPS, "EXPLODE");
+                    next.accept(row.plus("#" + Tuple.padded(made, 7), values), times, out);
+                }
+            }
+            if (made == 0 && outer) {
+                next.accept(row.plus("#" + Tuple.padded(0, 7), new Object[columns.size()]), times, out);
+            }
+        });
+        return next;
+    }
+
+    /** One row for each window that holds a row's time, with its start and its end as two more columns. */
+    public Outlet window(Expression time, long size, long advance) {
+        Outlet next = new Outlet();
+        feed((row, times, out) -> {
+            if (!(row.evaluate(time) instanceof Long millis
+                    && millis > Long.MIN_VALUE / 2
+                    && millis < Long.MAX_VALUE / 2)) {
+                Budget.current().fail("WINDOW: the row has no ROWTIME that a window can hold");
+                return;
+            }
+            Budget.current().spend(ROW_STEPS * (size / advance), "WINDOW");
+            for (long start = millis - Math.floorMod(millis, advance); start + size > millis; start -= advance) {
+                next.accept(row.plus("", new Object[] {start, start + size}), times, out);
+            }
+        });
+        return next;
+    }
 }

@@ -1,8 +1,9 @@
 package dev.turnout.sql.run;
+
 import dev.turnout.core.plan.Operator;
-import java.io.Serializable;
 import dev.turnout.core.plan.Tallies;
 import dev.turnout.core.view.Tally;
+import java.io.Serializable;
 
 /**
  * Where a stateful operator stands in the plan.

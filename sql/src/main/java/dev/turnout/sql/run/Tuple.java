@@ -1,6 +1,4 @@
 package dev.turnout.sql.run;
-import dev.turnout.sql.expression.Checked;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -13,10 +11,12 @@ import dev.turnout.core.Json;
 import dev.turnout.core.isolation.Budget;
 import dev.turnout.core.record.Origin;
 import dev.turnout.core.view.ViewShape;
+import dev.turnout.sql.expression.Checked;
 import dev.turnout.sql.format.Typed;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.StructField;
@@ -77,10 +77,10 @@ public record Tuple(String id, @Nullable Object[] values) {
     }
 
     /** Where its message stood in a topic; unknown if it stems from none. */
-Origin origin(@Nullable String topic) {
-    if (topic == null || !isOfMessage(id)) {
-        return Origin.unknown(0);
-    }
+    Origin origin(@Nullable String topic) {
+        if (topic == null || !isOfMessage(id)) {
+            return Origin.unknown(0);
+        }
         return Origin.of(
                 topic,
                 Integer.parseInt(partitionIn(id).substring(3)),
@@ -104,17 +104,17 @@ Origin origin(@Nullable String topic) {
 
     /** An expression that fails on a row gives NULL for it, and the cause goes to the budget. */
     public @Nullable Object evaluate(Expression expression) {
-if (expression instanceof BoundReference column) {
-    return values[column.ordinal()];
-}
+        if (expression instanceof BoundReference column) {
+            return values[column.ordinal()];
+        }
         try {
             return expression.eval(new GenericInternalRow(values));
         } catch (Budget.ExceededException e) {
             throw e;
         } catch (Exception | StackOverflowError e) {
             // Spark throws checked exceptions without declaring them.
-Budget.current().fail(Checked.cause(e));
-return null;
+            Budget.current().fail(Checked.cause(e));
+            return null;
         }
     }
 
@@ -123,16 +123,16 @@ return null;
     }
 
     public @Nullable Object[] evaluate(List<Expression> expressions) {
-    @Nullable Object[] results = new Object[expressions.size()];
-    for (int i = 0; i < results.length; i++) {
-        results[i] = evaluate(expressions.get(i));
+        @Nullable Object[] results = new Object[expressions.size()];
+        for (int i = 0; i < results.length; i++) {
+            results[i] = evaluate(expressions.get(i));
+        }
+        return results;
     }
-    return results;
-}
 
-public Tuple project(List<Expression> expressions) {
-    return new Tuple(id, evaluate(expressions));
-}
+    public Tuple project(List<Expression> expressions) {
+        return new Tuple(id, evaluate(expressions));
+    }
 
     public Tuple plus(String moreId, @Nullable Object[] more) {
         Object[] all = Arrays.copyOf(values, values.length + more.length);

@@ -44,7 +44,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.apache.kafka.clients.admin.Admin;
 /** Guarantees 6 and 7, the order of a stream view's topic, and erasure, on real servers. */
 class SafetyTest {
     private static final AtomicBoolean REGISTRY_UP = new AtomicBoolean(true);

@@ -5,11 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.acceptance.Shared;
-import dev.turnout.app.assembly.JsonOutput;
 import dev.turnout.app.assembly.Standard;
 import dev.turnout.bench.Deployment;
 import dev.turnout.core.Json;
-import dev.turnout.core.settings.OutputTopic;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.storage.cassandra.Schema;
 import dev.turnout.storage.control.ControlRow;

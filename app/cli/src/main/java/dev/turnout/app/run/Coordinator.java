@@ -14,7 +14,6 @@ import dev.turnout.core.Formats;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
 import dev.turnout.core.settings.Settings;
-import dev.turnout.engine.Sparks;
 import dev.turnout.engine.StartProcessing;
 import dev.turnout.ingest.Actors;
 import dev.turnout.ingest.IngestLayer;

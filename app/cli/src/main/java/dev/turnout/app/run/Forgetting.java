@@ -62,7 +62,10 @@ public final class Forgetting {
         Schema.ensure(cassandra);
     }
 
-    /** @param people what to call each, by fingerprint */
+    /**
+ * Records that these people are to be erased.
+ *
+ * @param people what to call each, by fingerprint */
     public void people(Map<String, String> people) {
         Notes<Erasure> requests = Erasure.byFingerprint(cassandra);
         people.forEach((person, name) -> {
@@ -100,7 +103,10 @@ public final class Forgetting {
         });
     }
 
-    /** @param now whether to have the views' topics cleaned at once, and wait for that */
+    /**
+ * Runs the batch run that erases what has been recorded.
+ *
+ * @param now whether to have the views' topics cleaned at once, and wait for that */
     public void erase(boolean mayRunBatchHere, boolean now) {
         say.accept("Recorded. Erasing in a batch run...");
         long generation = new BatchJob(settings, cassandra, mayRunBatchHere).run(false, false);

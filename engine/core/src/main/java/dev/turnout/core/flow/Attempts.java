@@ -46,8 +46,9 @@ final class Attempts implements Tallies {
         @Nullable
         String failure;
 
-/** Why a value of its rows is NULL. The rows stand, and the message is listed. */
-@Nullable String flaw;
+        /** Why a value of its rows is NULL. The rows stand, and the message is listed. */
+        @Nullable
+        String flaw;
 
         Rejected.@Nullable Blame blame;
 
@@ -122,7 +123,7 @@ final class Attempts implements Tallies {
         Budget budget = Budget.current();
         long outerSteps = budget.left();
         budget.set(attempt.steps);
-String outerFlaw = budget.exchange(attempt.flaw);
+        String outerFlaw = budget.exchange(attempt.flaw);
         current = attempt;
         try {
             if (limited) {
@@ -135,7 +136,7 @@ String outerFlaw = budget.exchange(attempt.flaw);
         } finally {
             attempt.steps = budget.left();
             budget.set(outerSteps);
-attempt.flaw = budget.exchange(outerFlaw);
+            attempt.flaw = budget.exchange(outerFlaw);
             current = outer;
         }
     }
@@ -161,7 +162,7 @@ attempt.flaw = budget.exchange(outerFlaw);
         }
         for (Attempt attempt : attempts) {
             String reason = attempt.failure != null ? attempt.failure : attempt.flaw;
-if (reason != null && (attempt.outer == null || attempt.outer.stands())) {
+            if (reason != null && (attempt.outer == null || attempt.outer.stands())) {
                 OwnViews.list(
                         requireNonNull(attempt.blame).of(new Reject(Lineage.view(attempt.view), reason)),
                         (cell, tally, once) -> sink.add(cell, tally, once * times));

@@ -1,8 +1,4 @@
 package dev.turnout.core.flow;
-import java.util.HashMap;
-import dev.turnout.core.plan.OwnViews;
-import dev.turnout.core.record.Rejected;
-import dev.turnout.core.view.Scopes;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,15 +8,19 @@ import dev.turnout.core.isolation.Outage;
 import dev.turnout.core.plan.Horizon;
 import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.plan.Operator;
+import dev.turnout.core.plan.OwnViews;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.plan.RowMaker;
 import dev.turnout.core.record.Envelope;
+import dev.turnout.core.record.Rejected;
 import dev.turnout.core.view.Cell;
+import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.Tally;
 import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.ViewRow;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -119,22 +119,34 @@ public final class Flow implements Serializable {
     }
 
     /** What a cell's whole sum is served as: its row, and if that has a reject, the rows that list it. */
-public Map<Cell, ViewRow> served(Cell cell, Sum sum) {
-  Map<Cell, ViewRow> rejects = rejects(cell, sum);
-  ViewRow row = row(cell, sum).orElse(null);
-  if (row == null || rejects.isEmpty()) { return row == null ? rejects : Map.of(cell, row); }
-  Map<Cell, ViewRow> all = new HashMap<>(rejects);
-  all.put(cell, row);
-  return all;
-}
+    public Map<Cell, ViewRow> served(Cell cell, Sum sum) {
+        Map<Cell, ViewRow> rejects = rejects(cell, sum);
+        ViewRow row = row(cell, sum).orElse(null);
+        if (row == null || rejects.isEmpty()) {
+            return row == null ? rejects : Map.of(cell, row);
+        }
+        Map<Cell, ViewRow> all = new HashMap<>(rejects);
+        all.put(cell, row);
+        return all;
+    }
 
-Map<Cell, ViewRow> rejects(Cell cell, Sum sum) {
-  RowMaker view = plan().view(cell.view());
-  Rejected rejected = view == null || isAside(cell.view()) ? null : view.reject(cell.key(), sum.tally()).orElse(null);
-  return rejected == null ? Map.of() : OwnViews.rowsOfGroup(rejected).entrySet().stream().collect(Collectors.toMap(row -> new Cell(row.getKey(), Scopes.WORLD, row.getValue().key()), Map.Entry::getValue));
-}
+    Map<Cell, ViewRow> rejects(Cell cell, Sum sum) {
+        RowMaker view = plan().view(cell.view());
+        Rejected rejected = view == null || isAside(cell.view())
+                ? null
+                : view.reject(cell.key(), sum.tally()).orElse(null);
+        return rejected == null
+                ? Map.of()
+                : OwnViews.rowsOfGroup(rejected).entrySet().stream()
+                        .collect(Collectors.toMap(
+                                row -> new Cell(
+                                        row.getKey(),
+                                        Scopes.WORLD,
+                                        row.getValue().key()),
+                                Map.Entry::getValue));
+    }
 
-boolean isAside(String stored) {
+    boolean isAside(String stored) {
         return !aside.isEmpty() && aside.stream().anyMatch(outage -> outage.holds(stored));
     }
 

@@ -1,14 +1,15 @@
 package dev.turnout.core.flow;
-import java.util.BitSet;
-import dev.turnout.core.view.Cell;
+
 import com.esotericsoftware.kryo.io.Input;
-import java.util.Iterator;
-import java.util.List;
+import dev.turnout.core.Wire;
 import dev.turnout.core.plan.OwnViews;
+import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.Tally;
 import dev.turnout.core.view.ViewRow;
-import dev.turnout.core.Wire;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
 
 /** Counts the rejects of groups by view, in the step that ranks rows; see {@link OwnViews#GROUP_TOTALS}. */
 final class GroupTotals {
@@ -19,8 +20,15 @@ final class GroupTotals {
     /** Such a reject's row never changes: it only comes or goes. */
     static List<Keyed> differences(List<RowChange> rejects) {
         Tally counts = new Tally();
-        rejects.stream().filter(change -> change.key().startsWith(OwnViews.OF_GROUP)).forEach(change ->
-            counts.withElement(OwnViews.REJECTS_OF + change.key().substring(OwnViews.OF_GROUP.length(), change.key().lastIndexOf(' ')), change.withdrawn() ? -1 : 1));
+        rejects.stream()
+                .filter(change -> change.key().startsWith(OwnViews.OF_GROUP))
+                .forEach(change -> counts.withElement(
+                        OwnViews.REJECTS_OF
+                                + change.key()
+                                        .substring(
+                                                OwnViews.OF_GROUP.length(),
+                                                change.key().lastIndexOf(' ')),
+                        change.withdrawn() ? -1 : 1));
         return counts.isZero() ? List.of() : List.of(new Keyed(ID, Wire.bytes(counts::write)));
     }
 
@@ -29,6 +37,11 @@ final class GroupTotals {
         Tally counts = stored == null ? new Tally() : Tally.read(new Input(stored));
         differences.forEachRemaining(difference -> counts.add(Tally.read(new Input(difference)), 1));
         state.set(Wire.bytes(counts::write));
-        return new ListChange(ListChange.valueOf(counts.elements().entrySet().stream().map(total -> new ViewRow(total.getKey(), total.getValue(), "{}")).toList()), new BitSet(), -1);
+        return new ListChange(
+                ListChange.valueOf(counts.elements().entrySet().stream()
+                        .map(total -> new ViewRow(total.getKey(), total.getValue(), "{}"))
+                        .toList()),
+                new BitSet(),
+                -1);
     }
 }

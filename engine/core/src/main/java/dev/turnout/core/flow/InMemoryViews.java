@@ -70,8 +70,8 @@ public final class InMemoryViews {
             }
         }
         Map<Cell, ViewRow> groupRejects = new HashMap<>();
-sums.forEach((cell, sum) -> groupRejects.putAll(flow.rejects(cell, sum)));
-return new Rows() {
+        sums.forEach((cell, sum) -> groupRejects.putAll(flow.rejects(cell, sum)));
+        return new Rows() {
             @Override
             public Optional<ViewRow> get(String view, String scope, String key) {
                 Cell cell = new Cell(view, scope, key);
@@ -85,7 +85,11 @@ return new Rows() {
                         flow.row(cell, sum).ifPresent(out);
                     }
                 });
-groupRejects.forEach((cell, row) -> { if (cell.view().equals(view)) { out.accept(row); } });
+                groupRejects.forEach((cell, row) -> {
+                    if (cell.view().equals(view)) {
+                        out.accept(row);
+                    }
+                });
             }
         };
     }

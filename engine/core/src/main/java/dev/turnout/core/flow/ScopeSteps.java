@@ -1,9 +1,9 @@
 package dev.turnout.core.flow;
-import dev.turnout.core.plan.OwnViews;
 
 import com.esotericsoftware.kryo.io.Input;
 import dev.turnout.core.Wire;
 import dev.turnout.core.plan.Horizon;
+import dev.turnout.core.plan.OwnViews;
 import dev.turnout.core.trend.Shortlist;
 import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.Trend;
@@ -28,8 +28,10 @@ public record ScopeSteps(Flow flow, Horizon horizon, int topDepth) implements Se
      * @param added how many of them may be new to the scope
      */
     public List<Keyed> candidates(Cell scope, List<RowChange> changes, int added) {
-if (scope.view().equals(OwnViews.REJECTS.name())) { return GroupTotals.differences(changes); }
-Trend trend = flow.plan().trend(scope.view());
+        if (scope.view().equals(OwnViews.REJECTS.name())) {
+            return GroupTotals.differences(changes);
+        }
+        Trend trend = flow.plan().trend(scope.view());
         if (trend == null) {
             int depth = depthOf(scope);
             return depth == 0
@@ -77,7 +79,9 @@ Trend trend = flow.plan().trend(scope.view());
         if (!candidates.hasNext()) {
             return Optional.empty();
         }
-if (scope.view().equals(OwnViews.GROUP_TOTALS)) { return Optional.of(GroupTotals.add(candidates, state)); }
+        if (scope.view().equals(OwnViews.GROUP_TOTALS)) {
+            return Optional.of(GroupTotals.add(candidates, state));
+        }
         Trend trend = flow.plan().trend(scope.view());
         return trend == null
                 ? top(depthOf(scope), candidates, state, microBatch, scan)

@@ -1,17 +1,15 @@
 package dev.turnout.core.flow;
-import java.util.HashMap;
-import java.util.Map;
-import dev.turnout.core.view.ViewRow;
 
 import dev.turnout.core.plan.Horizon;
 import dev.turnout.core.plan.Operator;
 import dev.turnout.core.plan.RowMaker;
 import dev.turnout.core.view.Cell;
-import dev.turnout.core.view.Tally;
+import dev.turnout.core.view.ViewRow;
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Spliterators;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
@@ -82,8 +80,7 @@ public record StateSteps(Flow flow, Horizon horizon, Cold entities, Cold sums) i
         }
 
         Sum sum = stored(id, true, state);
-        Revision revision =
-                Revision.of(flow.apply(operator, Cell.of(id).key(), sum.tally(), change.tally()));
+        Revision revision = Revision.of(flow.apply(operator, Cell.of(id).key(), sum.tally(), change.tally()));
         sum.add(change.tally(), 1, false);
         operator.prune(sum.tally());
         store(id, sum, true, state);
@@ -102,9 +99,12 @@ public record StateSteps(Flow flow, Horizon horizon, Cold entities, Cold sums) i
         state.set(needless ? null : sum.toBytes());
     }
 
-    /** Adds differences to a row's sum, and gives what a reader could tell of it: its new value, and its reject. */ public Map<Cell, RowChange> row(Cell cell, Iterator<byte[]> differences, State state) {
+    /** Adds differences to a row's sum, and gives what a reader could tell of it: its new value, and its reject. */
+    public Map<Cell, RowChange> row(Cell cell, Iterator<byte[]> differences, State state) {
         Sum sum = Sum.merge(differences);
-        if (sum.tally().isZero() || flow.isAside(cell.view())) { return Map.of(); }
+        if (sum.tally().isZero() || flow.isAside(cell.view())) {
+            return Map.of();
+        }
         RowMaker view = flow.view(cell.view());
         boolean mayBeCold = view.hasRowPerEntity() || view.isCold(cell.scope(), horizon);
         Sum before = stored(cell.id(), mayBeCold, state);
@@ -112,13 +112,19 @@ public record StateSteps(Flow flow, Horizon horizon, Cold entities, Cold sums) i
         view.prune(sum.tally());
         store(cell.id(), sum, mayBeCold, state);
         // If it was hidden before too, there is nothing to withdraw.
-        RowChange change = flow.row(cell, sum).map(RowChange::to).or(() -> flow.row(cell, before).map(RowChange::withdrawing)).orElse(null);
-Map<Cell, RowChange> own = change == null ? Map.of() : Map.of(cell, change);
-Map<Cell, ViewRow> listed = flow.rejects(cell, before);
-Map<Cell, ViewRow> rejects = flow.rejects(cell, sum);
-if (listed.equals(rejects)) { return own; }
-Map<Cell, RowChange> all = new HashMap<>(own);
-listed.forEach((place, reject) -> all.put(place, RowChange.withdrawing(reject)));
-rejects.forEach((place, reject) -> all.put(place, RowChange.to(reject)));
-return all; }
+        RowChange change = flow.row(cell, sum)
+                .map(RowChange::to)
+                .or(() -> flow.row(cell, before).map(RowChange::withdrawing))
+                .orElse(null);
+        Map<Cell, RowChange> own = change == null ? Map.of() : Map.of(cell, change);
+        Map<Cell, ViewRow> listed = flow.rejects(cell, before);
+        Map<Cell, ViewRow> rejects = flow.rejects(cell, sum);
+        if (listed.equals(rejects)) {
+            return own;
+        }
+        Map<Cell, RowChange> all = new HashMap<>(own);
+        listed.forEach((place, reject) -> all.put(place, RowChange.withdrawing(reject)));
+        rejects.forEach((place, reject) -> all.put(place, RowChange.to(reject)));
+        return all;
+    }
 }

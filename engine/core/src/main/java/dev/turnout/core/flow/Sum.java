@@ -4,25 +4,24 @@ import com.esotericsoftware.kryo.io.Input;
 import dev.turnout.core.Wire;
 import dev.turnout.core.view.Tally;
 import java.util.Iterator;
-import java.util.List;
 
 /** A row's tally, and whether it comes from one cold entity alone. */
 public final class Sum {
     private final Tally tally;
-private boolean cold;
+    private boolean cold;
 
-public Sum() {
-    this(new Tally(), false);
-}
+    public Sum() {
+        this(new Tally(), false);
+    }
 
-private Sum(Tally tally, boolean cold) {
-    this.tally = tally;
-    this.cold = cold;
-}
+    private Sum(Tally tally, boolean cold) {
+        this.tally = tally;
+        this.cold = cold;
+    }
 
     public static Sum merge(Iterator<byte[]> parts) {
         Sum sum = parts.hasNext() ? of(parts.next()) : new Sum();
-parts.forEachRemaining(part -> {
+        parts.forEachRemaining(part -> {
             Input in = new Input(part);
             sum.add(Tally.read(in), 1, in.readBoolean());
         });
@@ -31,7 +30,7 @@ parts.forEachRemaining(part -> {
 
     public static Sum of(byte[] bytes) {
         Input in = new Input(bytes);
-return new Sum(Tally.read(in), in.readBoolean());
+        return new Sum(Tally.read(in), in.readBoolean());
     }
 
     public void add(Tally other, long times, boolean ofColdEntity) {

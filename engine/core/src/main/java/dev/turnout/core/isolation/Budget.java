@@ -1,6 +1,7 @@
 package dev.turnout.core.isolation;
-import org.jspecify.annotations.Nullable;
+
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The steps that one view may still take on one message. Work is counted and not timed, so that the batch layer and the
@@ -12,15 +13,15 @@ public final class Budget {
     private static final ThreadLocal<Budget> CURRENT = ThreadLocal.withInitial(Budget::new);
 
     private long left = Long.MAX_VALUE;
-private @Nullable String failure;
+    private @Nullable String failure;
 
-/**
- * How some work ended.
- *
- * @param value null if it gave none, or passed a limit
- * @param failure the first thing that went wrong in it
- */
-public record Trial<T>(@Nullable T value, @Nullable String failure) {}
+    /**
+     * How some work ended.
+     *
+     * @param value null if it gave none, or passed a limit
+     * @param failure the first thing that went wrong in it
+     */
+    public record Trial<T>(@Nullable T value, @Nullable String failure) {}
 
     /** A message takes a view past a limit. It becomes a reject of that view, with this message as its reason. */
     public static final class ExceededException extends RuntimeException {
@@ -38,7 +39,10 @@ public record Trial<T>(@Nullable T value, @Nullable String failure) {}
         return CURRENT.get();
     }
 
-    /** @param what names the work, for the reject */
+    /**
+     * Takes steps off the budget, and throws if it has too few.
+     *
+     * @param what names the work, for the reject */
     public void spend(long steps, String what) {
         left = steps > left ? -1 : left - steps;
         if (left < 0) {
@@ -54,30 +58,31 @@ public record Trial<T>(@Nullable T value, @Nullable String failure) {}
         left = steps;
     }
 
+    /** Records why a value is NULL where it should not be. The message is then listed too. The first cause is kept. */
+    public void fail(String cause) {
+        failure = failure == null ? cause : failure;
+    }
 
-/** Records why a value is NULL where it should not be. The message is then listed too. The first cause is kept. */
-public void fail(String cause) { failure = failure == null ? cause : failure; }
+    /** Replaces the recorded cause, and gives the one before. */
+    public @Nullable String exchange(@Nullable String cause) {
+        String before = failure;
+        failure = cause;
+        return before;
+    }
 
-/** Replaces the recorded cause, and gives the one before. */
-public @Nullable String exchange(@Nullable String cause) {
-  String before = failure;
-  failure = cause;
-  return before;
-}
-
-/** Runs work on a budget of its own, whatever this thread was doing. */
-public static <T> Trial<T> trial(Supplier<@Nullable T> work) {
-  Budget budget = current();
-  long outerSteps = budget.left;
-  String outerFailure = budget.exchange(null);
-  budget.left = STEPS;
-  try {
-    return new Trial<>(work.get(), budget.failure);
-  } catch (ExceededException e) {
-    return new Trial<>(null, e.getMessage());
-  } finally {
-    budget.left = outerSteps;
-    budget.failure = outerFailure;
-  }
-}
+    /** Runs work on a budget of its own, whatever this thread was doing. */
+    public static <T> Trial<T> trial(Supplier<@Nullable T> work) {
+        Budget budget = current();
+        long outerSteps = budget.left;
+        String outerFailure = budget.exchange(null);
+        budget.left = STEPS;
+        try {
+            return new Trial<>(work.get(), budget.failure);
+        } catch (ExceededException e) {
+            return new Trial<>(null, e.getMessage());
+        } finally {
+            budget.left = outerSteps;
+            budget.failure = outerFailure;
+        }
+    }
 }

@@ -62,6 +62,8 @@ public final class Watch {
     }
 
     /**
+     * Calls a user's code.
+     *
      * @param part names the view or source whose code it is
      * @throws Outage.Failure if the call had to be ended
      */

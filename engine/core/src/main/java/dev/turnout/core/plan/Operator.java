@@ -17,7 +17,7 @@ public interface Operator {
     int level();
 
     /** It may pass {@code change} on, but not {@code before}, which is added to afterwards. It changes neither. */
-void apply(String key, Tally before, Tally change, Tallies out);
+    void apply(String key, Tally before, Tally change, Tallies out);
 
     /** Takes out of a tally what no later result can depend on, before it goes into streaming state. */
     default void prune(Tally tally) {}

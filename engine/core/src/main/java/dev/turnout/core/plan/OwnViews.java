@@ -1,9 +1,7 @@
 package dev.turnout.core.plan;
-import java.util.stream.Collectors;
-import dev.turnout.core.Digest;
-import java.util.stream.Stream;
 
 import dev.turnout.api.Labels;
+import dev.turnout.core.Digest;
 import dev.turnout.core.Json;
 import dev.turnout.core.record.Rejected;
 import dev.turnout.core.settings.KafkaSettings;
@@ -19,6 +17,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The views that every plan has: the rejects, and the totals that {@code status} tells of. */
 public final class OwnViews {
@@ -32,15 +32,15 @@ public final class OwnViews {
             ViewShape.internal("_totals", ViewShape.Exposure.RANKED, List.of("what"), "count");
 
     /**
- * Rejects that are found only when a group's row is made come too late to be added to the totals. The step that ranks
- * rows counts them instead, in a list of this name whose keys are those of the totals.
- */
-public static final String GROUP_TOTALS = "_group_totals";
+     * Rejects that are found only when a group's row is made come too late to be added to the totals. The step that ranks
+     * rows counts them instead, in a list of this name whose keys are those of the totals.
+     */
+    public static final String GROUP_TOTALS = "_group_totals";
 
-/** The key of such a reject starts so, and goes on with its origin and a space. */
-public static final String OF_GROUP = "group of ";
+    /** The key of such a reject starts so, and goes on with its origin and a space. */
+    public static final String OF_GROUP = "group of ";
 
-/** Followed by a topic, or by {@link Lineage#view}, it is the total of its rejects. */
+    /** Followed by a topic, or by {@link Lineage#view}, it is the total of its rejects. */
     public static final String REJECTS_OF = "rejects:";
 
     private static final int EXCERPT = 200;
@@ -92,16 +92,23 @@ public static final String OF_GROUP = "group of ";
     }
 
     /** The rows that list a group's reject, by the view that each is in. */
-public static Map<String, ViewRow> rowsOfGroup(Rejected rejected) {
-  String key = OF_GROUP + rejected.origin() + " " + Digest.hex(rejected.id() + rejected.reason());
-  return Stream.of(REJECTS, RECENT_REJECTS).collect(Collectors.toMap(ViewShape::name, list -> list.row(key, 0, columns(list, rejected))));
-}
+    public static Map<String, ViewRow> rowsOfGroup(Rejected rejected) {
+        String key = OF_GROUP + rejected.origin() + " " + Digest.hex(rejected.id() + rejected.reason());
+        return Stream.of(REJECTS, RECENT_REJECTS)
+                .collect(Collectors.toMap(ViewShape::name, list -> list.row(key, 0, columns(list, rejected))));
+    }
 
-private static List<Object> columns(ViewShape list, Rejected rejected) {
-  return List.of(Instant.ofEpochMilli(rejected.timestamp()).toString(), rejected.origin(), rejected.reason(), rejected.position(), rejected.size(), list.equals(REJECTS) ? rejected.record() : Labels.shortened(rejected.record(), EXCERPT));
-}
+    private static List<Object> columns(ViewShape list, Rejected rejected) {
+        return List.of(
+                Instant.ofEpochMilli(rejected.timestamp()).toString(),
+                rejected.origin(),
+                rejected.reason(),
+                rejected.position(),
+                rejected.size(),
+                list.equals(REJECTS) ? rejected.record() : Labels.shortened(rejected.record(), EXCERPT));
+    }
 
-private static void count(String what, Tallies out) {
+    private static void count(String what, Tallies out) {
         out.add(new Cell(TOTALS.name(), Scopes.WORLD, what), Tally.ONE, 1);
     }
 

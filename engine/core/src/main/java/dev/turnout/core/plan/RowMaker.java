@@ -1,6 +1,6 @@
 package dev.turnout.core.plan;
-import dev.turnout.core.record.Rejected;
 
+import dev.turnout.core.record.Rejected;
 import dev.turnout.core.view.Tally;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
@@ -14,9 +14,11 @@ public interface RowMaker {
     Optional<ViewRow> row(String key, Tally tally);
 
     /** The reject for a tally that cannot be made into a row, or only into one with a NULL that should not be there. */
-default Optional<Rejected> reject(String key, Tally tally) { return Optional.empty(); }
+    default Optional<Rejected> reject(String key, Tally tally) {
+        return Optional.empty();
+    }
 
-/** Whether each row comes from one entity alone, so that the two go cold together. */
+    /** Whether each row comes from one entity alone, so that the two go cold together. */
     default boolean hasRowPerEntity() {
         return false;
     }

@@ -1,7 +1,8 @@
 package dev.turnout.sql.run.aggregate;
-import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
+
 import dev.turnout.core.view.Tally;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One aggregate function of a {@code GROUP BY}. Most need a few numbers in their group's tally. One that must remember
@@ -17,7 +18,8 @@ public interface Aggregator extends Serializable {
     void add(@Nullable Object[] values, String id, Contribution to);
 
     /** The function's value. If it has none, as on an overflow, it is NULL and the cause goes to the budget. */
-    @Nullable Object result(Tally group);
+    @Nullable
+    Object result(Tally group);
 
     default boolean isSpread() {
         return false;

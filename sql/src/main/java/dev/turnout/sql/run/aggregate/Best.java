@@ -1,15 +1,17 @@
 package dev.turnout.sql.run.aggregate;
-import org.apache.spark.sql.catalyst.util.TypeUtils;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.turnout.core.view.ViewShape;
+import dev.turnout.sql.format.Typed;
 import java.util.Comparator;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
-import dev.turnout.sql.format.Typed;
-import dev.turnout.core.view.ViewShape;
-import static java.util.Objects.requireNonNull;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.catalyst.util.TypeUtils;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code MIN}, {@code MAX}, {@code MIN_BY}, {@code MAX_BY}, {@code TOPK} and {@code TOPKDISTINCT}. The last argument
@@ -35,13 +37,17 @@ public final class Best extends Shortlisted {
         return new Best(slots, onlyGrows, types, least, 0, false);
     }
 
-    /** @param repeats whether a value is listed as often as it occurs */
+    /**
+     * The greatest values, as an array.
+     *
+     * @param repeats whether a value is listed as often as it occurs */
     public static Best list(Slots slots, boolean onlyGrows, DataType type, int length, boolean repeats) {
         return new Best(slots, onlyGrows, List.of(type), false, length, repeats);
     }
 
     @Override
-    @Nullable String element(@Nullable Object[] values, String id) {
+    @Nullable
+    String element(@Nullable Object[] values, String id) {
         int last = values.length - 1;
         if (values[last] == null) {
             return null;
@@ -54,18 +60,29 @@ public final class Best extends Shortlisted {
     List<String> candidates(Map<String, Long> elements) {
         DataType type = types.get(types.size() - 1);
         Comparator<Object> byValue = TypeUtils.getInterpretedOrdering(type);
-        Comparator<Map.Entry<Object, String>> ascending = Map.Entry.<Object, String>comparingByKey(byValue).thenComparing(Map.Entry::getValue);
+        Comparator<Map.Entry<Object, String>> ascending =
+                Map.Entry.<Object, String>comparingByKey(byValue).thenComparing(Map.Entry::getValue);
         Comparator<Map.Entry<Object, String>> bestFirst = least ? ascending : ascending.reversed();
-        Stream<Map.Entry<Object, String>> values = elements.keySet().stream().map(text -> Map.entry(requireNonNull(Typed.fromText(text.substring(text.indexOf(0) + 1), type)), text));
+        Stream<Map.Entry<Object, String>> values = elements.keySet().stream()
+                .map(text ->
+                        Map.entry(requireNonNull(Typed.fromText(text.substring(text.indexOf(0) + 1), type)), text));
         if (listed == 0) {
             return values.min(bestFirst).map(Map.Entry::getValue).stream().toList();
         }
-        return values.sorted(bestFirst).map(Map.Entry::getValue).flatMap(text -> Stream.generate(() -> text).limit(repeats ? Math.min(listed, elements.getOrDefault(text, 0L)) : 1)).limit(listed).toList();
+        return values.sorted(bestFirst)
+                .map(Map.Entry::getValue)
+                .flatMap(text -> Stream.generate(() -> text)
+                        .limit(repeats ? Math.min(listed, elements.getOrDefault(text, 0L)) : 1))
+                .limit(listed)
+                .toList();
     }
 
     @Override
-    @Nullable Object resultOf(List<String> candidates) {
-        Object[] values = candidates.stream().map(text -> Typed.fromText(text.split(ViewShape.SEPARATOR, 2)[0], types.get(0))).toArray();
+    @Nullable
+    Object resultOf(List<String> candidates) {
+        Object[] values = candidates.stream()
+                .map(text -> Typed.fromText(text.split(ViewShape.SEPARATOR, 2)[0], types.get(0)))
+                .toArray();
         return listed > 0 ? new GenericArrayData(values) : values.length == 0 ? null : values[0];
     }
 }

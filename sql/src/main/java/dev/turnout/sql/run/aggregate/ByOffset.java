@@ -1,15 +1,16 @@
 package dev.turnout.sql.run.aggregate;
-import java.util.function.BinaryOperator;
-import java.util.stream.Collectors;
+
+import dev.turnout.core.view.ViewShape;
+import dev.turnout.sql.format.Typed;
+import dev.turnout.sql.run.Tuple;
 import java.util.Comparator;
-import org.apache.spark.sql.types.DataType;
-import java.util.function.Function;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
-import dev.turnout.sql.run.Tuple;
-import dev.turnout.sql.format.Typed;
-import dev.turnout.core.view.ViewShape;
 
 /**
  * {@code LATEST_BY_OFFSET} and {@code EARLIEST_BY_OFFSET}. Offsets order the messages of a partition. The last, or the
@@ -30,18 +31,26 @@ public final class ByOffset extends Shortlisted {
     }
 
     @Override
-    @Nullable String element(@Nullable Object[] values, String id) {
+    @Nullable
+    String element(@Nullable Object[] values, String id) {
         return values[0] == null && ignoresNulls ? null : Typed.toText(values[0], type) + ViewShape.SEPARATOR + id;
     }
 
     @Override
     List<String> candidates(Map<String, Long> elements) {
         BinaryOperator<String> better = BinaryOperator.minBy(bestFirst(element -> Tuple.offsetIn(idIn(element))));
-        return elements.keySet().stream().collect(Collectors.toMap(element -> Tuple.partitionIn(idIn(element)), element -> element, better)).values().stream().sorted(bestFirst(ByOffset::idIn)).toList();
+        return elements.keySet().stream()
+                .collect(Collectors.toMap(element -> Tuple.partitionIn(idIn(element)), element -> element, better))
+                .values()
+                .stream()
+                .sorted(bestFirst(ByOffset::idIn))
+                .toList();
     }
 
     private Comparator<String> bestFirst(Function<String, String> place) {
-        return earliest ? Comparator.comparing(place) : Comparator.comparing(place).reversed();
+        return earliest
+                ? Comparator.comparing(place)
+                : Comparator.comparing(place).reversed();
     }
 
     private static String idIn(String element) {
@@ -49,7 +58,8 @@ public final class ByOffset extends Shortlisted {
     }
 
     @Override
-    @Nullable Object resultOf(List<String> candidates) {
+    @Nullable
+    Object resultOf(List<String> candidates) {
         return candidates.isEmpty() ? null : Typed.fromText(candidates.get(0).split(ViewShape.SEPARATOR, 2)[0], type);
     }
 }

@@ -1,8 +1,9 @@
 package dev.turnout.sql.run.aggregate;
+
+import dev.turnout.core.view.Tally;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.turnout.core.view.Tally;
 
 /** What one row adds to its group, and to the group's buckets. */
 public final class Contribution {

@@ -1,6 +1,7 @@
 package dev.turnout.sql.run.aggregate;
-import org.jspecify.annotations.Nullable;
+
 import dev.turnout.core.view.Tally;
+import org.jspecify.annotations.Nullable;
 
 /** {@code COUNT}: the rows in which no argument is NULL. */
 public record Count(int slot) implements Aggregator {

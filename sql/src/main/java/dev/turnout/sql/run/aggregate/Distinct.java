@@ -1,11 +1,12 @@
 package dev.turnout.sql.run.aggregate;
-import org.apache.spark.sql.types.DataType;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+
 import dev.turnout.core.view.Tally;
-import dev.turnout.sql.format.Typed;
 import dev.turnout.core.view.ViewShape;
+import dev.turnout.sql.format.Typed;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code COUNT(DISTINCT x)} and its like. Buckets count how often each value occurs, and the inner function is told
@@ -41,7 +42,12 @@ public record Distinct(char mark, List<DataType> types, Aggregator inner) implem
             if (before == 0 || before + times == 0) {
                 String[] texts = element.split(ViewShape.SEPARATOR, -1);
                 Contribution one = new Contribution(new Tally());
-                inner.add(IntStream.range(0, texts.length).mapToObj(i -> Typed.fromText(texts[i], types.get(i))).toArray(), "", one);
+                inner.add(
+                        IntStream.range(0, texts.length)
+                                .mapToObj(i -> Typed.fromText(texts[i], types.get(i)))
+                                .toArray(),
+                        "",
+                        one);
                 group.add(one.group(), before == 0 ? 1 : -1);
             }
         });

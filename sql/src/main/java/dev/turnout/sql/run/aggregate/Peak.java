@@ -1,17 +1,18 @@
 package dev.turnout.sql.run.aggregate;
+
+import dev.turnout.core.view.Measure;
+import dev.turnout.core.view.Tally;
+import java.math.RoundingMode;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.IntegerType;
 import org.apache.spark.sql.types.LongType;
-import dev.turnout.core.view.Measure;
-import org.jspecify.annotations.Nullable;
-import java.math.RoundingMode;
-import dev.turnout.core.view.Tally;
 import org.apache.spark.sql.types.TimestampType;
+import org.jspecify.annotations.Nullable;
 
-import org.apache.spark.sql.types.Decimal;
 /**
  * {@code MIN} and {@code MAX} of numbers or times, over rows that are never withdrawn. The group keeps one long, whose
  * order is that of the values, or for {@code MIN} its reverse.
@@ -22,7 +23,11 @@ public record Peak(int count, int slot, DataType type, boolean least) implements
     }
 
     public static boolean canHold(DataType type) {
-        return isInt(type) || type instanceof LongType || type instanceof TimestampType || type instanceof DoubleType || (type instanceof DecimalType decimal && decimal.precision() <= Decimal.MAX_LONG_DIGITS());
+        return isInt(type)
+                || type instanceof LongType
+                || type instanceof TimestampType
+                || type instanceof DoubleType
+                || (type instanceof DecimalType decimal && decimal.precision() <= Decimal.MAX_LONG_DIGITS());
     }
 
     private static boolean isInt(DataType type) {
@@ -31,13 +36,19 @@ public record Peak(int count, int slot, DataType type, boolean least) implements
 
     /** A decimal of up to 18 digits, without its point. */
     static long units(Decimal value, DecimalType type) {
-        return value.scale() == type.scale() ? value.toUnscaledLong() : value.toJavaBigDecimal().setScale(type.scale(), RoundingMode.HALF_UP).unscaledValue().longValueExact();
+        return value.scale() == type.scale()
+                ? value.toUnscaledLong()
+                : value.toJavaBigDecimal()
+                        .setScale(type.scale(), RoundingMode.HALF_UP)
+                        .unscaledValue()
+                        .longValueExact();
     }
 
     @Override
     public void add(@Nullable Object[] values, String id, Contribution to) {
         if (values[0] != null) {
-            long order = values[0] instanceof Decimal decimal ? units(decimal, (DecimalType) type) : Measure.of(values[0]);
+            long order =
+                    values[0] instanceof Decimal decimal ? units(decimal, (DecimalType) type) : Measure.of(values[0]);
             to.group().withSum(count, 1).withPeak(slot, least ? ~order : order);
         }
     }

@@ -1,9 +1,10 @@
 package dev.turnout.sql.run.aggregate;
+
+import dev.turnout.core.view.Tally;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.turnout.core.view.Tally;
 
 /**
  * An aggregate whose result is a few of its values, such as {@code MAX}. Any value may be withdrawn, so buckets keep
@@ -51,10 +52,12 @@ abstract class Shortlisted implements Aggregator {
         Map<String, Long> elements = bucket.elements(mark);
         Map<String, Long> difference = new HashMap<>();
         candidates(elements).forEach(element -> difference.merge(element, -1L, Long::sum));
-        changed.forEach((element, times) -> elements.merge(element, times, (old, more) -> old + more == 0 ? null : old + more));
+        changed.forEach(
+                (element, times) -> elements.merge(element, times, (old, more) -> old + more == 0 ? null : old + more));
         candidates(elements).forEach(element -> difference.merge(element, 1L, Long::sum));
         // A group that prunes itself may have dropped a beaten candidate already, so it is told only of new ones.
-        difference.forEach((element, times) -> group.withElement(mark + element, onlyGrows ? Math.max(0, times) : times));
+        difference.forEach(
+                (element, times) -> group.withElement(mark + element, onlyGrows ? Math.max(0, times) : times));
     }
 
     @Override

@@ -1,4 +1,5 @@
 package dev.turnout.sql.run.aggregate;
+
 import java.io.Serializable;
 
 /** Shares out the places of a tally among the aggregates of one {@code GROUP BY}. */

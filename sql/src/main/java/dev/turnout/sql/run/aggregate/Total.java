@@ -1,18 +1,19 @@
 package dev.turnout.sql.run.aggregate;
-import java.math.BigDecimal;
+
 import dev.turnout.core.isolation.Budget;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.IntegralType;
-import java.util.Locale;
-import org.apache.spark.sql.types.LongType;
-import java.math.MathContext;
-import org.jspecify.annotations.Nullable;
-import java.math.RoundingMode;
 import dev.turnout.core.view.Tally;
 import dev.turnout.sql.format.Typed;
-
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.Locale;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.types.LongType;
+import org.jspecify.annotations.Nullable;
+
 /**
  * {@code SUM} and {@code AVG}. The sum is exact, whatever the order of its terms, and is rounded once. A number that
  * fits in a long is added in three parts of 22 bits, which cannot overflow below two million million rows.
@@ -38,7 +39,8 @@ public final class Total implements Aggregator {
         this.given = given;
         this.type = type;
         slot = slots.takeSums(4);
-        boolean fits = given instanceof IntegralType || (given instanceof DecimalType number && number.precision() <= Decimal.MAX_LONG_DIGITS());
+        boolean fits = given instanceof IntegralType
+                || (given instanceof DecimalType number && number.precision() <= Decimal.MAX_LONG_DIGITS());
         decimal = fits ? -1 : slots.takeDecimal();
     }
 
@@ -50,8 +52,12 @@ public final class Total implements Aggregator {
         }
         Tally group = to.group().withSum(slot, 1);
         if (decimal < 0) {
-            long units = value instanceof Decimal number ? Peak.units(number, (DecimalType) given) : ((Number) value).longValue();
-            group.withSum(slot + 1, units & PART).withSum(slot + 2, (units >> PART_BITS) & PART).withSum(slot + 3, units >> (2 * PART_BITS));
+            long units = value instanceof Decimal number
+                    ? Peak.units(number, (DecimalType) given)
+                    : ((Number) value).longValue();
+            group.withSum(slot + 1, units & PART)
+                    .withSum(slot + 2, (units >> PART_BITS) & PART)
+                    .withSum(slot + 3, units >> (2 * PART_BITS));
         } else if (value instanceof Decimal number) {
             group.withDecimal(decimal, number.toJavaBigDecimal());
         } else {
@@ -72,9 +78,13 @@ public final class Total implements Aggregator {
         }
         long divisor = name.endsWith("sum") ? 1 : count;
         BigDecimal sum = sum(group);
-        Object value = type instanceof DecimalType wanted ? Typed.decimal(sum.divide(BigDecimal.valueOf(divisor), wanted.scale(), RoundingMode.HALF_UP), wanted) : type instanceof LongType ? asLong(sum) : asDouble(group, sum, divisor);
+        Object value = type instanceof DecimalType wanted
+                ? Typed.decimal(sum.divide(BigDecimal.valueOf(divisor), wanted.scale(), RoundingMode.HALF_UP), wanted)
+                : type instanceof LongType ? asLong(sum) : asDouble(group, sum, divisor);
         if (value == null && !name.startsWith("try_")) {
-            Budget.current().fail(name.toUpperCase(Locale.ROOT) + " is too large for a " + type.sql() + ": " + sum.round(MathContext.DECIMAL128));
+            Budget.current()
+                    .fail(name.toUpperCase(Locale.ROOT) + " is too large for a " + type.sql() + ": "
+                            + sum.round(MathContext.DECIMAL128));
         }
         return value;
     }
@@ -98,12 +108,16 @@ public final class Total implements Aggregator {
         if (decimal < 0) {
             return sum.doubleValue() / (double) divisor;
         }
-        double unbounded = (group.sum(slot + 1) > 0 ? Double.NaN : 0) + (group.sum(slot + 2) > 0 ? Double.POSITIVE_INFINITY : 0) + (group.sum(slot + 3) > 0 ? Double.NEGATIVE_INFINITY : 0);
+        double unbounded = (group.sum(slot + 1) > 0 ? Double.NaN : 0)
+                + (group.sum(slot + 2) > 0 ? Double.POSITIVE_INFINITY : 0)
+                + (group.sum(slot + 3) > 0 ? Double.NEGATIVE_INFINITY : 0);
         if (!Double.isFinite(unbounded)) {
             return unbounded;
         }
         double value = nearest(sum) / (double) divisor;
-        value = Double.isFinite(value) ? value : nearest(sum.divide(BigDecimal.valueOf(divisor), MathContext.DECIMAL128));
+        value = Double.isFinite(value)
+                ? value
+                : nearest(sum.divide(BigDecimal.valueOf(divisor), MathContext.DECIMAL128));
         return Double.isFinite(value) ? (Object) value : null;
     }
 

@@ -1,9 +1,10 @@
 package dev.turnout.sql.run.aggregate;
-import java.math.BigDecimal;
+
 import dev.turnout.core.isolation.Budget;
+import dev.turnout.core.view.Tally;
+import java.math.BigDecimal;
 import java.math.MathContext;
 import org.jspecify.annotations.Nullable;
-import dev.turnout.core.view.Tally;
 
 /**
  * {@code VARIANCE} and {@code STDDEV}, from the exact sums of the values and of their squares.
@@ -38,7 +39,9 @@ public record Variance(int slot, int sum, int squares, boolean ofSample, boolean
             return Double.NaN;
         }
         BigDecimal count = BigDecimal.valueOf(group.sum(slot));
-        BigDecimal variance = count.multiply(group.decimal(squares)).subtract(group.decimal(sum).pow(2)).divide(count.multiply(BigDecimal.valueOf(freedom)), MathContext.DECIMAL128);
+        BigDecimal variance = count.multiply(group.decimal(squares))
+                .subtract(group.decimal(sum).pow(2))
+                .divide(count.multiply(BigDecimal.valueOf(freedom)), MathContext.DECIMAL128);
         double value = Total.nearest(root ? variance.sqrt(MathContext.DECIMAL128) : variance);
         if (Double.isInfinite(value)) {
             Budget.current().fail("the variance is too large for a DOUBLE");
