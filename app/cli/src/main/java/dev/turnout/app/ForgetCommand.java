@@ -1,23 +1,25 @@
 package dev.turnout.app;
-import java.util.ArrayList;
-import dev.turnout.storage.cassandra.Cassandra;
-import picocli.CommandLine.Command;
-import dev.turnout.core.Digest;
+
+import dev.turnout.api.Person;
 import dev.turnout.app.run.Forgetting;
+import dev.turnout.core.Digest;
+import dev.turnout.core.UsageException;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.kafka.Topics;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import picocli.CommandLine.Mixin;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import dev.turnout.api.Person;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.storage.kafka.Topics;
-import dev.turnout.core.UsageException;
 
 @Command(description = "Erase a person, or some messages of a stream or table, from the master dataset and every view.")
 final class ForgetCommand implements Runnable {
-    @Mixin Target target;
+    @Mixin
+    Target target;
 
     @Option(names = "--member", paramLabel = "ID", description = "A Meetup member id.")
     List<String> members = new ArrayList<>();
@@ -26,12 +28,17 @@ final class ForgetCommand implements Runnable {
     List<String> authors = new ArrayList<>();
 
     @Option(names = "--from", paramLabel = "NAME", description = "A stream or a table that SQL declares.")
-    @Nullable String from;
+    @Nullable
+    String from;
 
     @Option(names = "--where", paramLabel = "CONDITION", description = "Which of its messages, in SQL.")
-    @Nullable String where;
+    @Nullable
+    String where;
 
-    @Option(names = "--now", description = "Clean the views' topics before returning, and not in seven days. Their consumers get each row again.")
+    @Option(
+            names = "--now",
+            description =
+                    "Clean the views' topics before returning, and not in seven days. Their consumers get each row again.")
     boolean now;
 
     @Override
@@ -43,9 +50,12 @@ final class ForgetCommand implements Runnable {
         members.forEach(id -> people.put(Digest.of(Person.member(id.strip())), "member " + id.strip()));
         authors.forEach(id -> people.put(Digest.of(Person.author(id.strip())), "author " + id.strip()));
         Settings settings = target.settingsLoggingTo("batch");
-        try (Cassandra cassandra = Cassandra.forLayers(settings.cassandra()); Topics topics = new Topics(settings.kafka())) {
+        try (Cassandra cassandra = Cassandra.forLayers(settings.cassandra());
+                Topics topics = new Topics(settings.kafka())) {
             Forgetting forgetting = new Forgetting(settings, cassandra, topics, Terminal::say);
-            if (from != null && where != null) { forgetting.messages(from, where); }
+            if (from != null && where != null) {
+                forgetting.messages(from, where);
+            }
             forgetting.people(people);
             forgetting.erase(target.stack().isEmpty(), now);
         }

@@ -1,24 +1,22 @@
 package dev.turnout.app;
-import java.util.function.LongSupplier;
-import dev.turnout.storage.kafka.Offsets;
-import dev.turnout.ingest.resume.ResumableFeed;
-import dev.turnout.core.TurnoutException;
-
 
 import dev.turnout.app.assembly.Standard;
 import dev.turnout.app.run.Interruption;
 import dev.turnout.app.run.Visibility;
+import dev.turnout.core.TurnoutException;
 import dev.turnout.core.UsageException;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.ingest.Counts;
 import dev.turnout.ingest.Feed;
 import dev.turnout.ingest.Ingestion;
 import dev.turnout.ingest.file.FileFeed;
+import dev.turnout.ingest.resume.ResumableFeed;
 import dev.turnout.serving.Format;
 import dev.turnout.serving.ServingLayer;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.cassandra.Schema;
 import dev.turnout.storage.control.Catalogue;
+import dev.turnout.storage.kafka.Offsets;
 import dev.turnout.storage.kafka.Topics;
 import java.time.Duration;
 import java.util.concurrent.Executors;
@@ -27,6 +25,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
@@ -66,10 +65,12 @@ final class IngestCommand implements Runnable {
     @Option(names = "--strict", description = "Fail if any record is rejected.")
     boolean strict;
 
-    @Option(names = "--afresh", description = "Send everything, even if an ingest of the same input was cut short and has sent some of it.")
-boolean afresh;
+    @Option(
+            names = "--afresh",
+            description = "Send everything, even if an ingest of the same input was cut short and has sent some of it.")
+    boolean afresh;
 
-@Override
+    @Override
     public void run() {
         if (rate != null && !(rate > 0)) {
             throw new UsageException("--rate must be more than 0");
@@ -82,36 +83,57 @@ boolean afresh;
         FileFeed files = input.open(
                 settings, sql, this::catalogue, rate == null ? 2000 : (int) Math.max(1, Math.min(2000, rate / 20)));
         Summary summary = new Summary(files);
-try (Topics topics = new Topics(settings.kafka()); Cassandra cassandra = Cassandra.forCommand(settings.cassandra())) {
-  ResumableFeed feed = new ResumableFeed(summary, settings.kafka(), topics, afresh);
-  Interruption.says(() -> feed.stop(true));
-  Counts counts = send(settings, topics, files, summary, feed);
-  summary.sayUnread();
-  long earlier = feed.passedOver();
-  Terminal.say("%d sent, %d skipped, %d rejected%s%s".formatted(counts.sent() + earlier, counts.skipped(), counts.rejected(), counts.rejected() > 0 ? " (turnout rejects lists them)" : "",
-     earlier > 0 ? "; " + earlier + " of them had been sent by the run that was cut short" : ""));
-  if (wait) {
-    ServingLayer serving = new ServingLayer(cassandra);
-    new Visibility(serving, topics).awaitStreamed(earlier == 0 ? counts.written() : topics.ends(summary.topics(settings.kafka())).atLeast(counts.written()));
-    serving.notices().forEach(notice -> Terminal.say("turnout: warning: " + notice));
-  }
-  feed.finish();
-  Interruption.says(() -> "all " + (counts.sent() + earlier) + " records are in Kafka");
-  Input.requireUsable(counts.plus(new Counts(earlier, 0, 0, Offsets.START)), strict);
-} }
+        try (Topics topics = new Topics(settings.kafka());
+                Cassandra cassandra = Cassandra.forCommand(settings.cassandra())) {
+            ResumableFeed feed = new ResumableFeed(summary, settings.kafka(), topics, afresh);
+            Interruption.says(() -> feed.stop(true));
+            Counts counts = send(settings, topics, files, summary, feed);
+            summary.sayUnread();
+            long earlier = feed.passedOver();
+            Terminal.say("%d sent, %d skipped, %d rejected%s%s"
+                    .formatted(
+                            counts.sent() + earlier,
+                            counts.skipped(),
+                            counts.rejected(),
+                            counts.rejected() > 0 ? " (turnout rejects lists them)" : "",
+                            earlier > 0
+                                    ? "; " + earlier + " of them had been sent by the run that was cut short"
+                                    : ""));
+            if (wait) {
+                ServingLayer serving = new ServingLayer(cassandra);
+                new Visibility(serving, topics)
+                        .awaitStreamed(
+                                earlier == 0
+                                        ? counts.written()
+                                        : topics.ends(summary.topics(settings.kafka()))
+                                                .atLeast(counts.written()));
+                serving.notices().forEach(notice -> Terminal.say("turnout: warning: " + notice));
+            }
+            feed.finish();
+            Interruption.says(() -> "all " + (counts.sent() + earlier) + " records are in Kafka");
+            Input.requireUsable(counts.plus(new Counts(earlier, 0, 0, Offsets.START)), strict);
+        }
+    }
 
-private Counts send(Settings settings, Topics topics, FileFeed files, Summary summary, ResumableFeed feed) {
-  AtomicReference<@Nullable Counts> acknowledged = new AtomicReference<>();
-  ScheduledExecutorService watch = watchKafka(settings, () -> summary.items() - feed.passedOver(), acknowledged);
-  try {
-    topics.createBuiltIn();
-    topics.createForSources(Standard.plan(settings).topics().keySet());
-    acknowledged.set(Counts.NONE);
-    return send(files, rate == null ? feed : Ingestion.paced(feed, rate), settings, counts -> { feed.reached(counts); acknowledged.set(counts); });
-  } catch (TurnoutException e) {
-    throw feed.hasBegun() ? new TurnoutException(TurnoutException.describe(e) + " (" + feed.stop(false) + ")", e) : e;
-  } finally { watch.shutdownNow(); }
-}
+    private Counts send(Settings settings, Topics topics, FileFeed files, Summary summary, ResumableFeed feed) {
+        AtomicReference<@Nullable Counts> acknowledged = new AtomicReference<>();
+        ScheduledExecutorService watch = watchKafka(settings, () -> summary.items() - feed.passedOver(), acknowledged);
+        try {
+            topics.createBuiltIn();
+            topics.createForSources(Standard.plan(settings).topics().keySet());
+            acknowledged.set(Counts.NONE);
+            return send(files, rate == null ? feed : Ingestion.paced(feed, rate), settings, counts -> {
+                feed.reached(counts);
+                acknowledged.set(counts);
+            });
+        } catch (TurnoutException e) {
+            throw feed.hasBegun()
+                    ? new TurnoutException(TurnoutException.describe(e) + " (" + feed.stop(false) + ")", e)
+                    : e;
+        } finally {
+            watch.shutdownNow();
+        }
+    }
 
     private Catalogue catalogue() {
         try (Cassandra cassandra = Cassandra.forCommand(target.settings().cassandra())) {
@@ -124,13 +146,14 @@ private Counts send(Settings settings, Topics topics, FileFeed files, Summary su
         Settings settings = target.settingsWithoutServers();
         Summary feed = new Summary(input.open(settings, sql, this::catalogue, 1000));
         Counts counts = Input.read(feed, version -> {});
-Input.say(counts, "would be sent");
+        Input.say(counts, "would be sent");
         Format.TABLE.print(feed.byShape(settings.kafka()), Terminal.OUT);
         Input.requireUsable(counts, strict);
     }
 
     /** Says so, once for each stall, when Kafka has left us waiting. {@code acknowledged} is null until it first answers. */
-    private static ScheduledExecutorService watchKafka(Settings settings, LongSupplier items, AtomicReference<@Nullable Counts> acknowledged) {
+    private static ScheduledExecutorService watchKafka(
+            Settings settings, LongSupplier items, AtomicReference<@Nullable Counts> acknowledged) {
         ScheduledExecutorService watch = Executors.newSingleThreadScheduledExecutor();
         AtomicLong last = new AtomicLong(-1);
         AtomicLong stalledSeconds = new AtomicLong();

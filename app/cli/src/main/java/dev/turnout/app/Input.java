@@ -103,7 +103,7 @@ final class Input {
     }
 
     /** Reads them with no server. */
-static Counts read(Summary feed, Consumer<Item> out) {
+    static Counts read(Summary feed, Consumer<Item> out) {
         Counts counts = Counts.NONE;
         try (feed) {
             for (Optional<Feed.Chunk> chunk = feed.next(); chunk.isPresent(); chunk = feed.next()) {
@@ -113,11 +113,12 @@ static Counts read(Summary feed, Consumer<Item> out) {
         }
         feed.sayUnread();
         return counts;
-}
+    }
 
-static void say(Counts counts, String verb) {
-    Terminal.say("%d %s, %d skipped, %d rejected".formatted(counts.sent(), verb, counts.skipped(), counts.rejected()));
-}
+    static void say(Counts counts, String verb) {
+        Terminal.say(
+                "%d %s, %d skipped, %d rejected".formatted(counts.sent(), verb, counts.skipped(), counts.rejected()));
+    }
 
     static void requireUsable(Counts counts, boolean strict) {
         if (counts.sent() == 0 && (counts.skipped() == 0 || counts.rejected() > 0)) {

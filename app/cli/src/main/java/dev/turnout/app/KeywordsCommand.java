@@ -1,5 +1,4 @@
 package dev.turnout.app;
-import dev.turnout.ingest.Counts;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,6 +9,7 @@ import dev.turnout.core.Json;
 import dev.turnout.core.UsageException;
 import dev.turnout.core.settings.KeywordSettings;
 import dev.turnout.core.settings.Settings;
+import dev.turnout.ingest.Counts;
 import dev.turnout.ingest.Item;
 import dev.turnout.keywords.Extraction;
 import dev.turnout.keywords.Extractor;
@@ -47,24 +47,21 @@ final class KeywordsCommand implements Runnable {
         Settings settings = target.offlineSettings();
         KeywordSettings keywords = settings.keywords().get();
         Extractor extractor = Standard.extractor(settings, top == null ? keywords : keywords.withPerEvent(top));
-        Counts counts = Input.read(
-                        new Summary(input.open(settings, new Input.ForSql(), Catalogue::new, 1000)), item -> {
-                            if (item instanceof Item.Accepted accepted
-                                    && accepted.version() instanceof Parsed.Event event) {
-                                String name = requireNonNullElse(event.details().name(), "");
-                                Extraction found = extractor.extract(name, event.description());
-                                ObjectNode line = Json.MAPPER
-                                        .createObjectNode()
-                                        .put("event_id", event.id())
-                                        .put("language", found.language())
-                                        .putPOJO("keywords", found.keywords());
-                                Terminal.printJson(
-                                        explain
-                                                ? line.putPOJO("phrases", extractor.explain(name, event.description()))
-                                                : line);
-                            }
-                        });
-Input.say(counts, "read");
-Input.requireUsable(counts, false);
+        Counts counts =
+                Input.read(new Summary(input.open(settings, new Input.ForSql(), Catalogue::new, 1000)), item -> {
+                    if (item instanceof Item.Accepted accepted && accepted.version() instanceof Parsed.Event event) {
+                        String name = requireNonNullElse(event.details().name(), "");
+                        Extraction found = extractor.extract(name, event.description());
+                        ObjectNode line = Json.MAPPER
+                                .createObjectNode()
+                                .put("event_id", event.id())
+                                .put("language", found.language())
+                                .putPOJO("keywords", found.keywords());
+                        Terminal.printJson(
+                                explain ? line.putPOJO("phrases", extractor.explain(name, event.description())) : line);
+                    }
+                });
+        Input.say(counts, "read");
+        Input.requireUsable(counts, false);
     }
 }

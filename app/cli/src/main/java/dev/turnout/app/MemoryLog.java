@@ -1,5 +1,4 @@
 package dev.turnout.app;
-import dev.turnout.core.view.RowEncoder;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -7,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.record.Envelope;
 import dev.turnout.core.record.Outgoing;
+import dev.turnout.core.view.RowEncoder;
 import dev.turnout.sql.Host;
 import dev.turnout.sql.OneOff;
 import dev.turnout.storage.control.Catalogue;
@@ -57,11 +57,11 @@ final class MemoryLog implements Host {
     }
 
     @Override
-public List<Envelope> latest(String topic, int count) {
-    return List.of();
-}
+    public List<Envelope> latest(String topic, int count) {
+        return List.of();
+    }
 
-@Override
+    @Override
     public Catalogue catalogue() {
         return catalogue;
     }
@@ -81,9 +81,12 @@ public List<Envelope> latest(String topic, int count) {
         return true;
     }
 
-    @Override public boolean isFree(RowEncoder view) { return true; }
+    @Override
+    public boolean isFree(RowEncoder view) {
+        return true;
+    }
 
-/** A topic in memory exists as soon as it is named. */
+    /** A topic in memory exists as soon as it is named. */
     @Override
     public void createTopic(String name, Map<String, String> config, int partitions, int replicas) {}
 

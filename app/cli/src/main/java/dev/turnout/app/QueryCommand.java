@@ -49,8 +49,9 @@ final class QueryCommand implements Runnable {
                 return;
             }
             ServingLayer.Served<Answer> served = serving.query(query);
-Answer answer = served.value(); options.format.print(answer, Terminal.OUT);
-served.stale(query.view()).ifPresent(notice -> Terminal.say("turnout: warning: " + notice));
+            Answer answer = served.value();
+            options.format.print(answer, Terminal.OUT);
+            served.stale(query.view()).ifPresent(notice -> Terminal.say("turnout: warning: " + notice));
             Coverage coverage = answer.coverage();
             if (coverage != null) {
                 Terminal.OUT.flush();

@@ -1,8 +1,6 @@
 package dev.turnout.app;
-import dev.turnout.storage.control.Catalogue;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.sql.ViewTopics;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.app.assembly.Standard;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.InMemoryViews;
@@ -21,8 +19,10 @@ import dev.turnout.serving.Answer;
 import dev.turnout.serving.Coverage;
 import dev.turnout.serving.Query;
 import dev.turnout.sql.Script;
+import dev.turnout.sql.ViewTopics;
 import dev.turnout.sql.lower.Relations;
 import dev.turnout.sql.parse.ScriptParser;
+import dev.turnout.storage.control.Catalogue;
 import dev.turnout.storage.kafka.Offsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +33,6 @@ import picocli.CommandLine.Option;
 
 @Command(description = "Compute a view straight from files, with no server.")
 final class ReportCommand implements Runnable {
-    
 
     @Mixin
     Target target;
@@ -69,26 +68,39 @@ final class ReportCommand implements Runnable {
         Query query = options.query(view);
         MemoryLog log = new MemoryLog(Standard.plan(settings));
         scripts.forEach(script -> new Script(settings, log).run(ScriptParser.parse(SqlCommand.read(script))));
-        Optional<ViewShape> java = log.java().publicViews().stream().filter(shape -> shape.name().equalsIgnoreCase(query.view())).findFirst();
-ViewTopics inSql = new ViewTopics(log.catalogue(), settings.schemaRegistry(), java.isPresent() ? List.of() : wanted(log.catalogue()));
-// It computes only what the query reads.
-Flow flow = Standard.flow(settings, List.of(Standard.jars(settings), inSql.plan()), Plan.Selection.only(java.map(shape -> query.isTimed() ? new Trend(shape).shape() : shape).map(ViewShape::name).stream().toList()), People.NOBODY);
+        Optional<ViewShape> java = log.java().publicViews().stream()
+                .filter(shape -> shape.name().equalsIgnoreCase(query.view()))
+                .findFirst();
+        ViewTopics inSql = new ViewTopics(
+                log.catalogue(), settings.schemaRegistry(), java.isPresent() ? List.of() : wanted(log.catalogue()));
+        // It computes only what the query reads.
+        Flow flow = Standard.flow(
+                settings,
+                List.of(Standard.jars(settings), inSql.plan()),
+                Plan.Selection.only(
+                        java
+                                .map(shape -> query.isTimed() ? new Trend(shape).shape() : shape)
+                                .map(ViewShape::name)
+                                .stream()
+                                .toList()),
+                People.NOBODY);
         List<ViewShape> shapes = flow.plan().publicViews();
         InMemoryViews views = new InMemoryViews(flow);
         // Asked of no rows first, so that wrong usage shows before a large file is read.
         query.answerFrom(views.rows(), shapes);
         log.drainTo(views::add);
         boolean readsFiles = scripts.isEmpty() || !input.files.isEmpty() || !sql.messages.isEmpty();
-Counts read = readsFiles ? read(settings, log) : Counts.NONE;
-inSql.fill(flow.plan().lineage(), views::rows, log::send);
-Rows rows = views.rows();
-List<ViewRow> rejects = rows.top(OwnViews.REJECTS, Scopes.WORLD, Query.ALL);
-rejects.forEach(ReportCommand::tellOf);
-Counts all = read.plus(new Counts(0, 0, rejects.size(), Offsets.START));
-if (readsFiles || !rejects.isEmpty()) {
-    Input.say(all, "read");
-}
-Input.requireUsable(readsFiles && read.sent() == 0 ? read : new Counts(1, 0, all.rejected(), Offsets.START), strict);
+        Counts read = readsFiles ? read(settings, log) : Counts.NONE;
+        inSql.fill(flow.plan().lineage(), views::rows, log::send);
+        Rows rows = views.rows();
+        List<ViewRow> rejects = rows.top(OwnViews.REJECTS, Scopes.WORLD, Query.ALL);
+        rejects.forEach(ReportCommand::tellOf);
+        Counts all = read.plus(new Counts(0, 0, rejects.size(), Offsets.START));
+        if (readsFiles || !rejects.isEmpty()) {
+            Input.say(all, "read");
+        }
+        Input.requireUsable(
+                readsFiles && read.sent() == 0 ? read : new Counts(1, 0, all.rejected(), Offsets.START), strict);
         Answer answer = query.answerFrom(rows, shapes);
         options.format.print(answer, Terminal.OUT);
         Terminal.OUT.flush();
@@ -96,24 +108,30 @@ Input.requireUsable(readsFiles && read.sent() == 0 ? read : new Counts(1, 0, all
     }
 
     /** All of a script's views if none has the name, so that the error can list them. */
-private List<String> wanted(Catalogue catalogue) {
-    return Relations.spelling(catalogue, view).filter(catalogue.viewNames()::contains).map(List::of).orElse(catalogue.viewNames());
-}
+    private List<String> wanted(Catalogue catalogue) {
+        return Relations.spelling(catalogue, view)
+                .filter(catalogue.viewNames()::contains)
+                .map(List::of)
+                .orElse(catalogue.viewNames());
+    }
 
-private Counts read(Settings settings, MemoryLog log) {
-    return Input.read(new Summary(input.open(settings, sql, log::catalogue, 1000)), item -> {
-        if (item instanceof Item.Accepted accepted) {
-            log.send(List.of(accepted.message(settings.kafka())));
-        } else if (item instanceof Item.Routed routed) {
-            log.send(List.of(routed.message()));
-        }
-    });
-}
+    private Counts read(Settings settings, MemoryLog log) {
+        return Input.read(new Summary(input.open(settings, sql, log::catalogue, 1000)), item -> {
+            if (item instanceof Item.Accepted accepted) {
+                log.send(List.of(accepted.message(settings.kafka())));
+            } else if (item instanceof Item.Routed routed) {
+                log.send(List.of(routed.message()));
+            }
+        });
+    }
 
-/** Of one that a declaration or a view refused, after the files were read. */
-private static void tellOf(ViewRow row) {
-    ObjectNode reject = row.columns();
-    boolean placed = reject.path("position").asText().isEmpty() || reject.path("position").equals(reject.path("origin"));
-    Terminal.say("rejected " + reject.path("origin").asText() + ": " + reject.path("reason").asText() + (placed ? "" : " (at " + reject.path("position").asText() + ")"));
-}
+    /** Of one that a declaration or a view refused, after the files were read. */
+    private static void tellOf(ViewRow row) {
+        ObjectNode reject = row.columns();
+        boolean placed = reject.path("position").asText().isEmpty()
+                || reject.path("position").equals(reject.path("origin"));
+        Terminal.say("rejected " + reject.path("origin").asText() + ": "
+                + reject.path("reason").asText()
+                + (placed ? "" : " (at " + reject.path("position").asText() + ")"));
+    }
 }

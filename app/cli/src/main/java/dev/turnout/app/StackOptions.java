@@ -1,7 +1,4 @@
 package dev.turnout.app;
-import dev.turnout.storage.handover.Layer;
-import dev.turnout.app.run.Preflight;
-import java.util.Set;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,14 +6,17 @@ import dev.turnout.app.assembly.Standard;
 import dev.turnout.app.local.Jvm;
 import dev.turnout.app.local.StackDirectory;
 import dev.turnout.app.local.Supervisor;
+import dev.turnout.app.run.Preflight;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.UsageException;
 import dev.turnout.core.Waiting;
 import dev.turnout.core.settings.Settings;
+import dev.turnout.storage.handover.Layer;
 import java.nio.channels.FileChannel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import picocli.CommandLine.Mixin;
@@ -59,8 +59,8 @@ final class StackOptions {
                 live.stream().map(source -> "sources." + source + ".enabled").toList();
         switches.forEach(key -> System.setProperty("turnout." + key, "true"));
         requireNonNull(Standard.plan(target.offlineSettings()));
-Preflight.check(target.offlineSettings(), Set.of(Layer.SERVING));
-Preflight.checkLocal(target.offlineSettings());
+        Preflight.check(target.offlineSettings(), Set.of(Layer.SERVING));
+        Preflight.checkLocal(target.offlineSettings());
         if (stack.isSupervised()) {
             join(stack);
         } else if (detach) {

@@ -1,7 +1,4 @@
 package dev.turnout.app;
-import java.util.stream.Collectors;
-import java.util.Set;
-import java.util.stream.Stream;
 
 import dev.turnout.builtin.Form;
 import dev.turnout.core.settings.KafkaSettings;
@@ -14,7 +11,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A feed that names its first few rejects on the terminal, and counts its records by shape and by unreadable field. */
 final class Summary implements Feed {
@@ -70,11 +70,15 @@ final class Summary implements Feed {
     }
 
     /** Those that its records go to. */
-synchronized Set<String> topics(KafkaSettings kafka) {
-  return Stream.concat(shapes.keySet().stream().map(shape -> kafka.topic(shape.source().label())), routed.keySet().stream().map(route -> route.get(2))).collect(Collectors.toSet());
-}
+    synchronized Set<String> topics(KafkaSettings kafka) {
+        return Stream.concat(
+                        shapes.keySet().stream()
+                                .map(shape -> kafka.topic(shape.source().label())),
+                        routed.keySet().stream().map(route -> route.get(2)))
+                .collect(Collectors.toSet());
+    }
 
-/** One row for each shape, with the topic that it goes to. */
+    /** One row for each shape, with the topic that it goes to. */
     synchronized Answer byShape(KafkaSettings kafka) {
         Map<List<String>, Long> all = new LinkedHashMap<>();
         shapes.forEach((shape, records) -> all.put(

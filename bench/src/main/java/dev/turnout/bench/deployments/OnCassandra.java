@@ -1,5 +1,5 @@
 package dev.turnout.bench.deployments;
-import dev.turnout.sql.parse.ScriptParser;
+
 import static java.util.Objects.requireNonNull;
 
 import com.datastax.oss.driver.api.core.ConsistencyLevel;
@@ -15,6 +15,7 @@ import dev.turnout.bench.Servers;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
 import dev.turnout.core.settings.Settings;
+import dev.turnout.sql.parse.ScriptParser;
 import dev.turnout.storage.cassandra.Sessions;
 import dev.turnout.storage.handover.Phase;
 import java.io.IOException;
@@ -68,10 +69,13 @@ record OnCassandra(Drill drill) {
                     drill.reach(phase);
                     cutOff(host);
                     batch(deployment);
-deployment.sql(ScriptParser.parse("CREATE TABLE made_in_" + phase + " AS SELECT COUNT(*) AS n FROM meters"));
+                    deployment.sql(ScriptParser.parse(
+                            "CREATE TABLE made_in_" + phase + " AS SELECT COUNT(*) AS n FROM meters"));
                 });
             }
-            drill.excusingRefusals(() -> Drill.require(Waiting.until(Duration.ofMinutes(2), () -> isWhole(deployment)), "the node has not fetched the tables that were made without it"));
+            drill.excusingRefusals(() -> Drill.require(
+                    Waiting.until(Duration.ofMinutes(2), () -> isWhole(deployment)),
+                    "the node has not fetched the tables that were made without it"));
         }
         drill.crash(pipeline);
         Drill.require(other.process().isAlive(), "the serving layer has stopped");
@@ -176,7 +180,11 @@ deployment.sql(ScriptParser.parse("CREATE TABLE made_in_" + phase + " AS SELECT 
         Stream.of(classPath.split(":"))
                 .filter(jar -> jar.contains("/jamm-"))
                 .forEach(jar -> command.add("-javaagent:" + jar));
-        CassandraServer.prepare(drill.directory.resolve("cassandra"), local, Map.of("auto_snapshot", true, "commitlog_sync", "periodic", "commitlog_sync_period", "10s"), drill.directory)
+        CassandraServer.prepare(
+                        drill.directory.resolve("cassandra"),
+                        local,
+                        Map.of("auto_snapshot", true, "commitlog_sync", "periodic", "commitlog_sync_period", "10s"),
+                        drill.directory)
                 .arguments()
                 .stream()
                 .filter(argument -> !argument.startsWith("-javaagent") && !argument.startsWith("@"))
@@ -198,14 +206,22 @@ deployment.sql(ScriptParser.parse("CREATE TABLE made_in_" + phase + " AS SELECT 
         drill.load();
         drill.crash(pipeline);
         drill.step("a hand-over into emptied tables", deployment::batch);
-long before = requireNonNull(deployment.serving().control().serving()).number();
-drill.step("kill -9 of Cassandra, and the batch run that follows unasked", () -> drill.excusingRefusals(() -> {
-  cassandra.restart();
-  deployment.await("a new generation", () -> requireNonNull(deployment.serving().control().serving()).number() > before);
-}));
-try (Stream<Path> files = Files.walk(drill.directory.resolve("cassandra/data/drill"))) {
-  Drill.require(files.noneMatch(file -> file.toString().contains("/snapshots/")), "the hand-overs have left snapshots");
-}
+        long before = requireNonNull(deployment.serving().control().serving()).number();
+        drill.step(
+                "kill -9 of Cassandra, and the batch run that follows unasked",
+                () -> drill.excusingRefusals(() -> {
+                    cassandra.restart();
+                    deployment.await(
+                            "a new generation",
+                            () -> requireNonNull(deployment.serving().control().serving())
+                                            .number()
+                                    > before);
+                }));
+        try (Stream<Path> files = Files.walk(drill.directory.resolve("cassandra/data/drill"))) {
+            Drill.require(
+                    files.noneMatch(file -> file.toString().contains("/snapshots/")),
+                    "the hand-overs have left snapshots");
+        }
     }
 
     private Map<String, Object> kafka(Settings.Local local) {

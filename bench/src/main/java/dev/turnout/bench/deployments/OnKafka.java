@@ -189,7 +189,13 @@ record OnKafka(Drill drill) {
         List<AclBinding> grants =
                 new ArrayList<>(List.of(allow(ResourceType.TRANSACTIONAL_ID, "turnout.drill.", AclOperation.WRITE)));
         for (String topics : List.of("drill_", "meters", "zones", "crowds", "RSVPS_", "TOPIC_", "KEYWORDS_")) {
-            Stream.of(AclOperation.CREATE, AclOperation.READ, AclOperation.WRITE, AclOperation.DESCRIBE_CONFIGS, AclOperation.DELETE, AclOperation.ALTER_CONFIGS)
+            Stream.of(
+                            AclOperation.CREATE,
+                            AclOperation.READ,
+                            AclOperation.WRITE,
+                            AclOperation.DESCRIBE_CONFIGS,
+                            AclOperation.DELETE,
+                            AclOperation.ALTER_CONFIGS)
                     .forEach(operation -> grants.add(allow(ResourceType.TOPIC, topics, operation)));
         }
         admin.createAcls(grants).all().get();

@@ -51,10 +51,13 @@ public final class FaultHarness implements Callable<Integer> {
             description = "These faults, in this order: ${COMPLETION-CANDIDATES}.")
     List<Fault> only = new ArrayList<>();
 
-    @Option(names = "--part", paramLabel = "I/N", description = "Only the Ith of N parts of the run, on servers of its own. Their figures add up.")
-String part = "1/1";
+    @Option(
+            names = "--part",
+            paramLabel = "I/N",
+            description = "Only the Ith of N parts of the run, on servers of its own. Their figures add up.")
+    String part = "1/1";
 
-/** {@code wrong} lists the wrong reads and the differences from the recount. */
+    /** {@code wrong} lists the wrong reads and the differences from the recount. */
     public record Outcome(int faults, long handOvers, long reads, long refusals, List<String> wrong) {}
 
     @Override
@@ -70,14 +73,24 @@ String part = "1/1";
                 .sorted(Comparator.comparing(fault -> fault.replacesPipeline() ? 0 : fault == Fault.HUGE_EVENT ? 2 : 1))
                 .toList());
         Collections.rotate(plan.subList(Math.max(0, faults - 10), faults), 2);
-        if (!part.matches("[1-9]\\d*/[1-9]\\d*")) { throw new IllegalArgumentException("--part takes I/N, such as 2/6"); }
-int index = Integer.parseInt(part.substring(0, part.indexOf('/'))) - 1;
-int parts = Integer.parseInt(part.substring(part.indexOf('/') + 1));
-// Every Nth fault, so that each part has its share of the slow ones.
-List<Fault> share = IntStream.range(0, plan.size()).filter(i -> i % parts == index).mapToObj(plan::get).toList();
-Path directory = Files.createTempDirectory("turnout-faults");
+        if (!part.matches("[1-9]\\d*/[1-9]\\d*")) {
+            throw new IllegalArgumentException("--part takes I/N, such as 2/6");
+        }
+        int index = Integer.parseInt(part.substring(0, part.indexOf('/'))) - 1;
+        int parts = Integer.parseInt(part.substring(part.indexOf('/') + 1));
+        // Every Nth fault, so that each part has its share of the slow ones.
+        List<Fault> share = IntStream.range(0, plan.size())
+                .filter(i -> i % parts == index)
+                .mapToObj(plan::get)
+                .toList();
+        Path directory = Files.createTempDirectory("turnout-faults");
         System.out.println("Logs are in " + directory);
-        Outcome outcome = run(directory, seed, only.isEmpty() ? share : only, only.isEmpty() ? (handOvers + parts - 1) / parts : 0, System.out::println);
+        Outcome outcome = run(
+                directory,
+                seed,
+                only.isEmpty() ? share : only,
+                only.isEmpty() ? (handOvers + parts - 1) / parts : 0,
+                System.out::println);
         System.out.println(outcome);
         if (outcome.wrong().isEmpty()) {
             FileUtils.deleteDirectory(directory.toFile());
@@ -102,7 +115,9 @@ Path directory = Files.createTempDirectory("turnout-faults");
                     "batch.grace",
                     "2s",
                     "batch.archive-interval",
-                    "1m", "extensions", List.of(Touchy.jar(directory))));
+                    "1m",
+                    "extensions",
+                    List.of(Touchy.jar(directory))));
             try (Deployment deployment = new Deployment(directory, "faults", settings);
                     Rig rig = new Rig(servers, deployment, seed);
                     KafkaFaults kafka = new KafkaFaults(rig)) {
@@ -116,7 +131,7 @@ Path directory = Files.createTempDirectory("turnout-faults");
             throws IOException {
         Probes probes = rig.probes;
         UserFaults users = new UserFaults(rig);
-int done = 0;
+        int done = 0;
         int beforeLastProcess = 1;
         for (; done < plan.size() && probes.wrong.isEmpty(); done++) {
             Instant started = Instant.now();
@@ -145,7 +160,8 @@ int done = 0;
         log.accept(footprint(rig, probes.generations.size() - beforeLastProcess));
         long rejects = rig.deployment.status().path("rejects").asLong();
         long poisoned = kafka.poisoned() + users.rejects();
-if (rejects != poisoned) { probes.wrong.add(rejects + " rejects for " + poisoned + " poison records");
+        if (rejects != poisoned) {
+            probes.wrong.add(rejects + " rejects for " + poisoned + " poison records");
         }
         return rig.load.outcome(done);
     }
@@ -184,12 +200,12 @@ if (rejects != poisoned) { probes.wrong.add(rejects + " rejects for " + poisoned
             case TRANSACTIONS -> kafka.transact();
             case POISON -> kafka.poison();
             case HUGE_EVENT -> kafka.hugeEvent();
-case LOST_WRITES -> storage.loseWrites();
-case DROPPED_PUBLIC_TABLE -> storage.dropPublicTable();
-case POISONED_VIEWS -> users.poisonViews();
-case LOOPING_VIEW -> users.loopView();
-case FOREIGN_TOPIC -> users.foreignTopic();
-case INTERRUPTED_INGEST -> users.interruptIngest();
+            case LOST_WRITES -> storage.loseWrites();
+            case DROPPED_PUBLIC_TABLE -> storage.dropPublicTable();
+            case POISONED_VIEWS -> users.poisonViews();
+            case LOOPING_VIEW -> users.loopView();
+            case FOREIGN_TOPIC -> users.foreignTopic();
+            case INTERRUPTED_INGEST -> users.interruptIngest();
         }
     }
 

@@ -58,8 +58,9 @@ final class Probes implements AutoCloseable {
         NO_ANSWERS,
         /** Rows may be missing too. A lower value is still wrong. */
         NO_ROWS,
-/** Cassandra has gone back in time, so a value may be one of an earlier point. */
-OLD_ROWS }
+        /** Cassandra has gone back in time, so a value may be one of an earlier point. */
+        OLD_ROWS
+    }
 
     Probes(Deployment deployment, LongSupplier ticks) {
         this.deployment = deployment;

@@ -1,19 +1,19 @@
 package dev.turnout.bench.faults;
-import java.time.Duration;
-import dev.turnout.storage.handover.Phase;
-import dev.turnout.storage.cassandra.RankTable;
-import dev.turnout.core.view.Scopes;
-import dev.turnout.core.Waiting;
 
 import dev.turnout.bench.Deployment;
+import dev.turnout.core.Waiting;
+import dev.turnout.core.view.Scopes;
 import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.cassandra.RankTable;
 import dev.turnout.storage.control.BatchRequests;
 import dev.turnout.storage.handover.Generation;
+import dev.turnout.storage.handover.Phase;
 import dev.turnout.storage.handover.SlotTables;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.apache.commons.io.FileUtils;
 
 /** Faults of what Turnout stores: checkpoints, tables and the files that a batch run needs. */
@@ -86,36 +86,38 @@ record StorageFaults(Rig rig) {
         rig.probes.outage(Probes.Outage.NONE);
     }
 
+    /** As a paused holder's DROP would, long after its successor has published the table. */
+    void dropPublicTable() {
+        RankTable table = new RankTable(rig.deployment.cassandra(), "top_all_notes");
+        rig.deployment.cassandra().alter("DROP TABLE turnout." + table.name());
+        rig.deployment.await(
+                "the table to be back", () -> !table.read(Scopes.WORLD).isEmpty());
+    }
 
-/** As a paused holder's DROP would, long after its successor has published the table. */
-void dropPublicTable() {
-  RankTable table = new RankTable(rig.deployment.cassandra(), "top_all_notes");
-  rig.deployment.cassandra().alter("DROP TABLE turnout." + table.name());
-  rig.deployment.await("the table to be back", () -> !table.read(Scopes.WORLD).isEmpty());
-}
-
-/** A loss of power: Cassandra starts again from its files as they were some acknowledged writes ago. */
-void loseWrites() throws IOException {
-  long before = rig.serving().number();
-  rig.deployment.await("the last clean-up", () -> rig.control().handOver().phase() == Phase.IDLE);
-  File data = rig.deployment.directory().resolve("cassandra").toFile();
-  File earlier = rig.deployment.directory().resolve("cassandra-earlier").toFile();
-  rig.probes.outage(Probes.Outage.OLD_ROWS);
-  rig.servers.cassandra().signal("STOP");
-  FileUtils.copyDirectory(data, earlier);
-  rig.servers.cassandra().signal("CONT");
-  Waiting.sleep(Duration.ofSeconds(3));
-  // With no input no micro-batch runs, so nothing but looking can show the loss.
-  rig.traffic.paused(() -> {
-    rig.deployment.awaitServed();
-    rig.servers.cassandra().kill();
-    if (!FileUtils.deleteQuietly(data) || !earlier.renameTo(data)) { throw new IllegalStateException("cannot put back " + earlier); }
-    rig.servers.cassandra().restart();
-    rig.servers.awaitListening();
-    rig.awaitProblem("lost writes");
-    rig.awaitNewGeneration(before);
-    rig.awaitRecovery();
-  });
-  rig.probes.outage(Probes.Outage.NONE);
-}
+    /** A loss of power: Cassandra starts again from its files as they were some acknowledged writes ago. */
+    void loseWrites() throws IOException {
+        long before = rig.serving().number();
+        rig.deployment.await("the last clean-up", () -> rig.control().handOver().phase() == Phase.IDLE);
+        File data = rig.deployment.directory().resolve("cassandra").toFile();
+        File earlier = rig.deployment.directory().resolve("cassandra-earlier").toFile();
+        rig.probes.outage(Probes.Outage.OLD_ROWS);
+        rig.servers.cassandra().signal("STOP");
+        FileUtils.copyDirectory(data, earlier);
+        rig.servers.cassandra().signal("CONT");
+        Waiting.sleep(Duration.ofSeconds(3));
+        // With no input no micro-batch runs, so nothing but looking can show the loss.
+        rig.traffic.paused(() -> {
+            rig.deployment.awaitServed();
+            rig.servers.cassandra().kill();
+            if (!FileUtils.deleteQuietly(data) || !earlier.renameTo(data)) {
+                throw new IllegalStateException("cannot put back " + earlier);
+            }
+            rig.servers.cassandra().restart();
+            rig.servers.awaitListening();
+            rig.awaitProblem("lost writes");
+            rig.awaitNewGeneration(before);
+            rig.awaitRecovery();
+        });
+        rig.probes.outage(Probes.Outage.NONE);
+    }
 }

@@ -1,22 +1,24 @@
 package dev.turnout.bench.faults;
-import dev.turnout.api.facts.Post;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.turnout.api.Column;
 import dev.turnout.api.Contributions;
 import dev.turnout.api.Extension;
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
 import dev.turnout.api.Key;
-import java.util.List;
-import java.util.Optional;
-import java.nio.file.Path;
 import dev.turnout.api.Scope;
 import dev.turnout.api.Shape;
 import dev.turnout.api.View;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.turnout.api.facts.Post;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
+
 /** A user's view in Java that counts posts, and that a post's hashtag can make throw, explode or loop. */
 public final class Touchy implements Extension, View<Post> {
     public static final String VIEW = "touchy";
@@ -24,15 +26,32 @@ public final class Touchy implements Extension, View<Post> {
     /** The hashtag {@code loops} loops while the file that the post's id names is there. */
     @Override
     public void contribute(Post post, Contributions out) {
-        if (post.hashtags().contains("throws")) { throw new IllegalStateException("touched"); }
-        for (long row = 0; post.hashtags().contains("explodes"); row++) { out.count(Scope.WORLD, "row" + row); }
-        while (post.hashtags().contains("loops") && new File(post.id()).exists()) { Thread.onSpinWait(); }
-        if (post.language().equals(Optional.of("zt"))) { out.count(Scope.WORLD, "posts"); }
+        if (post.hashtags().contains("throws")) {
+            throw new IllegalStateException("touched");
+        }
+        for (long row = 0; post.hashtags().contains("explodes"); row++) {
+            out.count(Scope.WORLD, "row" + row);
+        }
+        while (post.hashtags().contains("loops") && new File(post.id()).exists()) {
+            Thread.onSpinWait();
+        }
+        if (post.language().equals(Optional.of("zt"))) {
+            out.count(Scope.WORLD, "posts");
+        }
     }
 
-    @Override public Shape<Post> shape() { return Shape.of(VIEW, Post.class).keyedBy(Key.text("what")).with(Column.count("count")).trending(Shape.Bucket.HOUR); }
+    @Override
+    public Shape<Post> shape() {
+        return Shape.of(VIEW, Post.class)
+                .keyedBy(Key.text("what"))
+                .with(Column.count("count"))
+                .trending(Shape.Bucket.HOUR);
+    }
 
-    @Override public List<View<?>> views() { return List.of(this); }
+    @Override
+    public List<View<?>> views() {
+        return List.of(this);
+    }
 
     /** A jar that only names this class, which every process of the harness has already. */
     public static String jar(Path directory) throws IOException {

@@ -1,23 +1,25 @@
 package dev.turnout.bench.faults;
-import dev.turnout.bench.Child;
-import dev.turnout.bench.Deployment;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.function.LongSupplier;
-import dev.turnout.app.Main;
-import dev.turnout.storage.kafka.Offsets;
-import java.nio.file.Path;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import dev.turnout.serving.Query;
-import dev.turnout.core.view.Scopes;
-import dev.turnout.sql.parse.ScriptParser;
-import dev.turnout.bench.Sender;
-import java.util.stream.Stream;
-import dev.turnout.core.TurnoutException;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+
+import dev.turnout.app.Main;
+import dev.turnout.bench.Child;
+import dev.turnout.bench.Deployment;
+import dev.turnout.bench.Sender;
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.view.Scopes;
+import dev.turnout.serving.Query;
+import dev.turnout.sql.parse.ScriptParser;
+import dev.turnout.storage.kafka.Offsets;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** What users do with their own views, topics and files. Each fault checks its own views before any batch run. */
 final class UserFaults {
@@ -43,11 +45,20 @@ final class UserFaults {
     }
 
     /** How many rejects there must be. */
-    long rejects() { return backtracking + touched; }
+    long rejects() {
+        return backtracking + touched;
+    }
 
     void poisonViews() {
-        List<String> values = List.of("{\"text\":\"" + "1,".repeat(60) + "\"}", "{\"text\":\"a\",\"blob\":\"" + "A".repeat(1004) + "\"}", "{\"text\":\"a\",\"blob\":\"" + "B".repeat(80_000) + "\"}");
-        rig.traffic.sender().sendUncounted(values.stream().map(value -> new ProducerRecord<byte[], byte[]>("notes", value.getBytes(UTF_8))).toList());
+        List<String> values = List.of(
+                "{\"text\":\"" + "1,".repeat(60) + "\"}",
+                "{\"text\":\"a\",\"blob\":\"" + "A".repeat(1004) + "\"}",
+                "{\"text\":\"a\",\"blob\":\"" + "B".repeat(80_000) + "\"}");
+        rig.traffic
+                .sender()
+                .sendUncounted(values.stream()
+                        .map(value -> new ProducerRecord<byte[], byte[]>("notes", value.getBytes(UTF_8)))
+                        .toList());
         notes += values.size();
         backtracking++;
         post("touch" + made++, "throws");
@@ -69,41 +80,64 @@ final class UserFaults {
         judge();
         Files.delete(cause);
         posts++;
-        deployment.await("the view to catch up", () -> deployment.status().path("set_aside").isEmpty());
+        deployment.await(
+                "the view to catch up",
+                () -> deployment.status().path("set_aside").isEmpty());
         judge();
     }
 
     void foreignTopic() {
         String theirs = "theirs" + made++;
         deployment.topics().createCompacted(List.of(theirs));
-        Stream.of(theirs, "ALL_NOTES").forEach(topic -> rig.traffic.sender().sendUncounted(List.of(new ProducerRecord<>(topic, theirs.getBytes(UTF_8), "{\"N\":1}".getBytes(UTF_8)))));
+        Stream.of(theirs, "ALL_NOTES").forEach(topic -> rig.traffic
+                .sender()
+                .sendUncounted(
+                        List.of(new ProducerRecord<>(topic, theirs.getBytes(UTF_8), "{\"N\":1}".getBytes(UTF_8)))));
         try {
-            deployment.sql(ScriptParser.parse("CREATE TABLE n WITH (KAFKA_TOPIC='" + theirs + "') AS SELECT text, COUNT(*) AS n FROM notes GROUP BY text"));
+            deployment.sql(ScriptParser.parse("CREATE TABLE n WITH (KAFKA_TOPIC='" + theirs
+                    + "') AS SELECT text, COUNT(*) AS n FROM notes GROUP BY text"));
             rig.probes.wrong.add("a view was defined over the topic " + theirs);
         } catch (TurnoutException e) {
-            expect("a refusal that names the topic", true, TurnoutException.describe(e).contains("the topic " + theirs + " holds records"));
+            expect(
+                    "a refusal that names the topic",
+                    true,
+                    TurnoutException.describe(e).contains("the topic " + theirs + " holds records"));
         }
         deployment.batch();
-        Stream.of(theirs, "ALL_NOTES").forEach(topic -> expect("another program's record in " + topic, true, deployment.table(topic).containsKey(theirs)));
+        Stream.of(theirs, "ALL_NOTES")
+                .forEach(topic -> expect(
+                        "another program's record in " + topic,
+                        true,
+                        deployment.table(topic).containsKey(theirs)));
     }
 
     void interruptIngest() {
         Path file = deployment.directory().resolve("notes.jsonl");
-        Deployment.write(file, IntStream.range(0, FILE_ROWS).mapToObj(row -> "{\"text\":\"note " + row % 7 + "\"}\n").collect(joining()));
+        Deployment.write(
+                file,
+                IntStream.range(0, FILE_ROWS)
+                        .mapToObj(row -> "{\"text\":\"note " + row % 7 + "\"}\n")
+                        .collect(joining()));
         LongSupplier sent = () -> Offsets.START.behind(deployment.topics().ends(List.of("notes")));
         long cut = sent.getAsLong() + 1 + rig.random.nextInt(FILE_ROWS / 2);
-        try (Child ingest = deployment.start(Main.class, Rig.JVM, deployment.command("ingest", "--topic", "notes", "--rate", "500", file.toString()))) {
+        try (Child ingest = deployment.start(
+                Main.class,
+                Rig.JVM,
+                deployment.command("ingest", "--topic", "notes", "--rate", "500", file.toString()))) {
             deployment.await("some of the file", () -> sent.getAsLong() >= cut);
             ingest.kill();
         }
-        try (Child again = deployment.start(Main.class, Rig.JVM, deployment.command("ingest", "--topic", "notes", file.toString()))) {
+        try (Child again = deployment.start(
+                Main.class, Rig.JVM, deployment.command("ingest", "--topic", "notes", file.toString()))) {
             expect("the exit status of ingest", 0, again.status());
         }
         notes += FILE_ROWS;
         judge();
     }
 
-    private void post(String id, String hashtag) { rig.traffic.sender().send(List.of(Sender.post(id, "zt", rig.traffic.now(), hashtag))); }
+    private void post(String id, String hashtag) {
+        rig.traffic.sender().send(List.of(Sender.post(id, "zt", rig.traffic.now(), hashtag)));
+    }
 
     private void judge() {
         deployment.awaitServed();
@@ -113,10 +147,14 @@ final class UserFaults {
     }
 
     private long total(String view, String column) {
-        return deployment.query(Query.top(view, Scopes.WORLD, Query.ALL)).stream().mapToLong(row -> row.path(column).asLong()).sum();
+        return deployment.query(Query.top(view, Scopes.WORLD, Query.ALL)).stream()
+                .mapToLong(row -> row.path(column).asLong())
+                .sum();
     }
 
     private void expect(String what, Object expected, Object found) {
-        if (!expected.equals(found)) { rig.probes.wrong.add(what + ": " + found + ", not " + expected); }
+        if (!expected.equals(found)) {
+            rig.probes.wrong.add(what + ": " + found + ", not " + expected);
+        }
     }
 }

@@ -23,8 +23,8 @@ final class Checker {
 
     void step() {
         client.attempt(() -> check(WAYS.get(client.scheduler.random.nextInt(WAYS.size()))));
-        
-Generation serving = stores.control.serving();
+
+        Generation serving = stores.control.serving();
         if (serving != null && !stores.isSealed(serving)) {
             throw new Violation("the tables of generation " + serving.number() + " were emptied while it was served");
         }
@@ -32,7 +32,8 @@ Generation serving = stores.control.serving();
 
     /** Whether each way of reading gives the count of the whole log. */
     boolean isExact() {
-        return stores.topic == stores.logEnd && WAYS.stream().allMatch(way -> check(way) == Stores.count(way, stores.logEnd));
+        return stores.topic == stores.logEnd
+                && WAYS.stream().allMatch(way -> check(way) == Stores.count(way, stores.logEnd));
     }
 
     private long check(String way) {

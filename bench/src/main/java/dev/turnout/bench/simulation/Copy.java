@@ -120,7 +120,9 @@ final class Copy implements Control.Store, Progress.Store {
                     side.startProcessing(ordered);
                 }
                 side.step();
-if (scheduler.oneIn(10)) { side.inspect(); }
+                if (scheduler.oneIn(10)) {
+                    side.inspect();
+                }
             } catch (LeaseLostException e) {
                 speed = null;
                 side.stop();
@@ -131,7 +133,7 @@ if (scheduler.oneIn(10)) { side.inspect(); }
     private void stepBatch() {
         if (batch == null && holdsLease(Layer.BATCH)) {
             Tenure tenure = claim(Layer.BATCH);
-batch = new BatchSide(tenure, new SimulatedBatch(this, tenure), BATCH, LEASE);
+            batch = new BatchSide(tenure, new SimulatedBatch(this, tenure), BATCH, LEASE);
         }
         try {
             if (batch != null) {
@@ -158,7 +160,8 @@ batch = new BatchSide(tenure, new SimulatedBatch(this, tenure), BATCH, LEASE);
                         control.tickets(),
                         control.running(),
                         control.runs(),
-                        control.losses(), control.aside());
+                        control.losses(),
+                        control.aside());
     }
 
     @Override

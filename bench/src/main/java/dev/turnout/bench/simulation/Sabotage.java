@@ -11,9 +11,10 @@ public enum Sabotage {
     TABLE_FENCE,
     /** Every generation seems sealed. */
     SEAL,
-/** A new run of a query fences no producer. */
-PRODUCER_FENCE,
-/** An append to the master dataset commits though another has come first. */
-NUMBERED_APPENDS,
-/** Deleting the master dataset's unused files fails no write. */
-VACUUM_FENCE }
+    /** A new run of a query fences no producer. */
+    PRODUCER_FENCE,
+    /** An append to the master dataset commits though another has come first. */
+    NUMBERED_APPENDS,
+    /** Deleting the master dataset's unused files fails no write. */
+    VACUUM_FENCE
+}

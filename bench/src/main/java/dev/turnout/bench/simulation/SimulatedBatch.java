@@ -1,12 +1,12 @@
 package dev.turnout.bench.simulation;
-import dev.turnout.core.isolation.Outage;
-import dev.turnout.storage.handover.Tenure;
 
+import dev.turnout.core.isolation.Outage;
 import dev.turnout.storage.handover.BatchSide;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.handover.HandOver;
 import dev.turnout.storage.handover.Layer;
 import dev.turnout.storage.handover.SlotTables;
+import dev.turnout.storage.handover.Tenure;
 import dev.turnout.storage.kafka.Cut;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +47,9 @@ record SimulatedBatch(Copy copy, Tenure tenure) implements BatchSide.Work {
                         1,
                         List.of(),
                         List.of(),
-                        0, Set.of(), Map.of());
+                        0,
+                        Set.of(),
+                        Map.of());
             }
 
             @Override
@@ -59,10 +61,11 @@ record SimulatedBatch(Copy copy, Tenure tenure) implements BatchSide.Work {
                     });
                 }
                 long records = copy.get("read the master dataset", () -> stores.master.count(cut));
-for (String key : List.of(Stores.EVERY, Stores.TENTH)) {
+                for (String key : List.of(Stores.EVERY, Stores.TENTH)) {
                     copy.put(
                             "write a batch row",
-                            () -> stores.put(generation, "batchview", key, Stores.count(key, records), generation.stamp()));
+                            () -> stores.put(
+                                    generation, "batchview", key, Stores.count(key, records), generation.stamp()));
                 }
                 copy.put(
                         "write leaders",
@@ -92,9 +95,12 @@ for (String key : List.of(Stores.EVERY, Stores.TENTH)) {
         return copy.get("read the seals", () -> copy.stores.isSealed(generation));
     }
 
-    @Override public boolean canRead(Outage outage) { return true; }
+    @Override
+    public boolean canRead(Outage outage) {
+        return true;
+    }
 
-@Override
+    @Override
     public void truncate(SlotTables tables, @Nullable Generation content) {
         for (String stem : SlotTables.STEMS) {
             copy.put(

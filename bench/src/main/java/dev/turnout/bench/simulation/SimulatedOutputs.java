@@ -1,11 +1,12 @@
 package dev.turnout.bench.simulation;
+
+import dev.turnout.core.TurnoutException;
 import dev.turnout.storage.handover.Generation;
+import dev.turnout.storage.handover.OutputFence;
+import dev.turnout.storage.handover.Tenure;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import dev.turnout.storage.handover.OutputFence;
-import dev.turnout.storage.handover.Tenure;
-import dev.turnout.core.TurnoutException;
 
 /** One run's writes to the output topic of the row that every record changes, through Kafka's transactions. */
 final class SimulatedOutputs {
@@ -31,19 +32,29 @@ final class SimulatedOutputs {
     }
 
     void write(long microBatch, long count) {
-        if (inStep) { inStep = attempt(() -> send(microBatch, count)); }
+        if (inStep) {
+            inStep = attempt(() -> send(microBatch, count));
+        }
     }
 
     void reconcile(long microBatch) {
         inStep = attempt(() -> {
             if (!fenced && stores.sabotage != Sabotage.PRODUCER_FENCE) {
-                copy.get("fence the producers", () -> { stores.epochs.replaceAll((lane, epoch) -> epoch + 1); return true; });
+                copy.get("fence the producers", () -> {
+                    stores.epochs.replaceAll((lane, epoch) -> epoch + 1);
+                    return true;
+                });
                 fenced = true;
             }
             long seen = copy.get("read the topic", () -> stores.topic);
-            long wanted = copy.get("read the row", () -> stores.get(generation, "realtimeview", Stores.EVERY).or(() -> stores.get(generation, "batchview", Stores.EVERY)))
-                .filter(row -> copy.get("read the seals", () -> stores.isSealed(generation))).orElseThrow(() -> new Scheduler.Failure("emptied")).count();
-            if (wanted != seen) { send(microBatch, wanted); }
+            long wanted = copy.get("read the row", () -> stores.get(generation, "realtimeview", Stores.EVERY)
+                            .or(() -> stores.get(generation, "batchview", Stores.EVERY)))
+                    .filter(row -> copy.get("read the seals", () -> stores.isSealed(generation)))
+                    .orElseThrow(() -> new Scheduler.Failure("emptied"))
+                    .count();
+            if (wanted != seen) {
+                send(microBatch, wanted);
+            }
         });
         tried = true;
     }
@@ -66,8 +77,12 @@ final class SimulatedOutputs {
         }
         Long epoch = producers.get(lane);
         copy.get("write the topic", () -> {
-            if (!Objects.equals(epoch, stores.epochs.get(lane))) { throw new Scheduler.Failure("the producer was fenced"); }
-            if (count < stores.topic || count > stores.logEnd) { throw new Violation("the output topic has " + count + " after " + stores.topic); }
+            if (!Objects.equals(epoch, stores.epochs.get(lane))) {
+                throw new Scheduler.Failure("the producer was fenced");
+            }
+            if (count < stores.topic || count > stores.logEnd) {
+                throw new Violation("the output topic has " + count + " after " + stores.topic);
+            }
             stores.topic = count;
             return true;
         });

@@ -16,7 +16,7 @@ final class SimulatedQuery implements SpeedSide.Query {
     private final Generation generation;
     private final MicroBatches microBatches;
     private final SimulatedOutputs outputs;
-private final Scheduler.Actor actor;
+    private final Scheduler.Actor actor;
     private @Nullable Throwable failure;
     private int next = -1;
     private boolean locked;
@@ -27,7 +27,7 @@ private final Scheduler.Actor actor;
         copy = speed.copy();
         microBatches = new MicroBatches(speed.tenure(), copy, generation);
         outputs = new SimulatedOutputs(copy, speed.tenure(), generation);
-actor = copy.scheduler.spawn(copy.host, this::step);
+        actor = copy.scheduler.spawn(copy.host, this::step);
     }
 
     private void step() {
@@ -56,7 +56,9 @@ actor = copy.scheduler.spawn(copy.host, this::step);
             requireRunning();
             // Tasks may outlive their query, so these go on after a stop.
             write(from, end, generation.timestampOf(next), publishingFrom != MicroBatches.NEVER);
-if (end > from && publishingFrom != MicroBatches.NEVER) { outputs.write(next, end); }
+            if (end > from && publishingFrom != MicroBatches.NEVER) {
+                outputs.write(next, end);
+            }
             requireRunning();
         });
         checkpoint.committed = copy.get("commit", () -> Math.max(checkpoint.committed, next));
@@ -110,9 +112,12 @@ if (end > from && publishingFrom != MicroBatches.NEVER) { outputs.write(next, en
                 "read the offset log", () -> speed.checkpoint(generation).ends.size() - 1);
     }
 
-    @Override public long lastCommitted() { return copy.get("read the commit log", () -> speed.checkpoint(generation).committed); }
+    @Override
+    public long lastCommitted() {
+        return copy.get("read the commit log", () -> speed.checkpoint(generation).committed);
+    }
 
-@Override
+    @Override
     public void betweenMicroBatches(Runnable action) {
         if (!actor.busy) {
             locked = true;
@@ -126,8 +131,15 @@ if (end > from && publishingFrom != MicroBatches.NEVER) { outputs.write(next, en
 
     @Override
     public boolean reconcileOutputs() {
-  if (!outputs.inStep) { betweenMicroBatches(() -> { if (microBatches.isAtRest()) { outputs.reconcile(lastLogged()); } }); }
-  return outputs.tried; }
+        if (!outputs.inStep) {
+            betweenMicroBatches(() -> {
+                if (microBatches.isAtRest()) {
+                    outputs.reconcile(lastLogged());
+                }
+            });
+        }
+        return outputs.tried;
+    }
 
     @Override
     public Optional<String> outputProblem() {

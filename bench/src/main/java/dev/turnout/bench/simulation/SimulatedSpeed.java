@@ -1,11 +1,11 @@
 package dev.turnout.bench.simulation;
-import java.util.Optional;
 
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.handover.Progress;
 import dev.turnout.storage.handover.SpeedSide;
 import dev.turnout.storage.handover.Tenure;
 import dev.turnout.storage.kafka.Offsets;
+import java.util.Optional;
 
 /** The speed layer's work on the simulated servers. */
 record SimulatedSpeed(Copy copy, Tenure tenure) implements SpeedSide.Work {
@@ -43,11 +43,17 @@ record SimulatedSpeed(Copy copy, Tenure tenure) implements SpeedSide.Work {
         copy.put("publish", () -> copy.stores.publicTable.put(Stores.EVERY, top.count(), top.timestamp()));
     }
 
-    @Override public boolean isStillPublished(Generation generation) { return true; }
+    @Override
+    public boolean isStillPublished(Generation generation) {
+        return true;
+    }
 
-@Override public Optional<String> doubt(Generation generation) { return Optional.empty(); }
+    @Override
+    public Optional<String> doubt(Generation generation) {
+        return Optional.empty();
+    }
 
-@Override
+    @Override
     public void warn(String what, Throwable failure) {
         copy.warn(what, failure);
     }

@@ -10,10 +10,11 @@ import picocli.CommandLine.Option;
         name = "simulation",
         description = "The hand-over's control logic through seeded crashes, pauses and failed calls, with no server.")
 public final class SimulationBench implements Callable<Integer> {
-    @Option(names = "--seeds", description = "How many (default: 100000).") int seeds = 100_000;
+    @Option(names = "--seeds", description = "How many (default: 100000).")
+    int seeds = 100_000;
 
-@Option(names = "--from", description = "The first seed (default: 0), so that a long run can be made in parts.")
-long from;
+    @Option(names = "--from", description = "The first seed (default: 0), so that a long run can be made in parts.")
+    long from;
 
     @Option(names = "--replay", paramLabel = "SEED", description = "Run this seed alone, and print its trace.")
     @Nullable

@@ -28,13 +28,14 @@ final class Stores {
 
     final Sabotage sabotage;
     final SimulatedMaster master;
-long logEnd = 1;
+    long logEnd = 1;
 
-/** The last value on the output topic. */
-long topic;
+    /** The last value on the output topic. */
+    long topic;
 
-/** That of the newest producer of each lane. */
-final Map<Integer, Long> epochs = new HashMap<>();
+    /** That of the newest producer of each lane. */
+    final Map<Integer, Long> epochs = new HashMap<>();
+
     Control control = Control.START;
     long revision;
     final Map<Layer, Held> leases = new EnumMap<>(Layer.class);
@@ -75,7 +76,8 @@ final Map<Integer, Long> epochs = new HashMap<>();
     }
 
     Stores(Sabotage sabotage) {
-        this.sabotage = sabotage; master = new SimulatedMaster(sabotage);
+        this.sabotage = sabotage;
+        master = new SimulatedMaster(sabotage);
     }
 
     static Offsets offsets(long end) {

@@ -1,4 +1,5 @@
 package dev.turnout.bench.streams;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.core.flow.RowChange;

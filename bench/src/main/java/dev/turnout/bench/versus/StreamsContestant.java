@@ -1,5 +1,4 @@
 package dev.turnout.bench.versus;
-import java.util.stream.IntStream;
 
 import dev.turnout.bench.Deployment;
 import dev.turnout.bench.Marks;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaFuture;
@@ -71,7 +71,9 @@ final class StreamsContestant extends Contestant {
         long launched = System.currentTimeMillis();
         start();
         awaitServed();
-        long lastWrite = IntStream.range(0, ViewReader.RANGES).boxed().flatMap(rows::stored)
+        long lastWrite = IntStream.range(0, ViewReader.RANGES)
+                .boxed()
+                .flatMap(rows::stored)
                 .mapToLong(ViewReader.Stored::timestamp)
                 .max()
                 .orElseThrow();

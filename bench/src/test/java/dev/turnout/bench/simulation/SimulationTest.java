@@ -32,7 +32,10 @@ class SimulationTest {
     @CsvSource({
         "BARRIER, (read|topic has) \\d+ after",
         "SEAL, (read|topic has) \\d+ after",
-        "TABLE_FENCE, emptied while it was served", "PRODUCER_FENCE, the output topic has \\d+ after", "NUMBERED_APPENDS, the master dataset holds", "VACUUM_FENCE, the master dataset holds",
+        "TABLE_FENCE, emptied while it was served",
+        "PRODUCER_FENCE, the output topic has \\d+ after",
+        "NUMBERED_APPENDS, the master dataset holds",
+        "VACUUM_FENCE, the master dataset holds",
         "HOLDER_FENCE, cannot go from|emptied while it was served|(read|topic has) \\d+ after"
     })
     void withoutASafeguardItFails(Sabotage sabotage, String violation) {

@@ -14,7 +14,10 @@ class FaultsTest {
     void nothingIsLostDoubledOrServedWrong() throws IOException {
         List<Fault> plan = List.of(
                 Fault.POISON,
-                Fault.POISONED_VIEWS, Fault.INTERRUPTED_INGEST, Fault.TRANSACTIONS, Fault.DROPPED_PUBLIC_TABLE,
+                Fault.POISONED_VIEWS,
+                Fault.INTERRUPTED_INGEST,
+                Fault.TRANSACTIONS,
+                Fault.DROPPED_PUBLIC_TABLE,
                 Fault.ADDED_PARTITION,
                 Fault.KILL_WITH_OLD_QUERY_STOPPED,
                 Fault.LOST_TENURE,

@@ -1,54 +1,58 @@
 package dev.turnout.acceptance;
-import dev.turnout.app.run.Forgetting;
-import org.junit.jupiter.api.AfterAll;
-import dev.turnout.serving.Answer;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.function.BiConsumer;
-import dev.turnout.storage.control.Catalogue;
-import java.util.stream.Collectors;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import dev.turnout.bench.Deployment;
-import java.io.File;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.stream.IntStream;
-import dev.turnout.core.Json;
-import dev.turnout.storage.kafka.KafkaClients;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Map;
-import dev.turnout.bench.MockService;
-import dev.turnout.storage.kafka.Offsets;
-import java.nio.file.Path;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import dev.turnout.serving.Query;
-import java.util.Random;
-import dev.turnout.storage.cassandra.RankTable;
-import dev.turnout.sql.parse.ScriptParser;
-import dev.turnout.bench.Sender;
-import java.util.Set;
-import dev.turnout.engine.Sparks;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.turnout.bench.faults.Touchy;
-import java.util.TreeSet;
-import java.net.URI;
-import java.io.UncheckedIOException;
-import java.time.ZoneOffset;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.turnout.app.run.Forgetting;
+import dev.turnout.bench.Deployment;
+import dev.turnout.bench.MockService;
+import dev.turnout.bench.Sender;
+import dev.turnout.bench.faults.Touchy;
+import dev.turnout.core.Json;
+import dev.turnout.engine.Sparks;
+import dev.turnout.serving.Answer;
+import dev.turnout.serving.Query;
+import dev.turnout.sql.parse.ScriptParser;
+import dev.turnout.storage.cassandra.RankTable;
+import dev.turnout.storage.control.Catalogue;
+import dev.turnout.storage.kafka.KafkaClients;
+import dev.turnout.storage.kafka.Offsets;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
 /** Guarantees 6 and 7, the order of a stream view's topic, and erasure, on real servers. */
 class SafetyTest {
     private static final AtomicBoolean REGISTRY_UP = new AtomicBoolean(true);
-    private static final String SCHEMA = "{\"type\":\"record\",\"name\":\"R\",\"fields\":[{\"name\":\"n\",\"type\":\"int\"}]}";
-    private static final MockService REGISTRY = new MockService(call -> call.reply(REGISTRY_UP.get() ? 200 : 503, "", Json.write(Map.of("schema", SCHEMA))));
+    private static final String SCHEMA =
+            "{\"type\":\"record\",\"name\":\"R\",\"fields\":[{\"name\":\"n\",\"type\":\"int\"}]}";
+    private static final MockService REGISTRY = new MockService(
+            call -> call.reply(REGISTRY_UP.get() ? 200 : 503, "", Json.write(Map.of("schema", SCHEMA))));
 
     private static Pipeline pipeline;
     private static Deployment deployment;
@@ -56,7 +60,13 @@ class SafetyTest {
     /** One script, since each would cost a batch run. */
     @BeforeAll
     static void start() throws IOException {
-        pipeline = new Pipeline("safety", Map.of("sql.schema-registry", REGISTRY.url("http"), "extensions", List.of(Touchy.jar(Shared.directory("touchy")))));
+        pipeline = new Pipeline(
+                "safety",
+                Map.of(
+                        "sql.schema-registry",
+                        REGISTRY.url("http"),
+                        "extensions",
+                        List.of(Touchy.jar(Shared.directory("touchy")))));
         deployment = pipeline.deployment;
         deployment.topics().create(List.of("safe-taps"), Map.of("retention.ms", "-1"), 3, 1);
         deployment.topics().create(List.of("safe-small"), Map.of("max.message.bytes", "5000"), 1, 1);
@@ -81,7 +91,9 @@ class SafetyTest {
         REGISTRY.close();
     }
 
-    private static List<Answer> sql(String script) { return deployment.sql(ScriptParser.parse(script)); }
+    private static List<Answer> sql(String script) {
+        return deployment.sql(ScriptParser.parse(script));
+    }
 
     private static void put(String topic, String key, String value) {
         pipeline.sender.sendUncounted(List.of(new ProducerRecord<>(topic, key.getBytes(UTF_8), value.getBytes(UTF_8))));
@@ -89,11 +101,22 @@ class SafetyTest {
 
     /** Kafka's timestamps fall as the offsets rise, and ROWTIME lies in the year 2100. */
     private static void tap(int from, int to) {
-        pipeline.sender.sendUncounted(IntStream.range(from, to).mapToObj(n -> new ProducerRecord<>("safe-taps", null, 1_000_000L - n, ("k" + n % 40).getBytes(UTF_8), Json.write(Map.of("n", n, "at", 4_102_444_800_000L - n)).getBytes(UTF_8))).toList());
+        pipeline.sender.sendUncounted(IntStream.range(from, to)
+                .mapToObj(n -> new ProducerRecord<>(
+                        "safe-taps",
+                        null,
+                        1_000_000L - n,
+                        ("k" + n % 40).getBytes(UTF_8),
+                        Json.write(Map.of("n", n, "at", 4_102_444_800_000L - n)).getBytes(UTF_8)))
+                .toList());
     }
 
     private static String turnout(String command, String... arguments) {
-        return Outcome.ofMain(deployment.directory(), deployment.command(command, arguments).toArray(String[]::new)).succeeded().err();
+        return Outcome.ofMain(
+                        deployment.directory(),
+                        deployment.command(command, arguments).toArray(String[]::new))
+                .succeeded()
+                .err();
     }
 
     @Test
@@ -104,7 +127,8 @@ class SafetyTest {
         for (ConsumerRecord<byte[], byte[]> record : pipeline.topic("safe-tapped")) {
             int n = Json.object(new String(record.value(), UTF_8)).path("N").asInt();
             assertThat(record.timestamp()).isEqualTo(4_102_444_800_000L - n);
-            byKey.computeIfAbsent(new String(record.key(), UTF_8), key -> new ArrayList<>()).add(n);
+            byKey.computeIfAbsent(new String(record.key(), UTF_8), key -> new ArrayList<>())
+                    .add(n);
         }
         assertThat(byKey).isEqualTo(IntStream.range(0, 9000).boxed().collect(Collectors.groupingBy(n -> "k" + n % 40)));
     }
@@ -113,7 +137,10 @@ class SafetyTest {
     void aViewIsRefusedATopicThatAnotherProgramHasWritten() {
         deployment.topics().createCompacted(List.of("safe-theirs"));
         put("safe-theirs", "k1", "{\"N\":1}");
-        assertThatThrownBy(() -> sql("CREATE STREAM first AS SELECT * FROM taps; CREATE TABLE n WITH (KAFKA_TOPIC='safe-theirs') AS SELECT who, COUNT(*) AS n FROM taps GROUP BY who")).hasMessageContaining("the topic safe-theirs holds records that another program wrote");
+        assertThatThrownBy(
+                        () -> sql(
+                                "CREATE STREAM first AS SELECT * FROM taps; CREATE TABLE n WITH (KAFKA_TOPIC='safe-theirs') AS SELECT who, COUNT(*) AS n FROM taps GROUP BY who"))
+                .hasMessageContaining("the topic safe-theirs holds records that another program wrote");
         assertThat(Catalogue.register(deployment.cassandra()).read().names()).doesNotContain("FIRST", "N");
         assertThat(pipeline.topic("safe-theirs")).hasSize(1);
     }
@@ -121,15 +148,25 @@ class SafetyTest {
     @Test
     void aOneOffSelectReadsNoFile() {
         String records = deployment.directory().resolve("master/records").toString();
-        for (String query : List.of("SELECT * FROM table_changes_by_path('%s', 0)", "SELECT (SELECT COUNT(*) FROM table_changes('delta.`%s`', 0))", "SELECT java_method('java.lang.System', 'getProperty', '%s')")) {
-            assertThatThrownBy(() -> sql(query.formatted(records))).hasMessageMatching("(?is).*(could not resolve|cannot resolve|not allowed|no file).*");
+        for (String query : List.of(
+                "SELECT * FROM table_changes_by_path('%s', 0)",
+                "SELECT (SELECT COUNT(*) FROM table_changes('delta.`%s`', 0))",
+                "SELECT java_method('java.lang.System', 'getProperty', '%s')")) {
+            assertThatThrownBy(() -> sql(query.formatted(records)))
+                    .hasMessageMatching("(?is).*(could not resolve|cannot resolve|not allowed|no file).*");
         }
-        assertThat(sql("SELECT SUM(x) AS s FROM range(3) LATERAL VIEW explode(array(id, 1)) AS x").get(0).rows().get(0).json()).isEqualTo("{\"s\":6}");
+        assertThat(sql("SELECT SUM(x) AS s FROM range(3) LATERAL VIEW explode(array(id, 1)) AS x")
+                        .get(0)
+                        .rows()
+                        .get(0)
+                        .json())
+                .isEqualTo("{\"s\":6}");
     }
 
     @Test
     void viewsThatCannotGoOnKeepTheirRowsThroughAHandOverAndCatchUpByThemselves() throws IOException {
-        BiConsumer<Integer, Integer> avro = (schema, n) -> pipeline.sender.sendUncounted(List.of(new ProducerRecord<>("safe-avro", new byte[] {0, 0, 0, 0, schema.byteValue(), (byte) (2 * n)})));
+        BiConsumer<Integer, Integer> avro = (schema, n) -> pipeline.sender.sendUncounted(List.of(
+                new ProducerRecord<>("safe-avro", new byte[] {0, 0, 0, 0, schema.byteValue(), (byte) (2 * n)})));
         avro.accept(1, 5);
         pipeline.send(List.of(Sender.post("calm", "zt", 1_700_000_000_000L, "calm")));
         put("safe-sum", "theirs", "{\"N\":1}");
@@ -142,72 +179,116 @@ class SafetyTest {
             step.run();
             assertThat(pipeline.value("hashtags", "loops", "count")).isOne();
             assertThat(pipeline.all("avro_sum")).containsExactly(Json.object("{\"N\":5}"));
-            assertThat(new RankTable(deployment.cassandra(), "top_touchy").read("world")).containsExactly(Json.object("{\"what\":\"posts\",\"count\":1}"));
-            assertThat(deployment.query(new Query("touchy", "world", "posts", 1, "1h", false, false)).get(0).path("count").asInt()).isOne();
-            assertThat(deployment.status().path("set_aside").findValuesAsText("view")).containsExactlyInAnyOrder("AVRO_SUM", "touchy");
-            assertThat(get("/api/views/avro_sum")).containsPattern("\"stale\":\"the view AVRO_SUM is set aside.*schema registry.*503");
+            assertThat(new RankTable(deployment.cassandra(), "top_touchy").read("world"))
+                    .containsExactly(Json.object("{\"what\":\"posts\",\"count\":1}"));
+            assertThat(deployment
+                            .query(new Query("touchy", "world", "posts", 1, "1h", false, false))
+                            .get(0)
+                            .path("count")
+                            .asInt())
+                    .isOne();
+            assertThat(deployment.status().path("set_aside").findValuesAsText("view"))
+                    .containsExactlyInAnyOrder("AVRO_SUM", "touchy");
+            assertThat(get("/api/views/avro_sum"))
+                    .containsPattern("\"stale\":\"the view AVRO_SUM is set aside.*schema registry.*503");
         }
         deployment.await("the metrics", () -> get("/metrics").contains("turnout_view_set_aside{view=\"touchy\"} 1"));
 
         Files.delete(loop);
         REGISTRY_UP.set(true);
-        deployment.await("the views to catch up", () -> deployment.status().path("set_aside").isEmpty());
+        deployment.await(
+                "the views to catch up",
+                () -> deployment.status().path("set_aside").isEmpty());
         deployment.awaitServed();
         assertThat(pipeline.value("touchy", "posts", "count")).isEqualTo(2);
-        assertThat(pipeline.table("safe-sum")).isEqualTo(Map.of("", Json.object("{\"N\":12}"), "theirs", Json.object("{\"N\":1}")));
+        assertThat(pipeline.table("safe-sum"))
+                .isEqualTo(Map.of("", Json.object("{\"N\":12}"), "theirs", Json.object("{\"N\":1}")));
     }
 
     private static String get(String path) {
-        try (InputStream in = URI.create(deployment.settings().http().url() + path).toURL().openStream()) {
+        try (InputStream in =
+                URI.create(deployment.settings().http().url() + path).toURL().openStream()) {
             return new String(in.readAllBytes(), UTF_8);
-        } catch (IOException e) { throw new UncheckedIOException(e); }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Test
     void whatIsForgottenIsInNoFileAndOnNoViewsTopic() throws IOException {
-        sql("INSERT INTO people VALUES ('p1', 'old-zq7x'), ('p1', 'zq7x@mail'), ('p2', 'bo@mail'); INSERT INTO orders VALUES ('zq7x@mail', 'gone'), ('bo@mail', 'kept')");
+        sql(
+                "INSERT INTO people VALUES ('p1', 'old-zq7x'), ('p1', 'zq7x@mail'), ('p2', 'bo@mail'); INSERT INTO orders VALUES ('zq7x@mail', 'gone'), ('bo@mail', 'kept')");
         put("safe-people", "p3", "{\"mail\":\"zq7x@mail\"");
-        put("safe-orders", "bo@mail", "{\"note\":\"" + new Random(1).ints(6000, 0, 10).mapToObj(Integer::toString).collect(joining()) + "\"}");
-        pipeline.send(List.of("{\"id\":7,\"user\":{\"id_str\":\"77\"},\"text\":\"#a vk3w\"}", "{\"id\":8,\"user\":{\"id_str\":\"88\"},\"text\":\"#b stays\"}"));
+        put(
+                "safe-orders",
+                "bo@mail",
+                "{\"note\":\""
+                        + new Random(1)
+                                .ints(6000, 0, 10)
+                                .mapToObj(Integer::toString)
+                                .collect(joining()) + "\"}");
+        pipeline.send(List.of(
+                "{\"id\":7,\"user\":{\"id_str\":\"77\"},\"text\":\"#a vk3w\"}",
+                "{\"id\":8,\"user\":{\"id_str\":\"88\"},\"text\":\"#b stays\"}"));
         deployment.batch();
-        assertThat(deployment.serving().rejects().rows()).anyMatch(reject -> reject.json().matches(".*view NOTED.*max.message.bytes.*safe-orders/0@2.*"));
+        assertThat(deployment.serving().rejects().rows())
+                .anyMatch(reject -> reject.json().matches(".*view NOTED.*max.message.bytes.*safe-orders/0@2.*"));
         assertThat(holders("zq7x")).contains("master", "checkpoints", "safe-small");
 
-        assertThat(turnout("forget", "--author", "77", "--from", "people", "--where", "mail = 'zq7x@mail'")).contains("2 messages of people and 1 rejects", "safe-said by " + LocalDate.now(ZoneOffset.UTC).plusDays(8));
+        assertThat(turnout("forget", "--author", "77", "--from", "people", "--where", "mail = 'zq7x@mail'"))
+                .contains(
+                        "2 messages of people and 1 rejects",
+                        "safe-said by " + LocalDate.now(ZoneOffset.UTC).plusDays(8));
         assertThat(holders("vk3w")).containsExactly("safe-said");
-        assertThat(forget("orders", true)).contains("The views' topics are clean.", "copies stay in the topic safe-orders", "declared over the view's topic safe-small");
+        assertThat(forget("orders", true))
+                .contains(
+                        "The views' topics are clean.",
+                        "copies stay in the topic safe-orders",
+                        "declared over the view's topic safe-small");
         assertThat(forget("echo", false)).contains("Erased. 2 messages");
 
         assertThat(holders("vk3w")).isEmpty();
         assertThat(holders("zq7x")).isEmpty();
         assertThat(pipeline.table("safe-buyers")).isEqualTo(Map.of("p2", Json.object("{\"N\":2}")));
-        assertThat(pipeline.topic("safe-said").stream().map(record -> new String(record.value(), UTF_8))).anyMatch(value -> value.contains("stays"));
-        assertThat(pipeline.all("echoes")).as("a row that was written again is no new message").containsExactly(Json.object("{\"N\":1}"));
+        assertThat(pipeline.topic("safe-said").stream().map(record -> new String(record.value(), UTF_8)))
+                .anyMatch(value -> value.contains("stays"));
+        assertThat(pipeline.all("echoes"))
+                .as("a row that was written again is no new message")
+                .containsExactly(Json.object("{\"N\":1}"));
     }
 
     private static String forget(String from, boolean now) {
-  StringBuilder said = new StringBuilder();
-  Forgetting forgetting = new Forgetting(deployment.settings(), deployment.cassandra(), deployment.topics(), said::append);
-  forgetting.messages(from, "mail = 'zq7x@mail'");
-  forgetting.erase(false, now);
-  return said.toString();
-}
+        StringBuilder said = new StringBuilder();
+        Forgetting forgetting =
+                new Forgetting(deployment.settings(), deployment.cassandra(), deployment.topics(), said::append);
+        forgetting.messages(from, "mail = 'zq7x@mail'");
+        forgetting.erase(false, now);
+        return said.toString();
+    }
 
-/** Every place that holds a text, with its bytes unpacked. */
+    /** Every place that holds a text, with its bytes unpacked. */
     private static Set<String> holders(String text) throws IOException {
         Set<String> holders = new TreeSet<>();
         for (String folder : List.of("master", "checkpoints")) {
-            for (File file : org.apache.commons.io.FileUtils.listFiles(deployment.directory().resolve(folder).toFile(), null, true)) {
-                if (StoredBytes.of(file, Sparks.session(deployment.settings())).contains(text)) { holders.add(folder); }
+            for (File file : org.apache.commons.io.FileUtils.listFiles(
+                    deployment.directory().resolve(folder).toFile(), null, true)) {
+                if (StoredBytes.of(file, Sparks.session(deployment.settings())).contains(text)) {
+                    holders.add(folder);
+                }
             }
         }
         for (String topic : List.of("safe-small", "safe-buyers", "safe-said")) {
             KafkaClients.readWhile(deployment.settings().kafka(), topic, Offsets.START, false, record -> {
-                if (Stream.of(record.key(), record.value()).anyMatch(bytes -> bytes != null && new String(bytes, UTF_8).contains(text))) { holders.add(topic); }
+                if (Stream.of(record.key(), record.value())
+                        .anyMatch(bytes -> bytes != null && new String(bytes, UTF_8).contains(text))) {
+                    holders.add(topic);
+                }
                 return true;
             });
         }
-        if (deployment.serving().rejects().rows().toString().contains(text)) { holders.add("rejects"); }
+        if (deployment.serving().rejects().rows().toString().contains(text)) {
+            holders.add("rejects");
+        }
         return holders;
     }
 }

@@ -1,41 +1,42 @@
 package dev.turnout.acceptance;
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import dev.turnout.storage.control.Catalogue;
-import org.apache.spark.sql.Dataset;
-import dev.turnout.core.record.Envelope;
-import dev.turnout.core.flow.Flow;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import dev.turnout.core.Json;
-import dev.turnout.testkit.Layers;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import dev.turnout.core.plan.OwnViews;
-import java.util.Random;
-import dev.turnout.sql.lower.Relations;
-import java.math.RoundingMode;
-import org.apache.spark.sql.RowFactory;
-import dev.turnout.sql.parse.ScriptParser;
-import dev.turnout.core.settings.Secret;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.core.settings.SettingsLoader;
-import org.apache.spark.sql.SparkSession;
-import dev.turnout.engine.Sparks;
-import dev.turnout.sql.parse.SqlStatement;
-import java.util.stream.Stream;
-import org.apache.spark.sql.types.StructType;
-import org.junit.jupiter.api.Test;
-import dev.turnout.core.view.ViewRow;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.bench.tpch.Tpch;
+import dev.turnout.core.Json;
+import dev.turnout.core.flow.Flow;
+import dev.turnout.core.plan.OwnViews;
+import dev.turnout.core.record.Envelope;
+import dev.turnout.core.settings.Secret;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.core.settings.SettingsLoader;
+import dev.turnout.core.view.ViewRow;
+import dev.turnout.engine.Sparks;
+import dev.turnout.sql.lower.Relations;
+import dev.turnout.sql.parse.ScriptParser;
+import dev.turnout.sql.parse.SqlStatement;
+import dev.turnout.storage.control.Catalogue;
+import dev.turnout.testkit.Layers;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.Test;
+
 /** TPC-H's 22 queries as views at scale 0.01, through the speed layer's steps, with no batch run after the load. */
 class TpchTest {
     private final Random random = new Random(1);
@@ -46,13 +47,19 @@ class TpchTest {
     @Test
     void theViewsEqualTrinosAnswersAndAfterChangesSparks() {
         Catalogue catalogue = new Catalogue();
-        ScriptParser.parse(Tpch.script(Tpch.all())).stream().map(statement -> ((SqlStatement.Create) statement).stored()).forEach(stored -> catalogue.statements.put(stored.name(), stored));
-        Layers layers = new Layers(org.apache.commons.lang3.SerializationUtils.clone(new Flow(new Relations(catalogue, new Secret("")).withAllViews().serving(catalogue.viewNames()))));
-        Tpch.tables().forEach(table -> current.put(table, new ArrayList<>(table.rows(0.01).toList())));
+        ScriptParser.parse(Tpch.script(Tpch.all())).stream()
+                .map(statement -> ((SqlStatement.Create) statement).stored())
+                .forEach(stored -> catalogue.statements.put(stored.name(), stored));
+        Layers layers = new Layers(org.apache.commons.lang3.SerializationUtils.clone(
+                new Flow(new Relations(catalogue, new Secret("")).withAllViews().serving(catalogue.viewNames()))));
+        Tpch.tables()
+                .forEach(table ->
+                        current.put(table, new ArrayList<>(table.rows(0.01).toList())));
         current.forEach((table, rows) -> rows.forEach(row -> put(table, row, false)));
         flush(layers);
 
-        SparkSession spark = Sparks.session(Settings.of(SettingsLoader.load(List.of(), Map.of()))).newSession();
+        SparkSession spark = Sparks.session(Settings.of(SettingsLoader.load(List.of(), Map.of())))
+                .newSession();
         spark.conf().set("spark.sql.shuffle.partitions", 1);
         Map<String, List<List<String>>> loaded = new HashMap<>();
         Map<String, Dataset<Row>> oracle = oracle(spark);
@@ -61,16 +68,31 @@ class TpchTest {
             if (!name.equals(Tpch.REVENUE)) {
                 List<List<String>> answer = Tpch.answer(name);
                 assertThat(loaded.get(name)).as(name).hasSameSizeAs(answer);
-                answer.forEach(row -> assertThat(loaded.get(name)).as(name + " " + row).anyMatch(own -> IntStream.range(0, row.size()).allMatch(i -> roundsTo(own.get(i), row.get(i)))));
+                answer.forEach(
+                        row -> assertThat(loaded.get(name)).as(name + " " + row).anyMatch(own -> IntStream.range(
+                                        0, row.size())
+                                .allMatch(i -> roundsTo(own.get(i), row.get(i)))));
             }
         });
 
         for (int round = 0; round < 4; round++) {
-            current.forEach((table, rows) -> IntStream.range(0, rows.size() < 100 ? 0 : 1 + rows.size() / 100).forEach(i -> change(table, rows)));
+            current.forEach((table, rows) -> IntStream.range(0, rows.size() < 100 ? 0 : 1 + rows.size() / 100)
+                    .forEach(i -> change(table, rows)));
             flush(layers);
         }
-        oracle(spark).forEach((name, query) -> assertThat(served(layers, name, query)).as(name).containsExactlyInAnyOrderElementsOf(query.collectAsList().stream().map(row -> IntStream.range(0, row.size()).mapToObj(i -> row.get(i) instanceof BigDecimal number ? number.toPlainString() : String.valueOf(row.get(i))).toList()).toList()));
-        assertThat(oracle.entrySet()).filteredOn(query -> !served(layers, query.getKey(), query.getValue()).equals(loaded.get(query.getKey()))).hasSizeGreaterThan(17);
+        oracle(spark).forEach((name, query) -> assertThat(served(layers, name, query))
+                .as(name)
+                .containsExactlyInAnyOrderElementsOf(query.collectAsList().stream()
+                        .map(row -> IntStream.range(0, row.size())
+                                .mapToObj(i -> row.get(i) instanceof BigDecimal number
+                                        ? number.toPlainString()
+                                        : String.valueOf(row.get(i)))
+                                .toList())
+                        .toList()));
+        assertThat(oracle.entrySet())
+                .filteredOn(query ->
+                        !served(layers, query.getKey(), query.getValue()).equals(loaded.get(query.getKey())))
+                .hasSizeGreaterThan(17);
         assertThat(layers.rows(OwnViews.REJECTS.name(), "world")).isEmpty();
     }
 
@@ -87,14 +109,25 @@ class TpchTest {
             row.put(table.key().get(table.key().size() - 1), Long.toString(1_000_000 + offset));
             rows.add(row);
         } else {
-            table.columns().keySet().stream().filter(column -> !table.key().contains(column) && random.nextBoolean()).forEach(column -> row.put(column, rows.get(random.nextInt(rows.size())).get(column)));
+            table.columns().keySet().stream()
+                    .filter(column -> !table.key().contains(column) && random.nextBoolean())
+                    .forEach(column -> row.put(
+                            column, rows.get(random.nextInt(rows.size())).get(column)));
             rows.set(at, row);
         }
         put(table, row, false);
     }
 
     private void put(Tpch.Table table, Map<String, String> row, boolean deletes) {
-        unsent.add(new Envelope(Envelope.DECLARED, table.name(), 0, 0, offset++, 0, table.keyOf(row), deletes ? null : Json.write(row).getBytes(UTF_8)));
+        unsent.add(new Envelope(
+                Envelope.DECLARED,
+                table.name(),
+                0,
+                0,
+                offset++,
+                0,
+                table.keyOf(row),
+                deletes ? null : Json.write(row).getBytes(UTF_8)));
     }
 
     private void flush(Layers layers) {
@@ -105,7 +138,20 @@ class TpchTest {
     private Map<String, Dataset<Row>> oracle(SparkSession spark) {
         current.forEach((table, rows) -> {
             List<String> columns = List.copyOf(table.columns().keySet());
-            spark.createDataFrame(rows.stream().map(row -> RowFactory.create(columns.stream().map(row::get).toArray())).toList(), StructType.fromDDL(columns.stream().map(column -> column + " STRING").collect(joining(", ")))).selectExpr(columns.stream().map(column -> "CAST(%1$s AS %2$s) AS %1$s".formatted(column, table.columns().get(column))).toArray(String[]::new)).localCheckpoint(false).createOrReplaceTempView(table.name());
+            spark.createDataFrame(
+                            rows.stream()
+                                    .map(row -> RowFactory.create(
+                                            columns.stream().map(row::get).toArray()))
+                                    .toList(),
+                            StructType.fromDDL(columns.stream()
+                                    .map(column -> column + " STRING")
+                                    .collect(joining(", "))))
+                    .selectExpr(columns.stream()
+                            .map(column -> "CAST(%1$s AS %2$s) AS %1$s"
+                                    .formatted(column, table.columns().get(column)))
+                            .toArray(String[]::new))
+                    .localCheckpoint(false)
+                    .createOrReplaceTempView(table.name());
         });
         Map<String, Dataset<Row>> queries = new LinkedHashMap<>();
         Tpch.queries(Tpch.all()).forEach((name, text) -> {
@@ -117,7 +163,13 @@ class TpchTest {
 
     /** In the order of the query's own columns. Each query has one at most that nothing names. */
     private static List<List<String>> served(Layers layers, String name, Dataset<Row> query) {
-        return layers.rows(name.toUpperCase(Locale.ROOT), "world").stream().map(ViewRow::exactColumns).map(row -> Stream.of(query.columns()).map(column -> row.get(column.matches("\\w+") ? column.toUpperCase(Locale.ROOT) : "KSQL_COL_0")).map(value -> value.isNull() ? "null" : Json.text(value)).toList()).toList();
+        return layers.rows(name.toUpperCase(Locale.ROOT), "world").stream()
+                .map(ViewRow::exactColumns)
+                .map(row -> Stream.of(query.columns())
+                        .map(column -> row.get(column.matches("\\w+") ? column.toUpperCase(Locale.ROOT) : "KSQL_COL_0"))
+                        .map(value -> value.isNull() ? "null" : Json.text(value))
+                        .toList())
+                .toList();
     }
 
     /** Trino gives an average or a quotient fewer digits than Spark does. */
@@ -126,6 +178,8 @@ class TpchTest {
             return own.strip().equals(trinos.strip());
         }
         int scale = Math.min(new BigDecimal(trinos).scale(), new BigDecimal(own).scale());
-        return new BigDecimal(own).setScale(scale, RoundingMode.HALF_UP).equals(new BigDecimal(trinos).setScale(scale, RoundingMode.HALF_UP));
+        return new BigDecimal(own)
+                .setScale(scale, RoundingMode.HALF_UP)
+                .equals(new BigDecimal(trinos).setScale(scale, RoundingMode.HALF_UP));
     }
 }

@@ -1,8 +1,6 @@
 package dev.turnout.acceptance;
-import java.util.ArrayList;
-import dev.turnout.storage.kafka.KafkaClients;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -18,9 +16,11 @@ import dev.turnout.serving.Query;
 import dev.turnout.simulator.Simulator;
 import dev.turnout.sql.parse.ScriptParser;
 import dev.turnout.storage.cassandra.RankTable;
+import dev.turnout.storage.kafka.KafkaClients;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -104,20 +104,40 @@ class UpgradeTest {
                     .pollInterval(Duration.ofSeconds(2))
                     .untilAsserted(() -> assertThat(stack.differences(expected, List.of("keywords")))
                             .isEmpty());
-if (format >= 3) { joinsWindowsAndStreamViewsGoOn(stack); }
-} }
+            if (format >= 3) {
+                joinsWindowsAndStreamViewsGoOn(stack);
+            }
+        }
+    }
 
-private void joinsWindowsAndStreamViewsGoOn(Deployment stack) {
-  for (String view : List.of("trips", "rush")) {
-    assertThat(stack.query(Query.top(view, "world", Query.ALL))).as(view).isNotEmpty().isEqualTo(Shared.lines(directory.resolve("served/" + view + ".jsonl")).stream().map(Json::object).toList());
-  }
-  // The release had dropped this view, and left its topic.
-  stack.sql(ScriptParser.parse("INSERT INTO rides VALUES ('bo', 'e', 62000); CREATE TABLE riders AS SELECT rider, COUNT(*) AS n FROM rides WHERE rider = 'bo' GROUP BY rider"));
-  assertThat(stack.table("RIDERS")).isEqualTo(Map.of("bo", Json.object("{\"N\":2}")));
-  assertThat(stack.table("RUSH")).hasSize(4);
-  List<String> trips = new ArrayList<>();
-  KafkaClients.readAll(stack.settings().kafka(), "TRIPS", record -> trips.add(record.value() == null ? "withdrawn" : Json.object(new String(record.value(), UTF_8)).path("TOWN").asText()));
-  assertThat(trips).as("no message is repeated").containsExactlyInAnyOrder("Cluj", "Cluj", "Arad", "Arad", "withdrawn", "Cluj");
-  assertThat(stack.status().path("problems")).isEmpty();
-}
+    private void joinsWindowsAndStreamViewsGoOn(Deployment stack) {
+        for (String view : List.of("trips", "rush")) {
+            assertThat(stack.query(Query.top(view, "world", Query.ALL)))
+                    .as(view)
+                    .isNotEmpty()
+                    .isEqualTo(Shared.lines(directory.resolve("served/" + view + ".jsonl")).stream()
+                            .map(Json::object)
+                            .toList());
+        }
+        // The release had dropped this view, and left its topic.
+        stack.sql(
+                ScriptParser.parse(
+                        "INSERT INTO rides VALUES ('bo', 'e', 62000); CREATE TABLE riders AS SELECT rider, COUNT(*) AS n FROM rides WHERE rider = 'bo' GROUP BY rider"));
+        assertThat(stack.table("RIDERS")).isEqualTo(Map.of("bo", Json.object("{\"N\":2}")));
+        assertThat(stack.table("RUSH")).hasSize(4);
+        List<String> trips = new ArrayList<>();
+        KafkaClients.readAll(
+                stack.settings().kafka(),
+                "TRIPS",
+                record -> trips.add(
+                        record.value() == null
+                                ? "withdrawn"
+                                : Json.object(new String(record.value(), UTF_8))
+                                        .path("TOWN")
+                                        .asText()));
+        assertThat(trips)
+                .as("no message is repeated")
+                .containsExactlyInAnyOrder("Cluj", "Cluj", "Arad", "Arad", "withdrawn", "Cluj");
+        assertThat(stack.status().path("problems")).isEmpty();
+    }
 }

@@ -1,5 +1,4 @@
 package dev.turnout.speed;
-import dev.turnout.core.plan.Lineage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +7,7 @@ import dev.turnout.acceptance.Shared;
 import dev.turnout.app.assembly.Standard;
 import dev.turnout.bench.Deployment;
 import dev.turnout.core.Json;
+import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.storage.cassandra.Schema;
 import dev.turnout.storage.control.ControlRow;
@@ -30,7 +30,8 @@ import org.junit.jupiter.api.Test;
 class OutputFenceTest {
     private static Map<String, String> write(OutputRight right, int lane, int value) {
         OutputWriter writer = new OutputWriter(right, lane);
-        writer.send(new Letter(new Address("fenced", "key", null), ("{\"n\":" + value + "}").getBytes(UTF_8), null).record("fence"));
+        writer.send(new Letter(new Address("fenced", "key", null), ("{\"n\":" + value + "}").getBytes(UTF_8), null)
+                .record("fence"));
         return writer.finish();
     }
 
@@ -48,7 +49,10 @@ class OutputFenceTest {
                     Map.of(),
                     0,
                     empty.tickets(),
-                    null, List.of(), List.of(), Map.of()));
+                    null,
+                    List.of(),
+                    List.of(),
+                    Map.of()));
             Function<String, OutputRight> takeOver = copy -> {
                 Tenure tenure = Tenure.claim(row, Layer.SPEED, copy, () -> true, Time.SYSTEM, line -> {});
                 Outputs outputs = new Outputs(
@@ -56,8 +60,10 @@ class OutputFenceTest {
                                 settings, null, deployment.cassandra(), deployment.topics(), null, new Standard()),
                         tenure,
                         generation,
-                        List.of(), new Lineage(), Integer.MAX_VALUE);
-outputs.fence();
+                        List.of(),
+                        new Lineage(),
+                        Integer.MAX_VALUE);
+                outputs.fence();
                 return outputs.right(0);
             };
             OutputRight former = takeOver.apply("former");

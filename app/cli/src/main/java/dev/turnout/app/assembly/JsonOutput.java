@@ -1,12 +1,12 @@
 package dev.turnout.app.assembly;
-import dev.turnout.core.record.JsonTree;
-import dev.turnout.api.UnreadableException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.api.UnreadableException;
 import dev.turnout.builtin.meetup.EventKeywordsView;
 import dev.turnout.core.Json;
+import dev.turnout.core.record.JsonTree;
 import dev.turnout.core.settings.OutputTopic;
 import dev.turnout.core.view.RowEncoder;
 import dev.turnout.core.view.ViewRow;
@@ -22,13 +22,24 @@ public record JsonOutput(OutputTopic output, String topic) implements RowEncoder
     }
 
     @Override
-    public byte[] key(ViewRow row) { return row.key().getBytes(UTF_8); }
+    public byte[] key(ViewRow row) {
+        return row.key().getBytes(UTF_8);
+    }
 
-@Override public boolean resembles(byte[] value) {
-  try {
-    return JsonTree.parse(value).has(switch (output) { case RSVPS_FINAL_TABLE -> "RSVPS_COUNT"; case KEYWORDS_COUNTED -> "COUNT_K"; case TOPIC_KEYWORDS -> "keywords"; });
-  } catch (UnreadableException e) { return false; }
-}
+    @Override
+    public boolean resembles(byte[] value) {
+        try {
+            return JsonTree.parse(value)
+                    .has(
+                            switch (output) {
+                                case RSVPS_FINAL_TABLE -> "RSVPS_COUNT";
+                                case KEYWORDS_COUNTED -> "COUNT_K";
+                                case TOPIC_KEYWORDS -> "keywords";
+                            });
+        } catch (UnreadableException e) {
+            return false;
+        }
+    }
 
     @Override
     public byte[] value(ViewRow row) {

@@ -1,6 +1,4 @@
 package dev.turnout.app.assembly;
-import java.util.Map;
-import dev.turnout.core.settings.OutputTopic;
 
 import dev.turnout.api.Source;
 import dev.turnout.api.facts.EventKeywords;
@@ -13,6 +11,7 @@ import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.People;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.settings.KeywordSettings;
+import dev.turnout.core.settings.OutputTopic;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.view.RowEncoder;
 import dev.turnout.engine.Broadcasts;
@@ -27,6 +26,7 @@ import dev.turnout.sql.lower.Relations;
 import dev.turnout.storage.control.Catalogue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.broadcast.Broadcast;
@@ -107,7 +107,10 @@ public record Standard() implements BuiltIns {
     }
 
     @Override
-    public Plan.Part sql(Settings settings, Catalogue catalogue, Map<String, Integer> largestRows) { return new Relations(catalogue, settings.schemaRegistry()).withAllViews().serving(catalogue.viewNames(), largestRows);
+    public Plan.Part sql(Settings settings, Catalogue catalogue, Map<String, Integer> largestRows) {
+        return new Relations(catalogue, settings.schemaRegistry())
+                .withAllViews()
+                .serving(catalogue.viewNames(), largestRows);
     }
 
     @Override

@@ -28,9 +28,10 @@ public final class KafkaServer {
     }
 
     /** The same, for one of several nodes. */
-    public static Jvm prepare(Path directory, Settings.Local local, Map<String, String> overrides, Path log, Uuid cluster) {
-    Properties properties = standard(directory, local);
-    properties.putAll(overrides);
+    public static Jvm prepare(
+            Path directory, Settings.Local local, Map<String, String> overrides, Path log, Uuid cluster) {
+        Properties properties = standard(directory, local);
+        properties.putAll(overrides);
         StringWriter text = new StringWriter();
         try {
             properties.store(text, null);
@@ -73,29 +74,31 @@ public final class KafkaServer {
                 log);
     }
 
-
-private static Properties standard(Path directory, Settings.Local local) {
-    Properties properties = new Properties();
-    properties.put("process.roles", "broker,controller");
-    properties.put("node.id", "1");
-    properties.put("controller.listener.names", "CONTROLLER");
-    properties.put("controller.quorum.voters", "1@127.0.0.1:" + local.kafkaControllerPort());
-    properties.put("listeners", "PLAINTEXT://127.0.0.1:" + local.kafkaPort() + ",CONTROLLER://127.0.0.1:" + local.kafkaControllerPort());
-    properties.put("log.dirs", directory.resolve("data").toString());
-    properties.put("auto.create.topics.enable", "false");
-    properties.put("log.cleaner.dedupe.buffer.size", "16777216");
-    properties.put("broker.session.timeout.ms", "4000");
-    properties.put("broker.heartbeat.interval.ms", "1000");
-    properties.put("offsets.topic.replication.factor", "1");
-    properties.put("offsets.topic.num.partitions", "1");
-    properties.put("transaction.state.log.replication.factor", "1");
-    properties.put("transaction.state.log.min.isr", "1");
-    properties.put("transaction.state.log.num.partitions", "1");
-    properties.put("metadata.max.idle.interval.ms", "0");
-    properties.put("group.initial.rebalance.delay.ms", "0");
-    // So that erased records soon leave the disk too.
-    properties.put("log.retention.check.interval.ms", "10000");
-    properties.put("log.segment.delete.delay.ms", "2000");
-    return properties;
-}
+    private static Properties standard(Path directory, Settings.Local local) {
+        Properties properties = new Properties();
+        properties.put("process.roles", "broker,controller");
+        properties.put("node.id", "1");
+        properties.put("controller.listener.names", "CONTROLLER");
+        properties.put("controller.quorum.voters", "1@127.0.0.1:" + local.kafkaControllerPort());
+        properties.put(
+                "listeners",
+                "PLAINTEXT://127.0.0.1:" + local.kafkaPort() + ",CONTROLLER://127.0.0.1:"
+                        + local.kafkaControllerPort());
+        properties.put("log.dirs", directory.resolve("data").toString());
+        properties.put("auto.create.topics.enable", "false");
+        properties.put("log.cleaner.dedupe.buffer.size", "16777216");
+        properties.put("broker.session.timeout.ms", "4000");
+        properties.put("broker.heartbeat.interval.ms", "1000");
+        properties.put("offsets.topic.replication.factor", "1");
+        properties.put("offsets.topic.num.partitions", "1");
+        properties.put("transaction.state.log.replication.factor", "1");
+        properties.put("transaction.state.log.min.isr", "1");
+        properties.put("transaction.state.log.num.partitions", "1");
+        properties.put("metadata.max.idle.interval.ms", "0");
+        properties.put("group.initial.rebalance.delay.ms", "0");
+        // So that erased records soon leave the disk too.
+        properties.put("log.retention.check.interval.ms", "10000");
+        properties.put("log.segment.delete.delay.ms", "2000");
+        return properties;
+    }
 }

@@ -1,5 +1,4 @@
 package dev.turnout.app.local;
-import java.time.Instant;
 
 import static java.util.Objects.requireNonNull;
 
@@ -21,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -195,7 +195,10 @@ public final class Supervisor {
     private boolean isReady() {
         try {
             HttpRequest request = HttpRequest.newBuilder(
-                            URI.create(settings.http().url().replace("0.0.0.0", "127.0.0.1").replace("[::]", "[::1]") + "/api/status"))
+                            URI.create(settings.http()
+                                            .url()
+                                            .replace("0.0.0.0", "127.0.0.1")
+                                            .replace("[::]", "[::1]") + "/api/status"))
                     .header("Authorization", "Bearer " + settings.http().token().reveal())
                     .timeout(Duration.ofSeconds(20))
                     .build();
@@ -205,10 +208,17 @@ public final class Supervisor {
             batchRequested = status.path("batch_requested").asBoolean()
                     || status.at("/layers/batch/reported").asLong() < startedAt;
             String failure = status.at("/batch_runs/0/failure").asText("");
-if (phase == StackDirectory.Phase.STARTING && status.path("generation").isNull() && !failure.isEmpty() && failure.equals(status.at("/batch_runs/1/failure").asText("")) && !failure.contains("--accept-loss") && Instant.parse(status.at("/batch_runs/0/started").asText()).toEpochMilli() > startedAt) {
-  throw new TurnoutException("the first batch run fails again and again: " + failure);
-}
-JsonNode speed = status.at("/layers/speed");
+            if (phase == StackDirectory.Phase.STARTING
+                    && status.path("generation").isNull()
+                    && !failure.isEmpty()
+                    && failure.equals(status.at("/batch_runs/1/failure").asText(""))
+                    && !failure.contains("--accept-loss")
+                    && Instant.parse(status.at("/batch_runs/0/started").asText())
+                                    .toEpochMilli()
+                            > startedAt) {
+                throw new TurnoutException("the first batch run fails again and again: " + failure);
+            }
+            JsonNode speed = status.at("/layers/speed");
             boolean streaming = speed.path("state").asText().equals("streaming")
                     && speed.path("problem").isNull()
                     && speed.has("micro_batch_seconds");

@@ -68,7 +68,8 @@ public final class ConsoleMain {
                 throw new TurnoutException("the result is larger than the limit of 4 MiB");
             }
             return "{\"columns\":" + Json.write(result.columns()) + ",\"complete\":"
-                    + (result.rows().size() <= MOST_ROWS) + ",\"failures\":" + Json.write(result.failures().stream().limit(10).toList()) + ",\"rows\":" + rows + "}";
+                    + (result.rows().size() <= MOST_ROWS) + ",\"failures\":"
+                    + Json.write(result.failures().stream().limit(10).toList()) + ",\"rows\":" + rows + "}";
         } catch (RuntimeException e) {
             return Json.write(Map.of("error", Causes.of(e)));
         }

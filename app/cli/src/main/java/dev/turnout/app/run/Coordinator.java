@@ -47,8 +47,8 @@ public final class Coordinator implements AutoCloseable {
 
     private static final Duration SCHEMA_PAUSE = Duration.ofSeconds(10);
 
-private Instant nextSchemaCheck = Instant.now().plus(SCHEMA_PAUSE);
-private final Settings settings;
+    private Instant nextSchemaCheck = Instant.now().plus(SCHEMA_PAUSE);
+    private final Settings settings;
     private final Cassandra cassandra;
     private final Topics topics;
     private final Set<String> sourceTopics;
@@ -62,7 +62,7 @@ private final Settings settings;
     public Coordinator(Settings settings, Set<Layer> layers) {
         this.settings = settings;
         Preflight.check(settings, layers);
-sourceTopics = Standard.plan(settings).topics().keySet();
+        sourceTopics = Standard.plan(settings).topics().keySet();
         cassandra = Cassandra.forLayers(settings.cassandra());
         topics = new Topics(settings.kafka(), Duration.ofSeconds(5));
         api = layers.contains(Layer.SERVING)
@@ -127,8 +127,12 @@ sourceTopics = Standard.plan(settings).topics().keySet();
         } catch (RuntimeException e) {
             if (e instanceof Formats.NewerFormatException || isRefusedLogin(e)) {
                 stopped.completeExceptionally(e);
-            } else if (e.getCause() != null && e.getCause().getCause() instanceof org.apache.kafka.common.errors.InvalidConfigurationException refusal) {
-stopped.completeExceptionally(new TurnoutException("setting kafka.topic-config cannot be used: " + refusal.getMessage(), e)); }
+            } else if (e.getCause() != null
+                    && e.getCause().getCause()
+                            instanceof org.apache.kafka.common.errors.InvalidConfigurationException refusal) {
+                stopped.completeExceptionally(
+                        new TurnoutException("setting kafka.topic-config cannot be used: " + refusal.getMessage(), e));
+            }
             throw e;
         }
     }
@@ -174,7 +178,7 @@ stopped.completeExceptionally(new TurnoutException("setting kafka.topic-config c
                 warned = true;
             }
             Waiting.sleep(Duration.ofMillis(500));
-mendSchema();
+            mendSchema();
             if (system.getWhenTerminated().toCompletableFuture().isDone()
                     || (spark != null && spark.sparkContext().isStopped())) {
                 stopped.completeExceptionally(
@@ -185,17 +189,21 @@ mendSchema();
     }
 
     /** It runs outside the layers, since a node that lacks a table may be what keeps them from their leases. */
-private void mendSchema() {
-  if (Instant.now().isBefore(nextSchemaCheck)) { return; }
-  try {
-    if (cassandra.mendSchema()) { LOG.warn("A Cassandra node had missed a change of schema, and was made to fetch it"); }
-  } catch (RuntimeException e) {
-    LOG.debug("The nodes' schemas could not be compared", e);
-  }
-  nextSchemaCheck = Instant.now().plus(SCHEMA_PAUSE);
-}
+    private void mendSchema() {
+        if (Instant.now().isBefore(nextSchemaCheck)) {
+            return;
+        }
+        try {
+            if (cassandra.mendSchema()) {
+                LOG.warn("A Cassandra node had missed a change of schema, and was made to fetch it");
+            }
+        } catch (RuntimeException e) {
+            LOG.debug("The nodes' schemas could not be compared", e);
+        }
+        nextSchemaCheck = Instant.now().plus(SCHEMA_PAUSE);
+    }
 
-/** Hands the leases back, so that the next copy need not wait them out. Spark is left running. */
+    /** Hands the leases back, so that the next copy need not wait them out. Spark is left running. */
     @Override
     public void close() {
         stopped.complete(null);

@@ -1,22 +1,23 @@
 package dev.turnout.app.run;
-import dev.turnout.serving.http.Api;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import java.util.concurrent.Callable;
+
+import dev.turnout.core.TurnoutException;
+import dev.turnout.core.settings.Settings;
 import dev.turnout.engine.Folder;
-import dev.turnout.storage.kafka.KafkaClients;
+import dev.turnout.engine.Sparks;
+import dev.turnout.serving.http.Api;
 import dev.turnout.storage.handover.Layer;
+import dev.turnout.storage.kafka.KafkaClients;
+import java.net.ServerSocket;
 import java.util.List;
 import java.util.Map;
-import java.net.ServerSocket;
 import java.util.Set;
-import dev.turnout.core.settings.Settings;
-import org.apache.spark.sql.SparkSession;
-import dev.turnout.engine.Sparks;
-import dev.turnout.core.TurnoutException;
-
+import java.util.concurrent.Callable;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.spark.sql.SparkSession;
+
 /** Tries the settings that only this machine or a library can judge, so that a wrong one is named before anything waits on it. */
 public final class Preflight {
     private Preflight() {}
@@ -24,17 +25,29 @@ public final class Preflight {
     public static void check(Settings settings, Set<Layer> layers) {
         if (layers.contains(Layer.SERVING)) {
             attempt("http.host", () -> {
-                try (ServerSocket socket = new ServerSocket(0, 1, Api.address(settings).getAddress())) { return socket.isBound(); }
+                try (ServerSocket socket =
+                        new ServerSocket(0, 1, Api.address(settings).getAddress())) {
+                    return socket.isBound();
+                }
             });
         }
         attempt("kafka.client", () -> {
             Map<String, Object> properties = KafkaClients.producerProperties(settings.kafka());
-            properties.putAll(Map.of("key.serializer", ByteArraySerializer.class, "value.serializer", ByteArraySerializer.class, "key.deserializer", ByteArrayDeserializer.class, "value.deserializer", ByteArrayDeserializer.class));
+            properties.putAll(Map.of(
+                    "key.serializer",
+                    ByteArraySerializer.class,
+                    "value.serializer",
+                    ByteArraySerializer.class,
+                    "key.deserializer",
+                    ByteArrayDeserializer.class,
+                    "value.deserializer",
+                    ByteArrayDeserializer.class));
             try {
                 return List.of(new ProducerConfig(properties), new ConsumerConfig(properties));
             } catch (org.apache.kafka.common.config.ConfigException e) {
                 // Its message quotes the value, which may be a password.
-                throw new IllegalArgumentException(String.valueOf(e.getMessage()).replaceFirst("(?s)Invalid value .* for configuration ", ""));
+                throw new IllegalArgumentException(
+                        String.valueOf(e.getMessage()).replaceFirst("(?s)Invalid value .* for configuration ", ""));
             }
         });
         if (layers.contains(Layer.BATCH) || layers.contains(Layer.SPEED)) {
@@ -43,7 +56,8 @@ public final class Preflight {
         }
         String model = settings.keywords().get().modelPath();
         if (layers.contains(Layer.BATCH) && !model.isEmpty()) {
-            attempt("keywords.model.path", () -> Folder.at(model, Sparks.hadoop(settings)).fingerprint());
+            attempt("keywords.model.path", () -> Folder.at(model, Sparks.hadoop(settings))
+                    .fingerprint());
         }
     }
 

@@ -1,12 +1,4 @@
 package dev.turnout.app.run;
-import dev.turnout.sql.AbsentColumns;
-import java.util.ArrayList;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.util.HashMap;
-import org.apache.kafka.common.TopicPartition;
-import dev.turnout.storage.kafka.Headers;
-import dev.turnout.storage.control.Ownership;
-import dev.turnout.core.view.RowEncoder;
 
 import static java.util.Objects.requireNonNull;
 
@@ -22,6 +14,7 @@ import dev.turnout.core.plan.Plan;
 import dev.turnout.core.record.Envelope;
 import dev.turnout.core.record.Outgoing;
 import dev.turnout.core.settings.Settings;
+import dev.turnout.core.view.RowEncoder;
 import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.engine.Broadcasts;
@@ -30,6 +23,7 @@ import dev.turnout.serving.Answer;
 import dev.turnout.serving.Query;
 import dev.turnout.serving.ServingLayer;
 import dev.turnout.serving.StatusReader;
+import dev.turnout.sql.AbsentColumns;
 import dev.turnout.sql.Host;
 import dev.turnout.sql.OneOff;
 import dev.turnout.sql.Script;
@@ -38,21 +32,27 @@ import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.cassandra.Schema;
 import dev.turnout.storage.control.BatchRequests;
 import dev.turnout.storage.control.Catalogue;
+import dev.turnout.storage.control.Ownership;
 import dev.turnout.storage.handover.Control;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.kafka.Cut;
+import dev.turnout.storage.kafka.Headers;
 import dev.turnout.storage.kafka.KafkaClients;
 import dev.turnout.storage.kafka.Offsets;
 import dev.turnout.storage.kafka.Topics;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +60,7 @@ import org.jspecify.annotations.Nullable;
 public final class SqlHost implements Host {
     private static final int MOST_SAMPLED_BYTES = 16 << 20;
 
-private final Settings settings;
+    private final Settings settings;
     private final ServingLayer serving;
     private final Cassandra cassandra;
     private final Topics topics;
@@ -106,8 +106,8 @@ private final Settings settings;
                     .read()
                     .path("warnings")
                     .forEach(warning -> say("warning: " + warning.asText()));
-serving.notices().forEach(notice -> say("warning: " + notice));
-AbsentColumns.of(settings, this).forEach(this::say);
+            serving.notices().forEach(notice -> say("warning: " + notice));
+            AbsentColumns.of(settings, this).forEach(this::say);
         }
     }
 
@@ -150,9 +150,12 @@ AbsentColumns.of(settings, this).forEach(this::say);
         return !topics.ids(List.of(name)).isEmpty();
     }
 
-    @Override public boolean isFree(RowEncoder view) { return new Ownership(settings, cassandra, topics).isFree(view); }
+    @Override
+    public boolean isFree(RowEncoder view) {
+        return new Ownership(settings, cassandra, topics).isFree(view);
+    }
 
-@Override
+    @Override
     public void createTopic(String name, Map<String, String> config, int partitions, int replicas) {
         topics.create(List.of(name), config, partitions, replicas);
     }
@@ -177,9 +180,13 @@ AbsentColumns.of(settings, this).forEach(this::say);
     /** A topic that was made anew may lack the partition. Any message in it wins over those of the old one. */
     private static ProducerRecord<byte[], byte[]> record(Outgoing message, Producer<byte[], byte[]> producer) {
         Integer partition = message.partition();
-        ProducerRecord<byte[], byte[]> record = partition == null || partition < producer.partitionsFor(message.topic()).size() ? KafkaClients.record(message) : new ProducerRecord<>(message.topic(), message.key(), message.value());
-record.headers().add(Headers.SENT, new byte[0]);
-return record; }
+        ProducerRecord<byte[], byte[]> record = partition == null
+                        || partition < producer.partitionsFor(message.topic()).size()
+                ? KafkaClients.record(message)
+                : new ProducerRecord<>(message.topic(), message.key(), message.value());
+        record.headers().add(Headers.SENT, new byte[0]);
+        return record;
+    }
 
     private boolean isWholeInKafka(String topic) {
         Topics.Extent kafka = topics.extent(List.of(topic));
@@ -189,7 +196,8 @@ return record; }
                 ? !History.holdsDeclaredTopics(settings)
                 : known.epoch() == 0
                         && known.id().equals(kafka.ids().get(topic))
-                        && Offsets.START.covers(kafka.starts()) && !History.hasErasedMessages(settings);
+                        && Offsets.START.covers(kafka.starts())
+                        && !History.hasErasedMessages(settings);
     }
 
     private History history() {
@@ -204,33 +212,39 @@ return record; }
             history().read(topics, topic, out);
             return;
         }
-        KafkaClients.readAll(
-                settings.kafka(),
-                topic,
-                record -> out.accept(envelope(record)));
+        KafkaClients.readAll(settings.kafka(), topic, record -> out.accept(envelope(record)));
     }
 
     @Override
-public List<Envelope> latest(String topic, int count) {
-    List<Envelope> messages = new ArrayList<>();
-    if (hasTopic(topic)) {
-        Map<TopicPartition, Long> from = new HashMap<>(topics.ends(List.of(topic)).byPartition());
-        from.replaceAll((partition, end) -> Math.max(0, end - count));
-        long[] bytes = {0};
-        KafkaClients.readWhile(settings.kafka(), topic, Offsets.of(from), true, record -> {
-            messages.add(envelope(record));
-            bytes[0] += record.serializedValueSize();
-            return bytes[0] < MOST_SAMPLED_BYTES;
-        });
+    public List<Envelope> latest(String topic, int count) {
+        List<Envelope> messages = new ArrayList<>();
+        if (hasTopic(topic)) {
+            Map<TopicPartition, Long> from =
+                    new HashMap<>(topics.ends(List.of(topic)).byPartition());
+            from.replaceAll((partition, end) -> Math.max(0, end - count));
+            long[] bytes = {0};
+            KafkaClients.readWhile(settings.kafka(), topic, Offsets.of(from), true, record -> {
+                messages.add(envelope(record));
+                bytes[0] += record.serializedValueSize();
+                return bytes[0] < MOST_SAMPLED_BYTES;
+            });
+        }
+        return messages;
     }
-    return messages;
-}
 
-private static Envelope envelope(ConsumerRecord<byte[], byte[]> record) {
-    return new Envelope(Envelope.DECLARED, record.topic(), 0, record.partition(), record.offset(), record.timestamp(), record.key(), record.value());
-}
+    private static Envelope envelope(ConsumerRecord<byte[], byte[]> record) {
+        return new Envelope(
+                Envelope.DECLARED,
+                record.topic(),
+                0,
+                record.partition(),
+                record.offset(),
+                record.timestamp(),
+                record.key(),
+                record.value());
+    }
 
-@Override
+    @Override
     public void say(String message) {
         messages.accept(message);
     }
@@ -246,15 +260,15 @@ private static Envelope envelope(ConsumerRecord<byte[], byte[]> record) {
     public void printView(String name, int limit) {
         catchUp();
         ServingLayer.Served<Answer> served = serving.query(Query.top(name, Scopes.WORLD, limit));
-results.accept(served.value());
-served.stale(name).ifPresent(notice -> say("warning: " + notice));
+        results.accept(served.value());
+        served.stale(name).ifPresent(notice -> say("warning: " + notice));
     }
 
     @Override
     public void select(OneOff query) {
         OneOff.Result result = select(query, Integer.MAX_VALUE);
         print(result.columns(), result.rows());
-result.failures().stream().limit(10).forEach(failure -> say("warning: " + failure));
+        result.failures().stream().limit(10).forEach(failure -> say("warning: " + failure));
     }
 
     OneOff.Result select(OneOff query, int mostRows) {
