@@ -18,9 +18,9 @@ byId('select').onsubmit = async (event) => {
   state.classList.remove('failed');
   setText(state, 'Running. The first query starts Spark, which takes some seconds.');
   table(byId('selected'), [], [], '');
-  const { columns, rows, complete, message } = await api('select', {}, { method: 'POST', body: event.target.query.value, seconds: 150 }).catch((error) => error);
+  const { columns, rows, complete, failures, message } = await api('select', {}, { method: 'POST', body: event.target.query.value, seconds: 150 }).catch((error) => error);
   button.disabled = false;
   state.classList.toggle('failed', !rows);
-  setText(state, rows ? `${complete ? '' : 'The first '}${count(rows.length)} ${rows.length === 1 ? 'row' : 'rows'}.` : message);
+  setText(state, rows ? `${complete ? '' : 'The first '}${count(rows.length)} ${rows.length === 1 ? 'row' : 'rows'}.${failures.map((cause) => ` Warning: ${cause}.`).join('')}` : message);
   if (rows) table(byId('selected'), columns, rows.map((row) => columns.map((column) => stored(row[column]))), '');
 };
