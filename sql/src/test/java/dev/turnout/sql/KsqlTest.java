@@ -362,9 +362,11 @@ class KsqlTest {
                 .containsExactly("{\"k\":\"a\",\"total\":0.6,\"top\":[0.3,0.2]}", "{\"ks\":[\"a\",\"a\",\"a\"]}");
     }
 
-
-@Test
-void countWithNoArgumentCountsRows() {
-    assertThat(engine.run("CREATE TABLE v AS SELECT COUNT() AS c FROM s").put("s", null, "{}").rows("V")).containsExactly("{'C':1}");
-}
+    @Test
+    void countWithNoArgumentCountsRows() {
+        assertThat(engine.run("CREATE TABLE v AS SELECT COUNT() AS c FROM s")
+                        .put("s", null, "{}")
+                        .rows("V"))
+                .containsExactly("{'C':1}");
+    }
 }

@@ -1,19 +1,21 @@
 package dev.turnout.sql;
-import java.nio.file.Files;
-import java.io.IOException;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.core.Json;
+import dev.turnout.core.view.ViewRow;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.MatchResult;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import dev.turnout.core.view.ViewRow;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Runs the manual's SQL. A block of CSV is what the view that was defined last must hold at that point. */
 class ManualTest {
@@ -39,13 +41,23 @@ class ManualTest {
         for (MatchResult block : BLOCK.matcher(Files.readString(page)).results().toList()) {
             if (block.group(1).equals("sql")) {
                 engine.run(block.group(2));
-                Pattern.compile("CREATE \\w+ (\\w+) AS").matcher(block.group(2)).results().forEach(found -> view = found.group(1).toUpperCase(Locale.ROOT));
+                Pattern.compile("CREATE \\w+ (\\w+) AS")
+                        .matcher(block.group(2))
+                        .results()
+                        .forEach(found -> view = found.group(1).toUpperCase(Locale.ROOT));
                 continue;
             }
-            List<ObjectNode> rows = engine.layers().rows(view, "world").stream().map(ViewRow::exactColumns).toList();
-            Stream<String> header = Stream.of(rows.get(0).properties().stream().map(Map.Entry::getKey).collect(joining(",")));
-            Stream<String> lines = rows.stream().map(row -> row.properties().stream().map(cell -> cell.getValue().isNull() ? "" : Json.text(cell.getValue())).collect(joining(",")));
-            assertThat(Stream.concat(header, lines)).as(page + ", " + view).containsExactlyElementsOf(block.group(2).lines().toList());
+            List<ObjectNode> rows = engine.layers().rows(view, "world").stream()
+                    .map(ViewRow::exactColumns)
+                    .toList();
+            Stream<String> header = Stream.of(
+                    rows.get(0).properties().stream().map(Map.Entry::getKey).collect(joining(",")));
+            Stream<String> lines = rows.stream().map(row -> row.properties().stream()
+                    .map(cell -> cell.getValue().isNull() ? "" : Json.text(cell.getValue()))
+                    .collect(joining(",")));
+            assertThat(Stream.concat(header, lines))
+                    .as(page + ", " + view)
+                    .containsExactlyElementsOf(block.group(2).lines().toList());
             compared++;
         }
     }

@@ -72,7 +72,9 @@ final class QueryMaker {
                         "%1$s.k = %2$s.k",
                         "%1$s.k = %2$s.n",
                         "%1$s.w = %2$s.w AND %1$s.k = %2$s.k",
-                        "%1$s.k IS NOT DISTINCT FROM %2$s.k", "%1$s.w IS NOT DISTINCT FROM %2$s.w AND %1$s.k = %2$s.k", "%1$s.d IS NOT DISTINCT FROM %2$s.d",
+                        "%1$s.k IS NOT DISTINCT FROM %2$s.k",
+                        "%1$s.w IS NOT DISTINCT FROM %2$s.w AND %1$s.k = %2$s.k",
+                        "%1$s.d IS NOT DISTINCT FROM %2$s.d",
                         "%1$s.d = %2$s.d")
                 + pick(
                         "",

@@ -30,10 +30,10 @@ final class SimulatedMaster {
     /** Appends the rest of the log, and returns the cut. */
     long archive(Copy copy, Tenure tenure) {
         // Deleting unused files must be safe at any moment, so it is tried before an append as well as after one.
-if (copy.scheduler.oneIn(2)) {
-    vacuum(copy);
-}
-Version read = copy.get("read the marker", () -> version);
+        if (copy.scheduler.oneIn(2)) {
+            vacuum(copy);
+        }
+        Version read = copy.get("read the marker", () -> version);
         long end = copy.get("cut", () -> copy.stores.logEnd);
         if (end > read.cut) {
             tenure.read();

@@ -35,9 +35,9 @@ public final class KsqlAggregates {
             return Optional.of(like(call, "count", arguments, true));
         }
         if (name.equals("count") && arguments.isEmpty()) {
-    return Optional.of(like(call, name, List.of(new Literal(1, DataTypes.IntegerType)), false));
-}
-if (name.equals("collect_set")) {
+            return Optional.of(like(call, name, List.of(new Literal(1, DataTypes.IntegerType)), false));
+        }
+        if (name.equals("collect_set")) {
             return Optional.of(KsqlFunctions.fill("sort_array(_0)", List.of(call)));
         }
         if (!NAMES.contains(name) || arguments.isEmpty()) {

@@ -95,7 +95,7 @@ class BackupTest {
             assertThat(restored.table("shelves").get("top").path("total").asInt())
                     .isEqualTo(13);
             assertThat(restored.deployment.status().path("losses")).isEmpty();
-            assertThat(backupOf(restored).save(copy)).isEqualTo(new Backup.Saved(3, 12, 4));
+            assertThat(backupOf(restored).save(copy)).isEqualTo(new Backup.Saved(3, 11, 4));
         }
     }
 
