@@ -1,6 +1,7 @@
 package dev.turnout.sql.analyse;
 
 import dev.turnout.sql.expression.Trees;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -89,6 +90,10 @@ final class Allowed {
                 .filter(function -> !TABLE_FUNCTIONS.contains(function.funcName()))
                 .toList()
                 .forEach(tables::dropFunction);
+    }
+
+    static boolean isTableFunction(String name) {
+        return TABLE_FUNCTIONS.contains(name.toLowerCase(Locale.ROOT));
     }
 
     /** A step of an analysed plan, or of one of its subqueries, that is not allowed. */

@@ -21,6 +21,7 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedSubqueryColumnAliases;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedTableValuedFunction;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -121,6 +122,11 @@ public final class Query {
                             plan,
                             () -> new SubqueryAlias(
                                     AliasIdentifier.apply(name.text()), new Read(relations.apply(name))));
+        }
+        if (plan instanceof UnresolvedTableValuedFunction call
+                && !Allowed.isTableFunction(call.name().mkString("."))) {
+            throw Catalyst.placeOf(text, plan)
+                    .error("the function " + call.name().mkString(".") + " is not allowed in FROM");
         }
         if (plan.nodeName().matches("ScriptTransformation|InsertInto.*|PlanWithUnresolvedIdentifier")) {
             throw outreach(plan);
