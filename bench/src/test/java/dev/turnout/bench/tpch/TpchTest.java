@@ -1,10 +1,9 @@
-package dev.turnout.acceptance;
+package dev.turnout.bench.tpch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.turnout.bench.tpch.Tpch;
 import dev.turnout.core.Json;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.plan.OwnViews;
