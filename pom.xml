@@ -23,11 +23,14 @@
     <module>built-in/keywords</module>
     <module>sql</module>
     <module>ingest</module>
+    <module>built-in/feeds</module>
     <module>speed-layer</module>
     <module>batch-layer</module>
     <module>serving-layer</module>
     <module>app/servers/kafka</module>
     <module>app/servers/cassandra</module>
+    <module>app/runtime</module>
+    <module>app/stack</module>
     <module>app/cli</module>
     <module>dist</module>
     <module>examples/word-count</module>
@@ -135,6 +138,21 @@
       <dependency>
         <groupId>dev.turnout</groupId>
         <artifactId>turnout-simulator</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.turnout</groupId>
+        <artifactId>turnout-feeds</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.turnout</groupId>
+        <artifactId>turnout-runtime</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.turnout</groupId>
+        <artifactId>turnout-stack</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -69,6 +69,11 @@
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <!-- Each of its tests keeps one core busy for a minute or more. -->
+        <configuration><forkCount>2</forkCount></configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
         <!-- The simulation runs long enough to earn back the optimising compiler. -->
         <configuration><argLine>-Xmx1g -XX:+UseParallelGC</argLine></configuration>
       </plugin>

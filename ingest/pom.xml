@@ -35,14 +35,5 @@
       <groupId>org.tukaani</groupId>
       <artifactId>xz</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.twitter4j</groupId>
-      <artifactId>twitter4j-stream</artifactId>
-      <version>4.0.7</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.turnout</groupId>
-      <artifactId>turnout-built-in</artifactId>
-    </dependency>
   </dependencies>
 </project>

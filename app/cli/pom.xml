@@ -9,28 +9,16 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>turnout-app</artifactId>
-  <description>The command line, the coordinator and the local stack.</description>
+  <description>The command line.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.turnout</groupId>
-      <artifactId>turnout-engine</artifactId>
+      <artifactId>turnout-runtime</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.turnout</groupId>
-      <artifactId>turnout-ingest</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.turnout</groupId>
-      <artifactId>turnout-speed-layer</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.turnout</groupId>
-      <artifactId>turnout-batch-layer</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.turnout</groupId>
-      <artifactId>turnout-serving-layer</artifactId>
+      <artifactId>turnout-stack</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.turnout</groupId>
@@ -43,14 +31,6 @@
     <dependency>
       <groupId>me.tongfei</groupId>
       <artifactId>progressbar</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.turnout</groupId>
-      <artifactId>turnout-keywords</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.turnout</groupId>
-      <artifactId>turnout-sql</artifactId>
     </dependency>
   </dependencies>
 

@@ -10,8 +10,8 @@ import dev.turnout.core.settings.Settings;
 import dev.turnout.core.view.RowEncoder;
 import dev.turnout.engine.BuiltIns;
 import dev.turnout.engine.Folder;
+import dev.turnout.engine.migration.Migrations;
 import dev.turnout.storage.cassandra.Cassandra;
-import dev.turnout.storage.cassandra.Schema;
 import dev.turnout.storage.control.Catalogue;
 import dev.turnout.storage.control.ControlRow;
 import dev.turnout.storage.control.Erasure;
@@ -122,7 +122,7 @@ public record Backup(SparkSession spark, Settings settings, Cassandra cassandra,
         BackupFolder.Manifest saved = backup.verified()
                 .orElseThrow(() -> new TurnoutException(
                         "there is no whole backup in " + backup.folder().uri() + ": it has no manifest"));
-        Schema.ensure(cassandra);
+        Migrations.ensure(cassandra);
         MasterDataset master = new MasterDataset(spark, settings);
         Catalogue present = Catalogue.register(cassandra).read();
         boolean begun = master.cuts().anyMatch(saved.cut()::equals);

@@ -1,11 +1,15 @@
 package dev.turnout.batch;
 
+import dev.turnout.core.Emitter;
 import dev.turnout.core.flow.Flow;
-import dev.turnout.core.flow.Revision;
 import dev.turnout.core.plan.Horizon;
 import dev.turnout.engine.Frames;
 import dev.turnout.engine.Sparks;
-import org.apache.spark.api.java.function.MapFunction;
+import dev.turnout.engine.pages.Page;
+import dev.turnout.engine.pages.PageReader;
+import dev.turnout.engine.pages.Shuffles;
+import java.util.Iterator;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.MapGroupsFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -23,25 +27,48 @@ final class BatchViews {
                 flow.seeds().isEmpty() ? parts : parts.union(Frames.of(records.sparkSession(), flow.seeds())), flow);
     }
 
-    /** The same, from the result of an earlier run and the records since. */
+    /** Gives the same as {@link #entities}, from an earlier run's result and the records since. */
     static Dataset<Tuple2<String, byte[]>> continued(
             Dataset<Tuple2<String, byte[]>> wholes, Dataset<Row> records, Flow flow) {
         return whole(Frames.parts(Sparks.leavingSlots(records), flow).union(Sparks.leavingSlots(wholes)), flow);
     }
 
-    /** Encoded sums by cell, the operators' too. Within a partition they are sorted, so a scope's rows come together. */
+    /** Encoded sums by cell, the operators' too. They come in long sorted runs, so a scope's rows come together. */
     static Dataset<Tuple2<String, byte[]>> sums(Dataset<Tuple2<String, byte[]>> entities, Flow flow, Horizon horizon) {
-        var sums = next(entities, flow, entity -> flow.contributionOf(entity._1(), entity._2(), horizon));
-        for (int each = 1; each <= flow.plan().levels(); each++) {
+        int partitions = entities.sparkSession().sessionState().conf().numShufflePartitions();
+        int last = flow.plan().levels() + 1;
+        JavaRDD<Tuple2<Long, byte[]>> pages = entities.javaRDD()
+                .mapPartitions(wholes -> Frames.map(new SumsTask(flow, partitions, horizon, wholes), Page::toTuple));
+        for (int each = 1; each < last; each++) {
             int level = each;
-            sums = next(sums, flow, sum -> flow.operate(level, sum._1(), sum._2()));
+            pages = Shuffles.of(pages.rdd(), partitions)
+                    .toJavaRDD()
+                    .mapPartitions(input -> Frames.map(new SumsTask(flow, partitions, level, input), Page::toTuple));
         }
-        return sums;
+        return entities.sparkSession()
+                .createDataset(
+                        Shuffles.of(pages.rdd(), partitions)
+                                .toJavaRDD()
+                                .mapPartitions(input -> merged(new PageReader(input, last), flow))
+                                .rdd(),
+                        Frames.KEYED);
     }
 
-    private static Dataset<Tuple2<String, byte[]>> next(
-            Dataset<Tuple2<String, byte[]>> wholes, Flow flow, MapFunction<Tuple2<String, byte[]>, Revision> step) {
-        return whole(Frames.sums(wholes.map(step, Frames.REVISIONS), flow), flow);
+    private static Iterator<Tuple2<String, byte[]>> merged(PageReader input, Flow flow) {
+        return new Emitter<>() {
+            @Override
+            protected boolean advance() {
+                PageReader.Group group = input.group();
+                if (group != null) {
+                    emit(new Tuple2<>(
+                            group.key(),
+                            group.items().size() == 1
+                                    ? group.items().get(0).value()
+                                    : flow.whole(group.key(), group.values())));
+                }
+                return group != null;
+            }
+        };
     }
 
     private static Dataset<Tuple2<String, byte[]>> whole(Dataset<Tuple2<String, byte[]>> parts, Flow flow) {

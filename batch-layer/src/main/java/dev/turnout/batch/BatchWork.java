@@ -1,12 +1,12 @@
 package dev.turnout.batch;
 
-import dev.turnout.batch.migration.TopicTitles;
 import dev.turnout.core.isolation.Outage;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.plan.Step;
 import dev.turnout.core.record.Envelope;
 import dev.turnout.engine.Snapshot;
 import dev.turnout.engine.StartProcessing;
+import dev.turnout.engine.migration.TopicTitles;
 import dev.turnout.storage.cassandra.PublicTables;
 import dev.turnout.storage.cassandra.Schema;
 import dev.turnout.storage.cassandra.ViewReader;
@@ -15,6 +15,7 @@ import dev.turnout.storage.control.Catalogue;
 import dev.turnout.storage.control.Erasure;
 import dev.turnout.storage.control.Lease;
 import dev.turnout.storage.control.Outlines;
+import dev.turnout.storage.control.Ownership;
 import dev.turnout.storage.control.Report;
 import dev.turnout.storage.handover.BatchSide;
 import dev.turnout.storage.handover.Control;
@@ -75,7 +76,11 @@ final class BatchWork implements BatchSide.Work {
         Code code = Code.present(context);
         Plan plan = code.plan(catalogue, context.settings().without());
         List<Step> outline = plan.outline();
-        TopicTitles.adopt(context, control.serving(), () -> CatalogueCopies.viewTopics(master));
+        TopicTitles.adopt(
+                context.spark(),
+                new Ownership(context.settings(), context.cassandra(), context.topics()),
+                control.serving(),
+                () -> CatalogueCopies.viewTopics(master));
         Set<String> lists = new ErasedMessages(master.folder()).pending();
         Cut cut = archiver.archive(plan.topics(), catalogue, acceptLoss);
         new Eraser(

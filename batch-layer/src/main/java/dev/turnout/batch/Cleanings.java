@@ -21,7 +21,7 @@ import java.util.TreeMap;
  * @param generation the first that is without what is erased
  */
 record Cleanings(BatchLayer.Context context, long generation) {
-    /** For the topic of every view that stems from these topics. */
+    /** Schedules the cleaning of the topic of every view that stems from these topics. */
     void ofViewsOver(Collection<String> sources) {
         long due = due();
         TopicLedger.register(context.cassandra())

@@ -39,7 +39,7 @@ record Code(SparkSession spark, Settings settings, BuiltIns builtIns, Map<Jar, b
                 settings.kafka().topics());
     }
 
-    /** For reading a record in this process. */
+    /** A flow that computes no view, for reading a record in this process. */
     Flow flow(Catalogue catalogue) {
         return new Flow(
                 List.of(builtIns.plain(), Jars.of(jars), builtIns.sql(settings, catalogue, Map.of())),

@@ -14,7 +14,7 @@ import org.apache.spark.sql.types.DataTypes;
 
 /**
  * The people who are kept out, by the digests of their ids, in files beside the master dataset. Files are only ever
- * added. Each lists people, one a line; an empty one, as format 1 wrote them, stands for the person of its name.
+ * added. Each lists people, one a line; one without an ending stands for the person of its name.
  */
 final class Forgotten {
     private final Folder kept;
@@ -33,7 +33,7 @@ final class Forgotten {
         append(kept, fingerprints);
     }
 
-    /** Those whose records may still be in the master dataset. */
+    /** The people whose records may still be in the master dataset. */
     Set<String> pending() {
         Set<String> pending = all();
         pending.removeAll(read(erased));

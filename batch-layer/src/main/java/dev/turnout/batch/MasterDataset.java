@@ -189,7 +189,7 @@ final class MasterDataset {
         return records;
     }
 
-    /** Of two cuts with the same topics. */
+    /** The records after one cut and up to another. Both cuts must have the same topics. */
     Dataset<Row> recordsBetween(Cut from, Cut to) {
         return recordsFrom(from).where(isAfter(from)).where(functions.not(isAfter(to)));
     }

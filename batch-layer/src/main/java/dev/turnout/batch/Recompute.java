@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.spark.api.java.function.FilterFunction;
 import org.apache.spark.api.java.function.FlatMapFunction;
@@ -33,7 +34,7 @@ import org.apache.spark.api.java.function.MapPartitionsFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.storage.StorageLevel;
-import org.apache.spark.util.LongAccumulator;
+import org.apache.spark.util.CollectionAccumulator;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
@@ -46,6 +47,8 @@ final class Recompute {
     private final List<Outage> aside;
     private static final int RECORD_OVERHEAD = 1024;
     private final Map<Snapshot.Content, List<String>> cold = new EnumMap<>(Snapshot.Content.class);
+
+    private final Map<String, Long> coldBytes = new TreeMap<>();
 
     private interface Keep extends FlatMapFunction<Tuple2<String, byte[]>, Tuple2<String, byte[]>> {}
 
@@ -101,7 +104,9 @@ final class Recompute {
                 definitions,
                 horizon,
                 empty,
+                context.settings().speed().partitions(),
                 cold,
+                coldBytes,
                 empty ? null : wholes.basis(),
                 continued));
     }
@@ -143,13 +148,13 @@ final class Recompute {
     private Horizon compute(Dataset<Tuple2<String, byte[]>> wholes, Flow flow) {
         var entities = wholes.filter((FilterFunction<Tuple2<String, byte[]>>) whole -> Flow.isEntity(whole._1()));
         Horizon horizon = clocks(entities, flow).minus(context.settings().horizon());
-        leave(Snapshot.Content.ENTITIES, entities, entity -> flow.isCold(entity._1(), entity._2(), horizon));
+        leave(Snapshot.Content.ENTITIES, entities, flow, entity -> flow.isCold(entity._1(), entity._2(), horizon));
         snapshot.write(
                 Snapshot.Content.MEMOS,
                 entities.flatMap((Keep) entity -> under(entity, flow.memo(entity._1(), entity._2())), Frames.KEYED));
         var sums = BatchViews.sums(wholes, flow, horizon).persist(StorageLevel.DISK_ONLY());
         try {
-            leave(Snapshot.Content.SUMS, sums, sum -> flow.isColdSum(sum._1(), sum._2(), horizon));
+            leave(Snapshot.Content.SUMS, sums, flow, sum -> flow.isColdSum(sum._1(), sum._2(), horizon));
             snapshot.write(
                     Snapshot.Content.LEADERS,
                     new ViewTables(
@@ -165,21 +170,22 @@ final class Recompute {
 
     /** Each row goes either into the initial state or into the cold store. */
     private void leave(
-            Snapshot.Content content,
-            Dataset<Tuple2<String, byte[]>> rows,
-            FilterFunction<Tuple2<String, byte[]>> isCold) {
-        LongAccumulator leftOut = context.spark().sparkContext().longAccumulator();
-        snapshot.write(content, rows.filter((FilterFunction<Tuple2<String, byte[]>>) row -> {
-            boolean warm = !isCold.call(row);
-            leftOut.add(warm ? 0 : 1);
-            return warm;
-        }));
-        if (leftOut.sum() > 0) {
+            Snapshot.Content content, Dataset<Tuple2<String, byte[]>> rows, Flow flow, WarmRows.Test isCold) {
+        CollectionAccumulator<Map<String, Long>> leftOut =
+                context.spark().sparkContext().collectionAccumulator();
+        snapshot.write(
+                content,
+                rows.mapPartitions(
+                        (MapPartitionsFunction<Tuple2<String, byte[]>, Tuple2<String, byte[]>>)
+                                all -> new WarmRows(all, flow, isCold, leftOut),
+                        Frames.KEYED));
+        leftOut.value().forEach(sizes -> sizes.forEach((owner, bytes) -> coldBytes.merge(owner, bytes, Long::sum)));
+        if (!leftOut.isZero()) {
             cold.put(
                     content,
                     snapshot.writeCold(
                             content,
-                            rows.filter(isCold),
+                            rows.filter((FilterFunction<Tuple2<String, byte[]>>) isCold::test),
                             context.settings().speed().partitions()));
         }
     }

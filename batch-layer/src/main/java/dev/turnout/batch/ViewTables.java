@@ -1,5 +1,6 @@
 package dev.turnout.batch;
 
+import dev.turnout.core.Emitter;
 import dev.turnout.core.flow.RowChange;
 import dev.turnout.core.flow.ScopeSteps;
 import dev.turnout.core.flow.StateSteps;
@@ -47,8 +48,7 @@ record ViewTables(ScopeSteps steps, Generation generation, Connector connector) 
         var candidates = sums.flatMap(
                         (FlatMapFunction<Tuple2<String, byte[]>, RowWriter.Changed>) this::row, Frames.ROWS)
                 .mapPartitions(
-                        (MapPartitionsFunction<RowWriter.Changed, Tuple2<String, byte[]>>)
-                                rows -> new RowWriter(rows, writer(), steps::candidates),
+                        (MapPartitionsFunction<RowWriter.Changed, Tuple2<String, byte[]>>) this::writeRows,
                         Frames.KEYED);
         return Frames.byKey(candidates)
                 .flatMapGroups(
@@ -64,6 +64,26 @@ record ViewTables(ScopeSteps steps, Generation generation, Connector connector) 
                         .entrySet()
                         .iterator(),
                 row -> new RowWriter.Changed(row.getKey(), RowChange.to(row.getValue()), true));
+    }
+
+    /** Gives the candidates for each scope's list. */
+    private Iterator<Tuple2<String, byte[]>> writeRows(Iterator<RowWriter.Changed> rows) {
+        return new Emitter<>() {
+            private final RowWriter writer =
+                    new RowWriter(writer(), (scope, changes, added) -> steps.candidates(scope, changes, added)
+                            .forEach(candidate -> emit(new Tuple2<>(candidate.key(), candidate.value()))));
+
+            @Override
+            protected boolean advance() {
+                if (!rows.hasNext()) {
+                    writer.finish();
+                    return false;
+                }
+                RowWriter.Changed row = rows.next();
+                writer.add(row.cell(), row.change(), row.added());
+                return true;
+            }
+        };
     }
 
     private Iterator<Ranked> rank(String id, Iterator<Tuple2<String, byte[]>> candidates) {

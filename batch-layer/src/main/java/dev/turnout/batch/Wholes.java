@@ -70,7 +70,7 @@ record Wholes(
                         .isPresent();
     }
 
-    /** For the manifest. */
+    /** What the manifest records, so that the next run can tell whether it may start from these wholes. */
     String basis() {
         return basis(snapshotOf(generation));
     }

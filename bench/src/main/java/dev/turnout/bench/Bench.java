@@ -4,6 +4,7 @@ import dev.turnout.bench.deployments.DeploymentsBench;
 import dev.turnout.bench.faults.FaultHarness;
 import dev.turnout.bench.nexmark.Nexmark;
 import dev.turnout.bench.simulation.SimulationBench;
+import dev.turnout.bench.tpch.TpchBench;
 import dev.turnout.bench.versus.Versus;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -15,6 +16,7 @@ import picocli.CommandLine.Command;
         subcommands = {
             Versus.class,
             Nexmark.class,
+            TpchBench.class,
             FaultHarness.class,
             DeploymentsBench.class,
             SimulationBench.class,

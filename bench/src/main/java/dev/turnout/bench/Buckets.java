@@ -53,7 +53,7 @@ public record Buckets(Deployment deployment, Tables expected) {
                 .read((generation, rows) -> {
                     Map<String, String> served = new HashMap<>();
                     periods.forEach(period -> rows.scan(trend.shape().name(), Trend.scope(scope, period), row -> {
-                        Counts counts = Counts.of(trend, row);
+                        Counts counts = Counts.of(row);
                         IntStream.range(0, trend.period())
                                 .filter(i -> counts.at(i) != 0)
                                 .forEach(i -> served.put(

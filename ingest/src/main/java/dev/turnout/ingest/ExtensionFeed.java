@@ -6,14 +6,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** The live feed of an extension's source. */
 record ExtensionFeed(Source<?> source, LiveFeed live) implements LiveSource {
     @Override
     public Feed open(SourceContext context) throws IOException {
         LiveFeed.Connection connection = live.open(context.cursor());
-        Sorter sorter = new Sorter(Set.of(), null, new SourceClaim(List.of(source), true));
+        Sorter sorter = Sorter.of(new SourceClaim(List.of(source), true));
         return new Feed() {
             @Override
             public Optional<Chunk> next() {

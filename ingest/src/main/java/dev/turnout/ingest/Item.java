@@ -1,39 +1,18 @@
 package dev.turnout.ingest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.turnout.builtin.Parsed;
-import dev.turnout.builtin.RecordParser;
 import dev.turnout.core.record.Outgoing;
 import dev.turnout.core.record.Reject;
 import dev.turnout.core.settings.KafkaSettings;
 import java.util.Optional;
 
 /** One thing that a source read, sorted by what becomes of it. */
-public sealed interface Item {
+public interface Item {
     /** What goes to the topic of a source, a stream or a table; empty for a reject or a notice. */
     default Optional<Outgoing> outgoing(KafkaSettings kafka) {
         return Optional.ofNullable(
-                this instanceof Accepted accepted
-                        ? accepted.message(kafka)
-                        : this instanceof Routed routed
-                                ? routed.message()
-                                : this instanceof Marked marked ? marked.message() : null);
-    }
-
-    /** A record as it came, and what it says. */
-    record Accepted(byte[] bytes, RecordParser.Single reading) implements Item {
-        public Parsed version() {
-            return reading.version();
-        }
-
-        public Outgoing message(KafkaSettings kafka) {
-            return new Outgoing(
-                    kafka.topic(version().source().label()),
-                    null,
-                    version().key().getBytes(UTF_8),
-                    bytes);
-        }
+                this instanceof Routed routed
+                        ? routed.message()
+                        : this instanceof Marked marked ? marked.message() : null);
     }
 
     record Refused(byte[] bytes, Reject reject) implements Item {}

@@ -43,7 +43,7 @@ public record SourceClaim(List<Source<?>> sources, boolean named) implements Cla
         return Optional.empty();
     }
 
-    /** One that cannot tell does not take it. */
+    /** Asks a source whether a message is its own. If the source throws, it is not. */
     private static boolean recognises(Source<?> source, Message message) {
         try {
             return source.recognises(message);

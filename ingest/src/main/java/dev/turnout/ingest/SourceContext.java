@@ -10,11 +10,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What one live source is given, and what it keeps in Cassandra between connections and restarts. */
-public record SourceContext(String name, Settings settings, Cassandra cassandra) {
+public record SourceContext(String name, Settings settings, Cassandra cassandra, LiveSources sources) {
     private static final int GAPS_KEPT = 20;
 
     public Sorter sorter() {
-        return new Sorter(settings.sources().rsvpTopics());
+        return sources.sorter();
     }
 
     /** The cursor of the last chunk that Kafka acknowledged, or a slightly earlier one. */

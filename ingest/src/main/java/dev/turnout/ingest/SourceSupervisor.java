@@ -140,7 +140,7 @@ final class SourceSupervisor {
                 .filter(SourceException.class::isInstance)
                 .map(SourceException.class::cast)
                 .findFirst();
-        lastError = context.settings().sources().withoutSecrets(TurnoutException.describe(thrown));
+        lastError = context.sources().withoutSecrets(TurnoutException.describe(thrown));
         LOG.warn("Source {}: {}", context.name(), lastError);
         failures = Instant.now().isAfter(attempted.plus(STEADY)) ? 0 : failures + 1;
         Optional<Duration> asked =
@@ -148,8 +148,7 @@ final class SourceSupervisor {
         state = asked.isPresent() ? "waiting to reconnect" : "stopped";
         asked.ifPresent(least -> {
             long ceiling = Math.min(
-                    context.settings().sources().longestPause().toMillis(),
-                    FIRST_PAUSE.toMillis() << Math.min(failures, 20));
+                    context.sources().longestPause().toMillis(), FIRST_PAUSE.toMillis() << Math.min(failures, 20));
             timers.startSingleTimer(
                     Message.CONNECT,
                     least.plusMillis(ThreadLocalRandom.current().nextLong(ceiling / 2, ceiling + 1)));

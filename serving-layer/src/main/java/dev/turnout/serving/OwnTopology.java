@@ -18,11 +18,11 @@ public final class OwnTopology {
 
     private OwnTopology() {}
 
-    public static Topology of(Settings settings, List<Step> steps) {
+    public static Topology of(Settings settings, Map<String, List<String>> liveSources, List<Step> steps) {
         OwnTopology graph = new OwnTopology();
         steps.forEach(
                 step -> graph.add(step.name(), NodeType.valueOf(step.type()), step.description(), step.parents()));
-        settings.sources().enabled().forEach((name, feeds) -> {
+        liveSources.forEach((name, feeds) -> {
             graph.add("source " + name, NodeType.SOURCE, "", List.of());
             feeds.forEach(
                     source -> graph.add(settings.kafka().topic(source), NodeType.TOPIC, "", List.of("source " + name)));

@@ -12,6 +12,7 @@ import dev.turnout.core.settings.KafkaSettings;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.control.Costs;
 import dev.turnout.storage.control.Gap;
 import dev.turnout.storage.control.Lease;
 import dev.turnout.storage.control.ProgressNotes;
@@ -32,7 +33,7 @@ import java.util.stream.Stream;
 
 /** The pipeline's state as one JSON object. It never fails: what cannot be reached is listed under problems. */
 public record StatusReader(Settings settings, Cassandra cassandra, Topics topics) {
-    /** Always 0, once the first generation of format 2 is served. Programs read the field. */
+
     public ObjectNode read() {
         ObjectNode status = Json.MAPPER.createObjectNode().put("healthy", false);
         Stream.of("generation", "lag", "rejects").forEach(status::putNull);
@@ -174,12 +175,22 @@ public record StatusReader(Settings settings, Cassandra cassandra, Topics topics
                     .put("cause", outage.cause());
             problems.add(outage.notice(view.name()));
         }));
+        describe(Costs.read(cassandra), status.putObject("costs"));
         status.set("extensions", Json.MAPPER.valueToTree(generation.extensions()));
         status.set(
                 "views",
                 Json.MAPPER.valueToTree(
                         generation.publicViews().stream().map(ViewShape::name).toList()));
         return Optional.of(generation);
+    }
+
+    private static void describe(Costs costs, ObjectNode byName) {
+        costs.ranked().forEach(cost -> byName.putObject(cost.getKey())
+                .put("share", costs.share(cost.getValue()))
+                .put("seconds", cost.getValue().nanos() / 1e9)
+                .put("rows_in", cost.getValue().rowsIn())
+                .put("rows_out", cost.getValue().rowsOut())
+                .put("state_bytes", cost.getValue().stateBytes()));
     }
 
     private static ObjectNode describe(Report report) {

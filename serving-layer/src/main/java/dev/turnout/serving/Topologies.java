@@ -17,8 +17,11 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Turnout's own graph, and those that other applications have published. */
-public record Topologies(Settings settings, Cassandra cassandra, Topics topics) {
+/** Turnout's own graph, and those that other applications have published.
+ *
+ * @param liveSources the labels of the topics that each feeds
+ */
+public record Topologies(Settings settings, Cassandra cassandra, Topics topics, Map<String, List<String>> liveSources) {
     /** {@code problems} names the published records that are no topology. */
     public record Listing(List<Topology> applications, List<String> problems) {
         public Listing select(@Nullable String name, @Nullable String type) {
@@ -33,8 +36,8 @@ public record Topologies(Settings settings, Cassandra cassandra, Topics topics) 
 
     public Listing read() {
         Generation serving = new ControlRow(cassandra).read().serving();
-        List<Topology> applications = new ArrayList<>(
-                List.of(OwnTopology.of(settings, serving == null ? List.of() : new Outlines(cassandra).read(serving))));
+        List<Topology> applications = new ArrayList<>(List.of(OwnTopology.of(
+                settings, liveSources, serving == null ? List.of() : new Outlines(cassandra).read(serving))));
         Map<String, byte[]> latest = new TreeMap<>();
         String topic = settings.kafka().topologyTopic();
         if (topics.ids(List.of(topic)).containsKey(topic)) {

@@ -47,9 +47,8 @@ final class TrendLists {
         Map<String, Long> checksums = new HashMap<>();
         for (long period : reader.periods(length)) {
             rows.scan(trend.index().name(), Trend.scope(Scopes.WORLD, period), scope -> {
-                if (trend.isOfFormat1()
-                        || listed.contains(scope.key())
-                        || !scores.rulesOut(Counts.of(trend, scope).series(reader.slot(), length))) {
+                if (listed.contains(scope.key())
+                        || !scores.rulesOut(Counts.of(scope).series(reader.slot(), length))) {
                     checksums.merge(scope.key(), scope.measure(), Long::sum);
                 }
             });
@@ -76,6 +75,6 @@ final class TrendLists {
 
     /** What a row adds to its scope's entry in {@link Trend#index}. */
     private long checksum(String scope, ViewRow row) {
-        return Counts.of(trend, row).checksum(row.key(), Trend.period(scope) * trend.period());
+        return Counts.of(row).checksum(row.key(), Trend.period(scope) * trend.period());
     }
 }

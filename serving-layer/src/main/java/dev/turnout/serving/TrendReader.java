@@ -149,7 +149,7 @@ final class TrendReader {
                         .filter(list -> list.ranks(kind, slot()));
     }
 
-    /** That of {@link #now}, in its period. */
+    /** The slot of {@link #now} within its period. */
     int slot() {
         return (int) (now() % trend.period());
     }
@@ -273,7 +273,7 @@ final class TrendReader {
 
     private void eachKey(Shortlist list, int length, BiConsumer<String, long[]> out) {
         for (ViewRow row : list.rows()) {
-            long[] series = Counts.of(trend, row).series(slot(), length);
+            long[] series = Counts.of(row).series(slot(), length);
             if (Scores.sum(series, 0, length) != 0) {
                 out.accept(row.key(), series);
             }
@@ -289,7 +289,7 @@ final class TrendReader {
         Consumer<Map<String, ViewRow>> join = byPeriod -> {
             long[] series = new long[length];
             byPeriod.forEach((period, row) -> {
-                Counts counts = Counts.of(trend, row);
+                Counts counts = Counts.of(row);
                 long start = Trend.period(period) * trend.period() - first;
                 // Each bucket is taken from one row alone, so that it cannot go back while a micro-batch writes the
                 // two.

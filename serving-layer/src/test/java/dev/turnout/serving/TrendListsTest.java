@@ -3,7 +3,6 @@ package dev.turnout.serving;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.builtin.BuiltIn;
 import dev.turnout.core.Json;
 import dev.turnout.core.extension.Extensions;
@@ -13,7 +12,6 @@ import dev.turnout.core.flow.Rows;
 import dev.turnout.core.record.Envelope;
 import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.ViewRow;
-import dev.turnout.core.view.ViewShape;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -101,27 +99,6 @@ class TrendListsTest {
         refresh(rows("aan", 5, 10));
 
         assertThat(refresh(rows("ac0", 5, 10))).containsExactly("ac0 5");
-    }
-
-    @Test
-    void aGenerationOfFormat1HasSixBucketsInEachRow() {
-        ObjectNode stored = Json.object(Json.write(TREND.base()));
-        Trend old = new Trend(Json.read(stored.without("period").toString(), ViewShape.class));
-        Rows clock = rows("a", 5, 10);
-        Map<String, String> counts = Map.of("world@79999", "[0,0,0,9,1,2]", "world@80000", "[3,0,0,0,0,4]");
-        ScannedRows rows = (view, scope, out) -> {
-            if (!view.equals(old.shape().name())) {
-                clock.scan(view, scope, out);
-            } else if (counts.containsKey(scope)) {
-                out.accept(new ViewRow("a", 1, "{\"hashtag\":\"a\",\"counts\":" + counts.get(scope) + "}"));
-            }
-        };
-
-        assertThat(new Query("hashtags", "world", null, 10, "8h", false, false)
-                        .answerFrom(rows, List.of(old.base()))
-                        .rows())
-                .extracting(ViewRow::json)
-                .containsExactly("{\"hashtag\":\"a\",\"count\":10,\"series\":[1,2,3,0,0,0,0,4]}");
     }
 
     @Test

@@ -1,14 +1,16 @@
 package dev.turnout.speed;
 
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.flow.Cost;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.isolation.Outage;
 import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.view.RowEncoder;
-import dev.turnout.engine.Connector;
 import dev.turnout.engine.Definitions;
 import dev.turnout.engine.Snapshot;
 import dev.turnout.engine.Sparks;
+import dev.turnout.speed.steps.StreamingViews;
+import dev.turnout.speed.steps.TaskReport;
 import dev.turnout.storage.cassandra.PublicTables;
 import dev.turnout.storage.control.ProgressNotes;
 import dev.turnout.storage.handover.BrokenGenerationException;
@@ -18,22 +20,22 @@ import dev.turnout.storage.handover.SpeedSide;
 import dev.turnout.storage.handover.Tenure;
 import dev.turnout.storage.kafka.Offsets;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.ReentrantLock;
 import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.streaming.CommitLog;
 import org.apache.spark.sql.execution.streaming.OffsetSeqLog;
 import org.apache.spark.sql.streaming.OutputMode;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.StreamingQueryProgress;
-import org.apache.spark.util.CollectionAccumulator;
 
 /** One run of one generation's streaming query. */
 final class GenerationQuery implements SpeedSide.Query {
@@ -53,13 +55,15 @@ final class GenerationQuery implements SpeedSide.Query {
     private final SpeedLayer.Context context;
     private final Tenure tenure;
     private final Generation generation;
-    private final Connector connector;
+    private final StreamingViews views;
     private final Outputs outputs;
     private final MicroBatches microBatches;
     private final OffsetSeqLog offsetLog;
     private final CommitLog commitLog;
     private final Lineage lineage;
     private final StreamingQuery query;
+    private volatile Map<String, Cost> costs = Map.of();
+    private final Map<String, Long> coldBytes;
 
     /** Held for a whole micro-batch. */
     private final ReentrantLock microBatchLock = new ReentrantLock(true);
@@ -69,10 +73,9 @@ final class GenerationQuery implements SpeedSide.Query {
         this.tenure = tenure;
         this.generation = generation;
         microBatches = new MicroBatches(tenure, new ProgressNotes(context.cassandra()), generation);
-        connector = new Connector(context.settings().cassandra());
+
         SparkSession spark = context.spark().newSession();
-        spark.conf()
-                .set("spark.sql.shuffle.partitions", context.settings().speed().partitions());
+
         LEAN_PLANNING.forEach(spark.conf()::set);
         Snapshot snapshot = new Snapshot(spark, context.settings(), generation.number());
         Snapshot.Manifest manifest =
@@ -102,23 +105,30 @@ final class GenerationQuery implements SpeedSide.Query {
         offsetLog =
                 new OffsetSeqLog(spark, snapshot.checkpoint().resolve("offsets").uri());
         requireSameTopics();
+        if (tenure.read().handOver().isServing(generation.number())) {
+            microBatches.inStepAtStart(lastLogged(), lastCommitted()).ifPresent(outputs::resume);
+        }
+        coldBytes = manifest.coldBytes();
+        views = new StreamingViews(
+                spark, context.settings(), generation, snapshot, manifest, flow, outputs.sink(false));
+        count(List.of());
         Offsets start =
                 generation.cut().offsets().forPartitionsOf(context.topics().ends(generation.topics()));
 
         try {
-            query = StreamingViews.of(spark, context, generation, snapshot, manifest, flow, encoders, start)
+            query = views.read(start)
                     .writeStream()
                     .queryName("generation-" + generation.number())
                     .option("checkpointLocation", snapshot.checkpoint().uri())
                     .outputMode(OutputMode.Append())
-                    .foreachBatch((VoidFunction2<Dataset<byte[]>, Long>) this::write)
+                    .foreachBatch((VoidFunction2<Dataset<Row>, Long>) this::write)
                     .start();
         } catch (TimeoutException e) {
             throw new TurnoutException("the query's previous run has not stopped", e);
         }
     }
 
-    private void write(Dataset<byte[]> updates, long microBatch) throws InterruptedException {
+    private void write(Dataset<Row> updates, long microBatch) throws InterruptedException {
         microBatchLock.lockInterruptibly();
         try {
             requireSameTopics();
@@ -132,20 +142,29 @@ final class GenerationQuery implements SpeedSide.Query {
                 var spark = updates.sparkSession().sparkContext();
                 // Until it serves, it takes turns with the serving query as batch work does.
                 spark.setLocalProperty("spark.scheduler.pool", serving ? Sparks.SPEED_POOL : "default");
-                CollectionAccumulator<Map<String, String>> failures = spark.collectionAccumulator();
-                updates.foreachPartition(new MicroBatchWriter(
-                        connector,
-                        generation,
-                        outputs.right(microBatch),
-                        serving ? outputs.inStep() : List.of(),
-                        failures,
-                        microBatch,
-                        publishingFrom));
-                failures.value().forEach(outputs::fellBehind);
+
+                List<TaskReport> reports = views.run(updates, microBatch, publishingFrom, outputs.sink(serving));
+                reports.forEach(report -> outputs.fellBehind(report.failures()));
+                count(reports);
+                return outputs.verifiedIds();
             });
         } finally {
             microBatchLock.unlock();
         }
+    }
+
+    /** Work adds up, while the size of the state is reported whole each time. */
+    private void count(List<TaskReport> reports) {
+        Map<String, Cost> next = new TreeMap<>();
+        costs.forEach((name, cost) -> next.put(name, cost.plus(Cost.ofState(-cost.stateBytes()))));
+        coldBytes.forEach((name, bytes) -> next.merge(name, Cost.ofState(bytes), Cost::plus));
+        reports.forEach(report -> report.costs().forEach((name, cost) -> next.merge(name, cost, Cost::plus)));
+        costs = next;
+    }
+
+    @Override
+    public Map<String, Cost> costs() {
+        return costs;
     }
 
     @Override
@@ -192,17 +211,16 @@ final class GenerationQuery implements SpeedSide.Query {
         }
     }
 
-    /** Kafka has no write timestamps to settle a race by, so micro-batches wait meanwhile. */
     @Override
     public boolean reconcileOutputs() {
-        if (outputs.isDue()) {
-            betweenMicroBatches(() -> {
-                // After a micro-batch that failed half-way, a topic may be ahead of the rows, and must not go back.
-                if (microBatches.isAtRest()) {
-                    outputs.reconcile(query.sparkSession(), lastLogged());
-                }
-            });
-        }
+        outputs.reconcile(
+                query.sparkSession(),
+                action -> betweenMicroBatches(() -> {
+                    // After a micro-batch that failed half-way, a topic may be ahead of the rows, and must not go back.
+                    if (microBatches.isAtRest()) {
+                        action.accept(lastLogged());
+                    }
+                }));
         return outputs.hasTried();
     }
 
@@ -227,10 +245,9 @@ final class GenerationQuery implements SpeedSide.Query {
         if (last == null) {
             return Map.of();
         }
-        double stateBytes = Arrays.stream(last.stateOperators())
-                .mapToDouble(
-                        state -> state.memoryUsedBytes() + state.customMetrics().getOrDefault("rocksdbSstFileSize", 0L))
-                .sum();
+        double stateBytes = costs.values().stream().mapToLong(Cost::stateBytes).sum()
+                - (double)
+                        coldBytes.values().stream().mapToLong(Long::longValue).sum();
         return Map.of("state_bytes", stateBytes, "micro_batch_seconds", last.batchDuration() / 1000.0);
     }
 

@@ -34,6 +34,10 @@ record OutputRight(
         return "turnout." + settings.cassandra().keyspace() + ".";
     }
 
+    OutputRight at(long latest) {
+        return new OutputRight(kafka, connector, prefix, tenure, generation, latest, run, largestBatch);
+    }
+
     void require() {
         try (Cassandra cassandra = connector.open()) {
             OutputFence.require(

@@ -6,7 +6,6 @@ import dev.turnout.api.Arrival;
 import dev.turnout.core.Digest;
 import dev.turnout.core.flow.RowChange;
 import dev.turnout.core.record.LatestValue;
-import dev.turnout.core.settings.KafkaSettings;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.view.RowEncoder;
 import dev.turnout.core.view.Scopes;
@@ -31,6 +30,7 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
+import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
@@ -48,30 +48,62 @@ final class Reconciliation {
     /** A row's record, and the text that it is sorted by: its lane, a space, and its order within that. */
     private record Wanted(Letter letter, String order) implements Serializable {}
 
-    private Reconciliation() {}
+    private final SparkSession spark;
+    private final OutputRight right;
+    private final Map<String, Destination> byTopic;
+    private final int lanes;
+    private final JavaPairRDD<Address, Wanted> differences;
 
-    /** Gives the cause for each topic that did not take its rows. */
-    static Map<String, String> run(
-            SparkSession spark, Settings settings, OutputRight right, List<Destination> outputs) {
-        Map<String, Destination> byTopic =
+    /** Nothing is read before {@link #compare} or {@link #send}. */
+    Reconciliation(SparkSession spark, Settings settings, OutputRight right, List<Destination> outputs) {
+        this.spark = spark;
+        this.right = right;
+        Map<String, Destination> topics =
                 outputs.stream().collect(Collectors.toMap(Destination::topic, output -> output));
-        int lanes = settings.speed().partitions();
+        byTopic = topics;
+        lanes = settings.speed().partitions();
         // A crash leaves an aborted transaction, which some consumers see and others do not. Both must end up right.
-        List<Tuple2<String, String>> failures = digests(spark, right.kafka(), byTopic, "read_committed", lanes)
-                .cogroup(
-                        digests(spark, right.kafka(), byTopic, "read_uncommitted", lanes),
-                        wanted(spark, right, outputs),
-                        lanes)
+        differences = digests("read_committed", "earliest")
+                .cogroup(digests("read_uncommitted", "earliest"), wanted(spark, right, outputs), lanes)
                 .flatMapToPair(key -> difference(
-                                requireNonNull(byTopic.get(key._1().topic())),
+                                requireNonNull(topics.get(key._1().topic())),
                                 key._1(),
                                 List.of(
                                         first(key._2()._1()).orElse(ABSENT),
                                         first(key._2()._2()).orElse(ABSENT)),
                                 first(key._2()._3()).orElse(null))
-                        .map(wanted -> new Tuple2<>(wanted.order, wanted.letter))
+                        .map(wanted -> new Tuple2<>(key._1(), wanted))
                         .stream()
-                        .iterator())
+                        .iterator());
+    }
+
+    /** Finds what differs, while micro-batches may be writing the topics. Returns whether anything does. */
+    boolean compare() {
+        return differences.persist(StorageLevel.DISK_ONLY()).count() > 0;
+    }
+
+    /**
+     * After {@link #compare}: sends what differed, but not for the keys that micro-batches have written since. Those are right.
+     *
+     * @param point where the topics ended, between two micro-batches, before they were compared
+     */
+    Map<String, String> sendUnlessWrittenSince(Offsets point, long microBatch) {
+        return send(
+                differences.subtractByKey(digests("read_committed", point.toSparkJson())),
+                right.at(microBatch),
+                byTopic,
+                lanes);
+    }
+
+    /** Compares and sends, with no micro-batch under way. Gives the cause for each topic that did not take its rows. */
+    Map<String, String> send() {
+        return send(differences, right, byTopic, lanes);
+    }
+
+    private static Map<String, String> send(
+            JavaPairRDD<Address, Wanted> differences, OutputRight right, Map<String, Destination> byTopic, int lanes) {
+        List<Tuple2<String, String>> failures = differences
+                .mapToPair(key -> new Tuple2<>(key._2().order, key._2().letter))
                 .repartitionAndSortWithinPartitions(new ByLane(lanes))
                 .mapPartitions(letters -> {
                     try (Cassandra cassandra = right.connector().open()) {
@@ -107,15 +139,12 @@ final class Reconciliation {
     }
 
     /** The digest of each key's latest value. */
-    private static JavaPairRDD<Address, String> digests(
-            SparkSession spark,
-            KafkaSettings kafka,
-            Map<String, Destination> outputs,
-            String isolation,
-            int partitions) {
+    private JavaPairRDD<Address, String> digests(String isolation, String from) {
+        Map<String, Destination> outputs = byTopic;
         return spark.read()
                 .format("kafka")
-                .options(Frames.kafkaOptions(kafka))
+                .options(Frames.kafkaOptions(right.kafka()))
+                .option("startingOffsets", from)
                 .option("kafka.isolation.level", isolation)
                 // Compaction leaves gaps in the offsets.
                 .option("failOnDataLoss", false)
@@ -143,7 +172,7 @@ final class Reconciliation {
                                 0,
                                 new Arrival(record.getLong(2), record.getInt(3), record.getLong(4)),
                                 digest(requireNonNull(outputs.get(record.getString(0))), record))))
-                .reduceByKey(LatestValue::merge, partitions)
+                .reduceByKey(LatestValue::merge, lanes)
                 .mapValues(LatestValue::get);
     }
 

@@ -9,8 +9,10 @@ import dev.turnout.core.TurnoutException;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.engine.BuiltIns;
 import dev.turnout.engine.StartProcessing;
+import dev.turnout.speed.steps.WarmUp;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.cassandra.PublicTables;
+import dev.turnout.storage.control.Costs;
 import dev.turnout.storage.control.Lease;
 import dev.turnout.storage.control.ProgressNotes;
 import dev.turnout.storage.control.Report;
@@ -27,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,6 +61,8 @@ public final class SpeedLayer {
     private final SpeedSide side;
     private final TimerScheduler<Message> timers;
     private Report reported = new Report("", null, Map.of(), 0);
+
+    private @Nullable Costs costs;
 
     private record Work(Context context, Tenure tenure) implements SpeedSide.Work {
         @Override
@@ -107,6 +112,7 @@ public final class SpeedLayer {
         this.context = context;
         this.timers = timers;
         Tenure tenure = context.lease().claim();
+        WarmUp.start(context.spark(), context.settings());
         side = new SpeedSide(
                 tenure, new Work(context, tenure), context.settings().speed().maxRecords());
     }
@@ -136,6 +142,11 @@ public final class SpeedLayer {
             busy = side.step();
             if (due) {
                 side.inspect();
+                Costs latest = new Costs(side.costs());
+                if (!latest.equals(costs)) {
+                    latest.write(context.cassandra());
+                    costs = latest;
+                }
             }
             report = new Report(side.state(), side.problem(), side.figures());
         } catch (LeaseLostException e) {

@@ -6,6 +6,7 @@ import dev.turnout.core.record.Envelope;
 import dev.turnout.core.record.Outgoing;
 import dev.turnout.core.view.RowEncoder;
 import dev.turnout.storage.control.Catalogue;
+import dev.turnout.storage.control.Costs;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -35,6 +36,11 @@ public interface Host {
 
     /** Up to so many of the last messages in each partition of a topic; none if it does not exist. */
     List<Envelope> latest(String topic, int count);
+
+    /** What the views have cost a running pipeline. */
+    default Costs costs() {
+        return new Costs(Map.of());
+    }
 
     void say(String message);
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.core.Json;
+import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.settings.Secret;
 import dev.turnout.sql.analyse.Kind;
 import dev.turnout.sql.lower.Declared;
@@ -15,6 +16,7 @@ import dev.turnout.sql.parse.Select;
 import dev.turnout.sql.parse.SqlStatement;
 import dev.turnout.sql.parse.Types;
 import dev.turnout.storage.control.Catalogue;
+import dev.turnout.storage.control.Costs;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -65,15 +67,20 @@ record Listings(Catalogue catalogue, Secret registry, Host host) {
         Relations relations = relations();
         SqlStatement definition = statement.definition();
         var unused = definition == null ? relations.open(statement.name()) : relations.define(definition);
+        Costs costs = definition == null ? host.costs() : new Costs(Map.of());
         return listing(
-                List.of("step", "type", "does", "reads"),
+                List.of("step", "type", "does", "reads", "cost"),
                 relations.plan().steps().stream()
                         .distinct()
                         .map(step -> List.of(
                                 step.name(),
                                 step.type(),
                                 step.description(),
-                                String.join(", ", step.parents()).replaceAll("facts [\\w.]+\\.", "built-in "))));
+                                String.join(", ", step.parents()).replaceAll("facts [\\w.]+\\.", "built-in "),
+                                step.name().startsWith(Lineage.view(""))
+                                        ? costs.describe(step.name()
+                                                .substring(Lineage.view("").length()))
+                                        : "")));
     }
 
     Runnable show(String kind) {

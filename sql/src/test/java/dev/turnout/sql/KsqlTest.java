@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -368,5 +369,31 @@ class KsqlTest {
                         .put("s", null, "{}")
                         .rows("V"))
                 .containsExactly("{'C':1}");
+    }
+
+    @Test
+    void hoppingWindowsAreRightForKeysOfAnyLengthAndForAggregatesThatKeepValues() {
+        String longKey = "k".repeat(8000);
+        InMemory hops = new InMemory().run("""
+            CREATE STREAM e (k STRING, n INT, at BIGINT) WITH (KAFKA_TOPIC='e', TIMESTAMP='at');
+            CREATE TABLE sums AS SELECT k, SUM(n) AS n FROM e WINDOW HOPPING (SIZE 2 SECONDS, ADVANCE BY 1 SECOND) GROUP BY k;
+            CREATE TABLE kinds AS SELECT k, COUNT_DISTINCT(n) AS n FROM e WINDOW HOPPING (SIZE 2 SECONDS, ADVANCE BY 1 SECOND) GROUP BY k""");
+        for (String key : List.of("k", longKey)) {
+            hops.put("e", null, "{\"k\":\"" + key + "\",\"n\":5,\"at\":-500}")
+                    .put("e", null, "{\"k\":\"" + key + "\",\"n\":5,\"at\":500}");
+        }
+
+        Map.of("SUMS", List.of(5, 10, 5), "KINDS", List.of(1, 1, 1))
+                .forEach((view, values) -> assertThat(hops.layers().rows(view, "world").stream()
+                                .map(ViewRow::columns)
+                                .map(row -> List.of(
+                                        row.path("K").asText().length(),
+                                        row.path("WINDOWSTART").asInt(),
+                                        row.path("WINDOWEND").asInt(),
+                                        row.path("N").asInt())))
+                        .containsExactlyInAnyOrderElementsOf(Stream.of(1, 8000)
+                                .flatMap(length -> IntStream.range(0, 3)
+                                        .mapToObj(i -> List.of(length, 1000 * i - 2000, 1000 * i, values.get(i))))
+                                .toList()));
     }
 }

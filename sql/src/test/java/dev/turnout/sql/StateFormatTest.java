@@ -24,7 +24,8 @@ import org.junit.jupiter.api.Test;
 /** A generation's state is read by whichever build runs next, so its bytes may change only with {@link Formats#STATE}. */
 class StateFormatTest {
     /** Add a line for a new format. Never change one: a build of that format is out there. */
-    private static final Map<Integer, String> DIGESTS = Map.of(4, "759e87d67150613a9c20440c68b08197");
+    private static final Map<Integer, String> DIGESTS =
+            Map.of(4, "759e87d67150613a9c20440c68b08197", 5, "cb1893458659c7975f05cc0fd1f1923a");
 
     @Test
     void theBytesOfStateAreThoseOfItsFormat() {

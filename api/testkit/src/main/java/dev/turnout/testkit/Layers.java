@@ -18,8 +18,9 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -45,16 +46,34 @@ public final class Layers {
     /** Appends to the log, and runs a micro-batch. */
     public void stream(List<Envelope> records) {
         log.addAll(records);
-        Map<String, List<byte[]>> groups = shuffled(records, task -> steps.toward(0, flow.parts(task)));
-        for (int each = 0; each <= flow.plan().levels(); each++) {
-            int level = each;
+        NavigableMap<Integer, Map<String, List<byte[]>>> levels = new TreeMap<>();
+        route(shuffled(records, flow::parts), -1, levels);
+        while (!levels.isEmpty()) {
+            Map.Entry<Integer, Map<String, List<byte[]>>> level = levels.pollFirstEntry();
             List<Revision> revisions = new ArrayList<>();
-            groups.forEach((key, values) ->
-                    steps.step(level, key, values.iterator(), state(key)).forEachRemaining(revisions::add));
-            groups = shuffled(revisions, task -> steps.toward(level + 1, flow.sums(task)));
+            level.getValue().forEach((key, values) -> {
+                if (steps.revises(key)) {
+                    revisions.add(steps.revise(key, values.iterator(), state(key)));
+                } else {
+                    steps.row(Cell.of(key), values.iterator(), state(key))
+                            .forEach((cell, change) -> served.compute(cell, (same, old) -> change.row()));
+                }
+            });
+            route(shuffled(revisions, flow::sums), level.getKey(), levels);
         }
-        groups.forEach((id, differences) -> steps.row(Cell.of(id), differences.iterator(), state(id))
-                .forEach((cell, change) -> served.compute(cell, (same, old) -> change.row())));
+    }
+
+    /** Puts the output of one step with the keys of the later steps that it is for. */
+    private void route(Map<String, List<byte[]>> output, int from, Map<Integer, Map<String, List<byte[]>>> levels) {
+        output.forEach((key, values) -> {
+            int level = flow.levelOf(key);
+            if (level <= from) {
+                throw new IllegalStateException(flow.ownerOf(key) + " is fed by a step that is not before it");
+            }
+            levels.computeIfAbsent(level, same -> new HashMap<>())
+                    .computeIfAbsent(key, same -> new ArrayList<>())
+                    .addAll(values);
+        });
     }
 
     /** Appends to the log, for the next batch run to find. */
@@ -106,24 +125,27 @@ public final class Layers {
     }
 
     private Map<String, byte[]> sums(Map<String, List<byte[]>> wholes, Horizon horizon) {
-        Map<String, List<byte[]>> sums = next(wholes, (key, whole) -> flow.contributionOf(key, whole.next(), horizon));
-        for (int each = 1; each <= flow.plan().levels(); each++) {
-            int level = each;
-            sums = next(sums, (id, its) -> flow.operate(level, id, flow.whole(id, its)));
-        }
-        Map<String, byte[]> whole = new HashMap<>();
-        sums.forEach((id, its) -> whole.put(id, flow.whole(id, its.iterator())));
-        return whole;
-    }
-
-    private Map<String, List<byte[]>> next(
-            Map<String, List<byte[]>> groups, BiFunction<String, Iterator<byte[]>, Revision> step) {
         List<Revision> revisions = new ArrayList<>();
-        groups.forEach((key, values) -> revisions.add(step.apply(key, values.iterator())));
-        return shuffled(revisions, flow::sums);
+        wholes.forEach((key, whole) -> revisions.add(flow.contributionOf(key, whole.get(0), horizon)));
+        NavigableMap<Integer, Map<String, List<byte[]>>> levels = new TreeMap<>();
+        route(shuffled(revisions, flow::sums), 0, levels);
+        Map<String, byte[]> sums = new HashMap<>();
+        while (!levels.isEmpty()) {
+            Map.Entry<Integer, Map<String, List<byte[]>>> level = levels.pollFirstEntry();
+            revisions.clear();
+            level.getValue().forEach((id, parts) -> {
+                Sum whole = Sum.merge(parts.iterator());
+                sums.put(id, whole.toBytes());
+                if (flow.isOperators(id)) {
+                    revisions.add(flow.operate(id, whole));
+                }
+            });
+            route(shuffled(revisions, flow::sums), level.getKey(), levels);
+        }
+        return sums;
     }
 
-    /** In several tasks, whose results come in reverse. */
+    /** Splits the input among several tasks, and groups their output by key, the last task's first. */
     private static <T> Map<String, List<byte[]>> shuffled(List<T> input, Function<Iterator<T>, Iterator<Keyed>> task) {
         Map<String, List<byte[]>> groups = new HashMap<>();
         for (int from = 0; from < input.size(); from += RECORDS_PER_TASK) {

@@ -6,6 +6,7 @@ import dev.turnout.app.local.Ports;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
 import dev.turnout.core.settings.Settings;
+import dev.turnout.feeds.BuiltInSorter;
 import dev.turnout.ingest.Feed;
 import dev.turnout.ingest.Ingestion;
 import dev.turnout.ingest.Sorter;
@@ -45,7 +46,7 @@ final class DemoCommand implements Runnable {
         long started = System.currentTimeMillis();
         Simulator simulator = new Simulator(started / 1000, false);
         AtomicLong made = new AtomicLong();
-        Sorter sorter = new Sorter(Set.of());
+        Sorter sorter = new BuiltInSorter(Set.of());
         Feed feed = new Feed() {
             @Override
             public Optional<Chunk> next() {

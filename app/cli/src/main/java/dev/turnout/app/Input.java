@@ -4,10 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import dev.turnout.api.Source;
 import dev.turnout.app.assembly.Standard;
+import dev.turnout.app.run.Claims;
 import dev.turnout.builtin.RecordKind;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.UsageException;
 import dev.turnout.core.settings.Settings;
+import dev.turnout.feeds.BuiltInSorter;
+import dev.turnout.feeds.SourceSettings;
+import dev.turnout.ingest.Claim;
 import dev.turnout.ingest.Counts;
 import dev.turnout.ingest.Feed;
 import dev.turnout.ingest.Item;
@@ -69,14 +73,11 @@ final class Input {
         List<FileFeed.Named> inputs = new ArrayList<>();
         Sorter sorter = sql.topic == null
                 ? sorter(settings)
-                : new Sorter(Set.of(), null, Claims.rows(sql.topic, catalogue.get(), settings));
+                : Sorter.of(Claims.rows(sql.topic, catalogue.get(), settings, Terminal::say));
         files.forEach(file -> inputs.add(new FileFeed.Named(file, sorter)));
         if (!sql.messages.isEmpty()) {
-            Sorter messages = new Sorter(
-                    Set.of(),
-                    null,
-                    Claims.messages(
-                            catalogue.get(), settings, Standard.plan(settings).topics()));
+            Sorter messages = Sorter.of(Claims.messages(
+                    catalogue.get(), settings, Standard.plan(settings).topics()));
             sql.messages.forEach(file -> inputs.add(new FileFeed.Named(file, messages)));
         }
         return new FileFeed(inputs, mostPerChunk);
@@ -84,17 +85,17 @@ final class Input {
 
     private Sorter sorter(Settings settings) {
         List<Source<?>> extended = Standard.extendedSources(settings);
-        Set<String> topics = settings.sources().rsvpTopics();
+        Set<String> topics = SourceSettings.of(settings.sources()).rsvpTopics();
         if (source == null) {
-            return new Sorter(topics, null, new SourceClaim(extended, false));
+            return new BuiltInSorter(topics, null, new SourceClaim(extended, false));
         }
         String name = source.toLowerCase(Locale.ROOT);
         return RecordKind.labelled(name)
-                .map(kind -> new Sorter(topics, kind))
+                .<Sorter>map(kind -> new BuiltInSorter(topics, kind, Claim.NONE))
                 .or(() -> extended.stream()
                         .filter(each -> each.name().equals(name))
                         .findFirst()
-                        .map(each -> new Sorter(topics, null, new SourceClaim(List.of(each), true))))
+                        .map(each -> Sorter.of(new SourceClaim(List.of(each), true))))
                 .orElseThrow(() -> new UsageException("--source takes "
                         + Stream.concat(
                                         Stream.of(RecordKind.values()).map(RecordKind::label),

@@ -9,8 +9,8 @@ import dev.turnout.core.Json;
 import dev.turnout.core.UsageException;
 import dev.turnout.core.settings.KeywordSettings;
 import dev.turnout.core.settings.Settings;
+import dev.turnout.feeds.Accepted;
 import dev.turnout.ingest.Counts;
-import dev.turnout.ingest.Item;
 import dev.turnout.keywords.Extraction;
 import dev.turnout.keywords.Extractor;
 import dev.turnout.storage.control.Catalogue;
@@ -49,7 +49,7 @@ final class KeywordsCommand implements Runnable {
         Extractor extractor = Standard.extractor(settings, top == null ? keywords : keywords.withPerEvent(top));
         Counts counts =
                 Input.read(new Summary(input.open(settings, new Input.ForSql(), Catalogue::new, 1000)), item -> {
-                    if (item instanceof Item.Accepted accepted && accepted.version() instanceof Parsed.Event event) {
+                    if (item instanceof Accepted accepted && accepted.version() instanceof Parsed.Event event) {
                         String name = requireNonNullElse(event.details().name(), "");
                         Extraction found = extractor.extract(name, event.description());
                         ObjectNode line = Json.MAPPER

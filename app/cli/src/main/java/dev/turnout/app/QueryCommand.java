@@ -66,7 +66,7 @@ final class QueryCommand implements Runnable {
         }
     }
 
-    /** It goes on through an outage, and ends when its reader has left. */
+    /** Prints each change as it comes. It goes on through an outage, and ends when its reader has left. */
     private static void follow(Changes changes) {
         String said = "";
         print(changes.next().orElseThrow());

@@ -4,10 +4,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.app.local.StackDirectory;
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.flow.Cost;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.serving.Format;
 import dev.turnout.serving.StatusReader;
 import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.control.Costs;
 import dev.turnout.storage.kafka.Topics;
 import java.time.Duration;
 import java.util.List;
@@ -98,6 +100,18 @@ final class StatusCommand implements Runnable {
                                             ? ""
                                             : "; last error: "
                                                     + source.path("problem").asText()));
+        });
+        status.path("costs").properties().forEach(entry -> {
+            JsonNode cost = entry.getValue();
+            line(
+                    "cost of " + entry.getKey(),
+                    Costs.describe(
+                            cost.path("share").asDouble(),
+                            new Cost(
+                                    0,
+                                    cost.path("rows_in").asLong(),
+                                    cost.path("rows_out").asLong(),
+                                    cost.path("state_bytes").asLong())));
         });
         status.path("extensions")
                 .forEach(jar -> line(

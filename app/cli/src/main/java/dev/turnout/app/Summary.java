@@ -3,6 +3,7 @@ package dev.turnout.app;
 import dev.turnout.builtin.Form;
 import dev.turnout.core.settings.KafkaSettings;
 import dev.turnout.core.view.ViewShape;
+import dev.turnout.feeds.Accepted;
 import dev.turnout.ingest.Feed;
 import dev.turnout.ingest.Item;
 import dev.turnout.serving.Answer;
@@ -42,7 +43,7 @@ final class Summary implements Feed {
 
     private synchronized void count(Item item) {
         items++;
-        if (item instanceof Item.Accepted accepted) {
+        if (item instanceof Accepted accepted) {
             shapes.merge(accepted.reading().shape(), 1L, Long::sum);
             for (String field : accepted.reading().unread()) {
                 unread.merge(
@@ -69,7 +70,7 @@ final class Summary implements Feed {
                 .formatted(field, times, times == 1 ? "" : "s")));
     }
 
-    /** Those that its records go to. */
+    /** The topics that this feed's records go to. */
     synchronized Set<String> topics(KafkaSettings kafka) {
         return Stream.concat(
                         shapes.keySet().stream()

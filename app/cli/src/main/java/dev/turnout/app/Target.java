@@ -8,7 +8,7 @@ import dev.turnout.app.local.StackDirectory;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.settings.SettingsLoader;
-import java.io.File;
+import dev.turnout.engine.migration.Migrations;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -84,7 +84,7 @@ final class Target {
                 ConfigFactory.parseFile(stack.settingsFile().toFile()).withFallback(config())));
     }
 
-    /** For commands that need servers. */
+    /** The settings for a command that needs servers. Fails if the stack that was named is not running. */
     Settings settings() {
         Optional<StackDirectory> stack = stack();
         if (stack.isPresent() && stack.get().processes().isEmpty()) {
@@ -94,24 +94,9 @@ final class Target {
     }
 
     Settings offlineSettings() {
-        Settings settings = Settings.of(keepingLocalHistory(config()));
+        Settings settings = Settings.of(Home.path().isPresent() ? Migrations.keepingLocalHistory(config()) : config());
         Yarn.announce(settings);
         return settings;
-    }
-
-    /** Format 1's launcher ignored HADOOP_CONF_DIR, so a history that it left on the local disk stays there. */
-    private static Config keepingLocalHistory(Config given) {
-        Config kept = given;
-        if (Home.path().isPresent() && new File(given.getString("storage.master"), "records").isDirectory()) {
-            for (String key : List.of("storage.master", "storage.checkpoints")) {
-                if (!given.getString(key).matches("\\w+:/.*")) {
-                    kept = kept.withValue(
-                            key,
-                            ConfigValueFactory.fromAnyRef("file:" + new File(given.getString(key)).getAbsolutePath()));
-                }
-            }
-        }
-        return kept;
     }
 
     /** For commands that must reach nothing, not even a schema registry. */

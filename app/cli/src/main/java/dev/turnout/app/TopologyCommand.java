@@ -5,6 +5,7 @@ import dev.turnout.app.assembly.Standard;
 import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.settings.Settings;
+import dev.turnout.feeds.SourceSettings;
 import dev.turnout.serving.Causes;
 import dev.turnout.serving.OwnTopology;
 import dev.turnout.serving.Topologies;
@@ -12,6 +13,7 @@ import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.kafka.Topics;
 import dev.turnout.topology.Diagrams;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -57,15 +59,16 @@ final class TopologyCommand implements Runnable {
     /** Without servers there is still the graph that the settings describe. */
     private Topologies.Listing listing() {
         Settings offline = target.offlineSettings();
+        Map<String, List<String>> live = SourceSettings.of(offline.sources()).enabled();
         try {
             Settings settings = target.settings();
             try (Cassandra cassandra = Cassandra.forCommand(settings.cassandra());
                     Topics topics = new Topics(settings.kafka())) {
-                return new Topologies(settings, cassandra, topics).read();
+                return new Topologies(settings, cassandra, topics, live).read();
             }
         } catch (TurnoutException | DriverException e) {
             return new Topologies.Listing(
-                    List.of(OwnTopology.of(offline, Standard.plan(offline).outline())),
+                    List.of(OwnTopology.of(offline, live, Standard.plan(offline).outline())),
                     List.of("SQL views and other applications are left out: " + Causes.of(e)));
         }
     }

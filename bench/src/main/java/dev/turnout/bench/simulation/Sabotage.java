@@ -13,6 +13,8 @@ public enum Sabotage {
     SEAL,
     /** A new run of a query fences no producer. */
     PRODUCER_FENCE,
+    /** No micro-batch seems to have written an output topic while it was compared with its view. */
+    TOPIC_TAIL,
     /** An append to the master dataset commits though another has come first. */
     NUMBERED_APPENDS,
     /** Deleting the master dataset's unused files fails no write. */

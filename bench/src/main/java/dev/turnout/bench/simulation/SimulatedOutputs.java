@@ -7,10 +7,15 @@ import dev.turnout.storage.handover.Tenure;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** One run's writes to the output topic of the row that every record changes, through Kafka's transactions. */
 final class SimulatedOutputs {
     private static final int LANES = 2;
+    private static final String ID = "the topic";
 
     private final Copy copy;
     private final Stores stores;
@@ -21,6 +26,12 @@ final class SimulatedOutputs {
     private final Map<Integer, Long> producers = new HashMap<>();
 
     private boolean fenced;
+    private boolean takesRows = true;
+    /** How often the topic had been written when a comparison began; -1 before one has. */
+    private long comparedFrom = -1;
+    /** The row that it found the topic to lack, if any. */
+    private @Nullable Long lacking;
+
     boolean inStep;
     boolean tried;
 
@@ -31,32 +42,74 @@ final class SimulatedOutputs {
         stores = copy.stores;
     }
 
+    void resume(Set<String> ids) {
+        inStep = ids.contains(ID) && attempt(this::fence);
+        tried = inStep;
+    }
+
+    Set<String> verifiedIds() {
+        return inStep ? Set.of(ID) : Set.of();
+    }
+
     void write(long microBatch, long count) {
-        if (inStep) {
-            inStep = attempt(() -> send(microBatch, count));
+        takesRows = takesRows
+                && attempt(() -> {
+                    fence();
+                    send(microBatch, count);
+                });
+        inStep &= takesRows;
+    }
+
+    /** As the product does it: first beside the micro-batches, and if that fails, between them. */
+    void reconcile(Consumer<LongConsumer> pause) {
+        if (!tried && comparedFrom < 0) {
+            pause.accept(latest -> {
+                takesRows &= attempt(this::fence);
+                comparedFrom = copy.get("ask where the topic ends", () -> stores.topicWrites);
+            });
+            boolean compared = comparedFrom < 0 || attempt(() -> lacking = difference());
+            takesRows &= compared;
+        }
+        if (!inStep && (tried || comparedFrom >= 0)) {
+            pause.accept(this::mend);
         }
     }
 
-    void reconcile(long microBatch) {
+    private void mend(long microBatch) {
         inStep = attempt(() -> {
-            if (!fenced && stores.sabotage != Sabotage.PRODUCER_FENCE) {
-                copy.get("fence the producers", () -> {
-                    stores.epochs.replaceAll((lane, epoch) -> epoch + 1);
-                    return true;
-                });
-                fenced = true;
-            }
-            long seen = copy.get("read the topic", () -> stores.topic);
-            long wanted = copy.get("read the row", () -> stores.get(generation, "realtimeview", Stores.EVERY)
-                            .or(() -> stores.get(generation, "batchview", Stores.EVERY)))
-                    .filter(row -> copy.get("read the seals", () -> stores.isSealed(generation)))
-                    .orElseThrow(() -> new Scheduler.Failure("emptied"))
-                    .count();
-            if (wanted != seen) {
+            fence();
+            Long wanted = tried || !takesRows
+                    ? difference()
+                    : stores.sabotage == Sabotage.TOPIC_TAIL
+                                    || copy.get("read the topic's tail", () -> stores.topicWrites) == comparedFrom
+                            ? lacking
+                            : null;
+            if (wanted != null) {
                 send(microBatch, wanted);
             }
         });
+        takesRows = inStep;
         tried = true;
+    }
+
+    private void fence() {
+        if (!fenced && stores.sabotage != Sabotage.PRODUCER_FENCE) {
+            copy.get("fence the producers", () -> {
+                stores.epochs.replaceAll((lane, epoch) -> epoch + 1);
+                return true;
+            });
+            fenced = true;
+        }
+    }
+
+    /** The row, if the topic has another. */
+    private @Nullable Long difference() {
+        long wanted = copy.get("read the row", () -> stores.get(generation, "realtimeview", Stores.EVERY)
+                        .or(() -> stores.get(generation, "batchview", Stores.EVERY)))
+                .filter(row -> copy.get("read the seals", () -> stores.isSealed(generation)))
+                .orElseThrow(() -> new Scheduler.Failure("emptied"))
+                .count();
+        return wanted == copy.get("read the topic", () -> stores.topic) ? null : wanted;
     }
 
     private boolean attempt(Runnable work) {
@@ -84,6 +137,7 @@ final class SimulatedOutputs {
                 throw new Violation("the output topic has " + count + " after " + stores.topic);
             }
             stores.topic = count;
+            stores.topicWrites++;
             return true;
         });
     }

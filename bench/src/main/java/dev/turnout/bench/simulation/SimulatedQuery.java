@@ -1,6 +1,7 @@
 package dev.turnout.bench.simulation;
 
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.flow.Cost;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.handover.MicroBatches;
 import dev.turnout.storage.handover.SpeedSide;
@@ -27,6 +28,9 @@ final class SimulatedQuery implements SpeedSide.Query {
         copy = speed.copy();
         microBatches = new MicroBatches(speed.tenure(), copy, generation);
         outputs = new SimulatedOutputs(copy, speed.tenure(), generation);
+        if (speed.tenure().read().handOver().isServing(generation.number())) {
+            microBatches.inStepAtStart(lastLogged(), lastCommitted()).ifPresent(outputs::resume);
+        }
         actor = copy.scheduler.spawn(copy.host, this::step);
     }
 
@@ -60,6 +64,7 @@ final class SimulatedQuery implements SpeedSide.Query {
                 outputs.write(next, end);
             }
             requireRunning();
+            return outputs.verifiedIds();
         });
         checkpoint.committed = copy.get("commit", () -> Math.max(checkpoint.committed, next));
         next++;
@@ -131,13 +136,11 @@ final class SimulatedQuery implements SpeedSide.Query {
 
     @Override
     public boolean reconcileOutputs() {
-        if (!outputs.inStep) {
-            betweenMicroBatches(() -> {
-                if (microBatches.isAtRest()) {
-                    outputs.reconcile(lastLogged());
-                }
-            });
-        }
+        outputs.reconcile(action -> betweenMicroBatches(() -> {
+            if (microBatches.isAtRest()) {
+                action.accept(lastLogged());
+            }
+        }));
         return outputs.tried;
     }
 
@@ -164,5 +167,10 @@ final class SimulatedQuery implements SpeedSide.Query {
     @Override
     public void stop() {
         actor.ended = true;
+    }
+
+    @Override
+    public Map<String, Cost> costs() {
+        return Map.of();
     }
 }

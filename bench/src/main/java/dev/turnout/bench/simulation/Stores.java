@@ -33,6 +33,8 @@ final class Stores {
     /** The last value on the output topic. */
     long topic;
 
+    long topicWrites;
+
     /** That of the newest producer of each lane. */
     final Map<Integer, Long> epochs = new HashMap<>();
 

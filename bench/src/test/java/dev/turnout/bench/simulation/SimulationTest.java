@@ -34,6 +34,7 @@ class SimulationTest {
         "SEAL, (read|topic has) \\d+ after",
         "TABLE_FENCE, emptied while it was served",
         "PRODUCER_FENCE, the output topic has \\d+ after",
+        "TOPIC_TAIL, the output topic has \\d+ after",
         "NUMBERED_APPENDS, the master dataset holds",
         "VACUUM_FENCE, the master dataset holds",
         "HOLDER_FENCE, cannot go from|emptied while it was served|(read|topic has) \\d+ after"

@@ -1,7 +1,6 @@
 package dev.turnout.bench.tpch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.core.Json;
@@ -11,7 +10,6 @@ import dev.turnout.core.record.Envelope;
 import dev.turnout.core.settings.Secret;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.settings.SettingsLoader;
-import dev.turnout.core.view.ViewRow;
 import dev.turnout.engine.Sparks;
 import dev.turnout.sql.lower.Relations;
 import dev.turnout.sql.parse.ScriptParser;
@@ -28,12 +26,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 
 /** TPC-H's 22 queries as views at scale 0.01, through the speed layer's steps, with no batch run after the load. */
@@ -81,13 +77,7 @@ class TpchTest {
         }
         oracle(spark).forEach((name, query) -> assertThat(served(layers, name, query))
                 .as(name)
-                .containsExactlyInAnyOrderElementsOf(query.collectAsList().stream()
-                        .map(row -> IntStream.range(0, row.size())
-                                .mapToObj(i -> row.get(i) instanceof BigDecimal number
-                                        ? number.toPlainString()
-                                        : String.valueOf(row.get(i)))
-                                .toList())
-                        .toList()));
+                .containsExactlyInAnyOrderElementsOf(Recomputation.rows(query)));
         assertThat(oracle.entrySet())
                 .filteredOn(query ->
                         !served(layers, query.getKey(), query.getValue()).equals(loaded.get(query.getKey())))
@@ -135,40 +125,21 @@ class TpchTest {
     }
 
     private Map<String, Dataset<Row>> oracle(SparkSession spark) {
-        current.forEach((table, rows) -> {
-            List<String> columns = List.copyOf(table.columns().keySet());
-            spark.createDataFrame(
-                            rows.stream()
-                                    .map(row -> RowFactory.create(
-                                            columns.stream().map(row::get).toArray()))
-                                    .toList(),
-                            StructType.fromDDL(columns.stream()
-                                    .map(column -> column + " STRING")
-                                    .collect(joining(", "))))
-                    .selectExpr(columns.stream()
-                            .map(column -> "CAST(%1$s AS %2$s) AS %1$s"
-                                    .formatted(column, table.columns().get(column)))
-                            .toArray(String[]::new))
-                    .localCheckpoint(false)
-                    .createOrReplaceTempView(table.name());
-        });
-        Map<String, Dataset<Row>> queries = new LinkedHashMap<>();
-        Tpch.queries(Tpch.all()).forEach((name, text) -> {
-            queries.put(name, spark.sql(text));
-            queries.get(name).createOrReplaceTempView(name);
-        });
-        return queries;
+        Map<Tpch.Table, Dataset<Row>> texts = new HashMap<>();
+        current.forEach((table, rows) -> texts.put(
+                table,
+                spark.createDataFrame(
+                        rows.stream()
+                                .map(row -> RowFactory.create(table.columns().keySet().stream()
+                                        .map(row::get)
+                                        .toArray()))
+                                .toList(),
+                        Recomputation.asTexts(table))));
+        return Recomputation.of(spark, texts);
     }
 
-    /** In the order of the query's own columns. Each query has one at most that nothing names. */
     private static List<List<String>> served(Layers layers, String name, Dataset<Row> query) {
-        return layers.rows(name.toUpperCase(Locale.ROOT), "world").stream()
-                .map(ViewRow::exactColumns)
-                .map(row -> Stream.of(query.columns())
-                        .map(column -> row.get(column.matches("\\w+") ? column.toUpperCase(Locale.ROOT) : "KSQL_COL_0"))
-                        .map(value -> value.isNull() ? "null" : Json.text(value))
-                        .toList())
-                .toList();
+        return Recomputation.served(layers.rows(name.toUpperCase(Locale.ROOT), "world"), query);
     }
 
     /** Trino gives an average or a quotient fewer digits than Spark does. */

@@ -139,7 +139,7 @@ final class Lexicon {
 
     private Lexicon() {}
 
-    /** For a word in lower case, or a compound with spaces. */
+    /** Looks up a word in lower case, or a compound with spaces. */
     static Entry of(String lemma) {
         return ENTRIES.getOrDefault(lemma, Entry.UNKNOWN);
     }

@@ -12,7 +12,7 @@ final class Tagging {
 
     private Tagging() {}
 
-    /** In a language without a tagger they stay as they are. */
+    /** Tags the tokens. In a language without a tagger they stay as they are. */
     static List<Token> apply(List<Token> tokens, String language) {
         String latin = Languages.takesEnglishWords(language) ? Languages.ENGLISH : language;
         Tagger tagger = tokens.isEmpty() ? null : Tagger.of(latin).orElse(null);

@@ -18,7 +18,7 @@ import java.util.List;
  * @param listsEventKeywords whether to keep each event's keywords as rows, which an output topic needs
  */
 public record BuiltIn(KeywordExtractor extractor, boolean listsEventKeywords) implements Extension, Serializable {
-    /** For those who need its names and shapes, and no keywords. */
+    /** The built-in sources and views with no keyword extractor, for callers that need only their names and shapes. */
     public static final BuiltIn PLAIN = new BuiltIn((name, description) -> List.of(), false);
 
     @Override

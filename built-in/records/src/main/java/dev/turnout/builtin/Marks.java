@@ -111,7 +111,7 @@ final class Marks {
         return record.hasAny("id", "id_str") || (record.has("_id") && !record.isObject("_id"));
     }
 
-    /** For a record without a mark, in a file. */
+    /** Whether a record in a file is an event, although it bears no mark of its source. */
     static boolean isPlainEvent(Fields record) {
         return hasId(record)
                 && record.hasAny("name", "title", "description", "status")

@@ -108,7 +108,7 @@ public final class Json {
         return out.append(node.isArray() ? ']' : '}');
     }
 
-    /** As {@link #append}. */
+    /** The JSON of a value, as {@link #append} writes it. */
     public static String plainly(@Nullable Object value) {
         return append(new StringBuilder(), value).toString();
     }

@@ -1,5 +1,7 @@
 package dev.turnout.core;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import java.util.ArrayList;
@@ -51,5 +53,13 @@ public final class Wire {
 
     public static byte[] readBytes(Input in) {
         return in.readBytes(in.readVarInt(true));
+    }
+
+    /** Of UTF-8 that {@link #writeBytes} wrote, from an input over an array. */
+    public static String readText(Input in) {
+        int length = in.readVarInt(true);
+        String text = new String(in.getBuffer(), in.position(), length, UTF_8);
+        in.setPosition(in.position() + length);
+        return text;
     }
 }

@@ -21,7 +21,7 @@ public interface BuiltIns {
     /** The sources and views in Java, for their names and shapes, and for reading records. */
     Extensions plain();
 
-    /** The same, ready to compute a generation. */
+    /** The sources and views in Java, with the keyword extractor of one generation. */
     Extensions extensions(SparkSession spark, Definitions definitions, Snapshot snapshot);
 
     /**

@@ -46,7 +46,7 @@ public final class Connector implements Serializable {
         return new Cassandra(settings, connector::openSession);
     }
 
-    /** For reads that outlive the call that starts them. */
+    /** Opens a session that stays open until the present task ends, for reads that outlive the call that starts them. */
     public Cassandra openUntilTaskEnds() {
         Cassandra cassandra = open();
         TaskContext.get()

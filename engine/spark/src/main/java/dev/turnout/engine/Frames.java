@@ -2,19 +2,16 @@ package dev.turnout.engine;
 
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.Keyed;
-import dev.turnout.core.flow.Revision;
 import dev.turnout.core.record.Envelope;
 import dev.turnout.core.settings.KafkaSettings;
 import dev.turnout.storage.kafka.Cut;
 import dev.turnout.storage.kafka.Headers;
 import dev.turnout.storage.kafka.KafkaClients;
-import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import org.apache.spark.api.java.function.MapPartitionsFunction;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -31,10 +28,7 @@ import scala.Tuple2;
 public final class Frames {
     public static final Encoder<Tuple2<String, byte[]>> KEYED = Encoders.tuple(Encoders.STRING(), Encoders.BINARY());
 
-    /** Spark hands revisions from one function to the next within a task, so this encoder never runs. */
-    public static final Encoder<Revision> REVISIONS = Encoders.javaSerialization(Revision.class);
-
-    /** Nor does this one. */
+    /** Spark hands these from one function to the next within a task, so this encoder never runs. */
     public static final Encoder<RowWriter.Changed> ROWS = Encoders.javaSerialization(RowWriter.Changed.class);
 
     /** The columns of the master dataset, which are those of an {@link Envelope}. */
@@ -42,9 +36,6 @@ public final class Frames {
             "source STRING, topic STRING, epoch INT, partition INT, offset LONG, timestamp LONG, key BINARY, value BINARY");
 
     private Frames() {}
-
-    /** The last thing that a task does to its output. */
-    public interface Packing extends UnaryOperator<Iterator<Keyed>>, Serializable {}
 
     /** Options for Spark's Kafka source. Aborted transactions are never read, and missing records fail the read. */
     public static Map<String, String> kafkaOptions(KafkaSettings kafka) {
@@ -102,24 +93,9 @@ public final class Frames {
     }
 
     public static Dataset<Tuple2<String, byte[]>> parts(Dataset<Row> records, Flow flow) {
-        return parts(records, flow, output -> output);
-    }
-
-    public static Dataset<Tuple2<String, byte[]>> parts(Dataset<Row> records, Flow flow, Packing packing) {
         return records.mapPartitions(
                 (MapPartitionsFunction<Row, Tuple2<String, byte[]>>)
-                        rows -> tuples(packing.apply(flow.parts(map(rows, Frames::envelope)))),
-                KEYED);
-    }
-
-    public static Dataset<Tuple2<String, byte[]>> sums(Dataset<Revision> revisions, Flow flow) {
-        return sums(revisions, flow, output -> output);
-    }
-
-    public static Dataset<Tuple2<String, byte[]>> sums(Dataset<Revision> revisions, Flow flow, Packing packing) {
-        return revisions.mapPartitions(
-                (MapPartitionsFunction<Revision, Tuple2<String, byte[]>>)
-                        changes -> tuples(packing.apply(flow.sums(changes))),
+                        rows -> tuples(flow.parts(map(rows, Frames::envelope))),
                 KEYED);
     }
 

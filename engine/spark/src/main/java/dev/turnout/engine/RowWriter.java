@@ -1,80 +1,67 @@
 package dev.turnout.engine;
 
-import dev.turnout.core.flow.Keyed;
 import dev.turnout.core.flow.RowChange;
 import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.storage.cassandra.ViewWriter;
 import java.io.Serializable;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import scala.Tuple2;
 
-/**
- * Writes one task's rows to Cassandra as they come, and gives what the next stage needs of them. All are written before
- * this iterator ends, so a list is never ahead of its rows.
- */
-public final class RowWriter implements Iterator<Tuple2<String, byte[]>> {
+/** Writes one task's rows to Cassandra, some thousands at a time, and tells of each lot. */
+public final class RowWriter {
     private static final int ROWS_AT_A_TIME = 4000;
 
-    private final Iterator<Changed> rows;
     private final ViewWriter writer;
-    private final Onward onward;
-    private final Deque<Keyed> ready = new ArrayDeque<>();
-    private @Nullable Changed ahead;
+    private final Listener listener;
+    private List<RowChange> lot = new ArrayList<>();
+    private @Nullable Cell scope;
+    private int added;
+    private long characters;
 
     /** A row's new value, and whether it may be new to its scope. */
     public record Changed(Cell cell, RowChange change, boolean added) implements Serializable {}
 
-    /** Says what the next stage gets of some rows of one scope. */
-    public interface Onward {
-        List<Keyed> of(Cell scope, List<RowChange> changes, int added);
+    /** Told of some rows of one scope, and how many of them may be new to it. */
+    public interface Listener {
+        void sent(Cell scope, List<RowChange> changes, int added);
     }
 
-    /** The rows of a scope should come together, as they do from a sorted partition */
-    public RowWriter(Iterator<Changed> rows, ViewWriter writer, Onward onward) {
-        this.rows = rows;
+    public RowWriter(ViewWriter writer, Listener listener) {
         this.writer = writer;
-        this.onward = onward;
-        ahead = rows.hasNext() ? rows.next() : null;
+        this.listener = listener;
     }
 
-    @Override
-    public boolean hasNext() {
-        while (ready.isEmpty() && ahead != null) {
-            writeSomeOf(ahead.cell);
+    /** The rows of a scope should come together, as they do when they are sorted. */
+    public void add(Cell cell, RowChange change, boolean mayBeNew) {
+        if (scope == null
+                || !scope.scope().equals(cell.scope())
+                || !scope.view().equals(cell.view())
+                || lot.size() == ROWS_AT_A_TIME
+                || characters >= ViewRow.MOST_BYTES / 3) {
+            send();
+            scope = cell;
         }
-        if (ready.isEmpty()) {
-            writer.flush();
-        }
-        return !ready.isEmpty();
+        lot.add(change);
+        added += mayBeNew ? 1 : 0;
+        characters += change.last().json().length();
     }
 
-    private void writeSomeOf(Cell scope) {
-        List<RowChange> changes = new ArrayList<>();
-        int added = 0;
-        long characters = 0;
-        while (ahead != null
-                && ahead.cell.scope().equals(scope.scope())
-                && ahead.cell.view().equals(scope.view())
-                && changes.size() < ROWS_AT_A_TIME
-                && characters < ViewRow.MOST_BYTES / 3) {
-            changes.add(ahead.change);
-            added += ahead.added ? 1 : 0;
-            characters += ahead.change.last().json().length();
-            ahead = rows.hasNext() ? rows.next() : null;
+    /** Sends the rows that wait, without waiting for Cassandra. */
+    public void send() {
+        if (scope != null && !lot.isEmpty()) {
+            writer.rows(scope.view(), scope.scope(), lot);
+            listener.sent(scope, lot, added);
         }
-        writer.rows(scope.view(), scope.scope(), changes);
-        ready.addAll(onward.of(scope, changes, added));
+        lot = new ArrayList<>();
+        added = 0;
+        characters = 0;
     }
 
-    @Override
-    public Tuple2<String, byte[]> next() {
-        Keyed next = hasNext() ? ready.remove() : ready.element();
-        return new Tuple2<>(next.key(), next.value());
+    /** Waits until all rows are written. A task ends with this, so that no list is ahead of its rows. */
+    public void finish() {
+        send();
+        writer.flush();
     }
 }

@@ -29,7 +29,7 @@ public final class Snapshot {
     private final SparkSession spark;
     private final Folder folder;
 
-    /** The first three are the initial states of the three stateful steps. The others serve the next batch run. */
+    /** The first three are the speed layer's initial state. The others serve the next batch run. */
     public enum Content {
         ENTITIES,
         SUMS,
@@ -42,7 +42,9 @@ public final class Snapshot {
      * Written last, when the rest is whole.
      *
      * @param empty says that there is no history, and so no content
+     * @param partitions those of the streaming state and of the cold store
      * @param cold the shards that hold what the horizon keeps out of an initial state
+     * @param coldBytes the size of that, by the source or the view that it is kept for
      * @param basis tells the next batch run whether it may start from the wholes
      * @param continued the generation whose wholes it started from; 0 if it parsed every record
      */
@@ -52,11 +54,14 @@ public final class Snapshot {
             Definitions definitions,
             Horizon horizon,
             boolean empty,
+            int partitions,
             Map<Content, List<String>> cold,
+            Map<String, Long> coldBytes,
             @Nullable String basis,
             long continued) {
         public Manifest {
             cold = requireNonNullElse(cold, Map.of());
+            coldBytes = requireNonNullElse(coldBytes, Map.of());
         }
 
         public boolean isRunBy(BuiltIns present) {

@@ -2,7 +2,7 @@ package dev.turnout.ingest.file;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.turnout.builtin.RecordParser;
+import dev.turnout.api.Message;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.record.Reject;
 import dev.turnout.ingest.Claim;
@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,7 @@ public final class FileFeed implements Feed {
     private static final int CHUNK_BYTES = 1 << 20;
 
     private final Iterator<Named> files;
-    private Sorter sorter = new Sorter(Set.of());
+    private Sorter sorter = Sorter.of(Claim.NONE);
     private Claim.@Nullable Rows rows;
     private final int mostPerChunk;
     private final long totalBytes;
@@ -85,8 +84,11 @@ public final class FileFeed implements Feed {
     /** What a piece of a file becomes. */
     static List<Item> items(Splitter.Piece piece, String file, Sorter sorter) {
         if (piece.tooDeep()) {
-            return List.of(
-                    new Item.Refused(piece.bytes(), new Reject(file + ":" + piece.line(), RecordParser.TOO_DEEP)));
+            return List.of(new Item.Refused(
+                    piece.bytes(),
+                    new Reject(
+                            file + ":" + piece.line(),
+                            "nested deeper than the limit of " + Message.MAX_DEPTH + " levels")));
         }
         if (piece.size() > Splitter.MAX_KEPT) {
             return List.of(new Item.Refused(

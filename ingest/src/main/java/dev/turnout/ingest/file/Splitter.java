@@ -2,7 +2,7 @@ package dev.turnout.ingest.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.turnout.builtin.RecordParser;
+import dev.turnout.api.Message;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -68,7 +68,7 @@ public final class Splitter {
 
     public @Nullable Piece next() throws IOException {
         for (int next = peek(); next >= 0; next = peek()) {
-            boolean tooDeep = openArrays >= RecordParser.MAX_DEPTH;
+            boolean tooDeep = openArrays >= Message.MAX_DEPTH;
             if (next == '[' && !tooDeep && opensArray()) {
                 openArrays++;
             } else if (next == ']' && openArrays > 0) {

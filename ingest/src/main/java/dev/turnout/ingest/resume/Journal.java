@@ -71,7 +71,7 @@ final class Journal implements AutoCloseable {
                 entry == null ? null : Json.write(entry).getBytes(UTF_8)));
     }
 
-    /** The same, once Kafka has it. */
+    /** Writes an entry, and waits until Kafka has it. */
     void write(@Nullable Entry entry, Duration patience) {
         try {
             note(entry).get(patience.toMillis(), TimeUnit.MILLISECONDS);

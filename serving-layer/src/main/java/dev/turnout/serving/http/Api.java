@@ -27,6 +27,7 @@ import dev.turnout.topology.NodeType;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletionException;
@@ -61,7 +62,12 @@ public final class Api implements AutoCloseable {
     private volatile @Nullable HttpServer server;
 
     /** Fails if the settings would expose the API without a token. */
-    public Api(Settings settings, Cassandra cassandra, Topics topics, Console console) {
+    public Api(
+            Settings settings,
+            Cassandra cassandra,
+            Topics topics,
+            Map<String, List<String>> liveSources,
+            Console console) {
         this.cassandra = cassandra;
         this.topics = topics;
         guard = new Guard(settings.http());
@@ -72,7 +78,7 @@ public final class Api implements AutoCloseable {
                 serving, new Finder(serving), new LongReads(Duration.ofSeconds(5), Duration.ofMinutes(1)), monitor);
         sql = new SqlRoutes(serving, console);
         watched = new WatchedLists(serving, settings.http().watched());
-        topologies = new Topologies(settings, cassandra, topics);
+        topologies = new Topologies(settings, cassandra, topics, liveSources);
     }
 
     public void listen() throws IOException {

@@ -24,7 +24,7 @@ final class Metrics {
         metrics.gauge("lag_records", "Records in Kafka that the views do not show yet.", status.path("lag"));
         metrics.gauge("freshness_seconds", "Age of the oldest of them.", status.path("freshness_seconds"));
         metrics.gauge("rejects", "Records that could not be read.", status.path("rejects"));
-        metrics.gauge("state_bytes", "Streaming state, in memory and on disk.", status.at("/layers/speed/state_bytes"));
+        metrics.gauge("state_bytes", "The keys and values of streaming state.", status.at("/layers/speed/state_bytes"));
         metrics.gauge(
                 "micro_batch_duration_seconds",
                 "The last micro-batch.",
@@ -56,6 +56,7 @@ final class Metrics {
                 "view",
                 status.path("rejects_by_view"),
                 value -> value);
+        metrics.costs(status.path("costs"));
         ObjectNode aside = Json.MAPPER.createObjectNode();
         status.path("views").forEach(view -> aside.put(view.asText(), false));
         status.path("set_aside").forEach(view -> aside.put(view.path("view").asText(), true));
@@ -72,6 +73,31 @@ final class Metrics {
             metrics.lists("trend", watched.read(true));
         }
         return metrics.text.toString();
+    }
+
+    private void costs(JsonNode costs) {
+        family(
+                "view_seconds_total",
+                "counter",
+                "Time that the speed layer has spent on a view or a source.",
+                "view",
+                costs,
+                cost -> cost.path("seconds"));
+        family(
+                "view_rows_in_total",
+                "counter",
+                "Facts and rows that it has read.",
+                "view",
+                costs,
+                cost -> cost.path("rows_in"));
+        family("view_rows_out_total", "counter", "Changes to its rows.", "view", costs, cost -> cost.path("rows_out"));
+        family(
+                "view_state_bytes",
+                "gauge",
+                "Its streaming state and its part of the cold store.",
+                "view",
+                costs,
+                cost -> cost.path("state_bytes"));
     }
 
     private void lists(String name, List<WatchedLists.Listed> lists) {

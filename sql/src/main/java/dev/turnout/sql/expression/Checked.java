@@ -12,6 +12,7 @@ import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.TryEval;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 import scala.collection.Seq;
 
@@ -23,6 +24,7 @@ public final class Checked extends Native {
     private static final long serialVersionUID = 1;
 
     private final Expression function;
+    private final DataType type;
     private final String column;
     private final boolean nullIsFailure;
 
@@ -32,6 +34,7 @@ public final class Checked extends Native {
      */
     Checked(Expression function, String column, boolean nullIsFailure) {
         this.function = function;
+        type = function.resolved() ? function.dataType() : DataTypes.NullType;
         this.column = column;
         this.nullIsFailure = nullIsFailure;
     }
@@ -60,6 +63,7 @@ public final class Checked extends Native {
         }
         try {
             Object value = function.eval(row);
+            Strict.requireInRange(value, type);
             if (value == null && nullIsFailure) {
                 explainNull(row);
             }

@@ -22,6 +22,7 @@ import org.apache.spark.sql.catalyst.expressions.WindowFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.TimestampType;
 
 /**
  * Makes an analysed expression strict. By default Spark lets {@code a * b} wrap, and makes {@code CAST('x' AS INT)} NULL
@@ -65,7 +66,7 @@ public final class Checks {
             "SortArray",
             "BitwiseAnd");
 
-    /** Those whose way to fail is to give NULL. */
+    /** Spark's classes that give NULL when they fail, and do not throw. */
     private static final Set<String> QUIET = Set.of(
             "GetTimestamp",
             "ToUnixTimestamp",
@@ -83,6 +84,8 @@ public final class Checks {
             "Factorial",
             "Conv",
             "Unhex",
+            "MakeInterval",
+            "FormatNumber",
             "CheckOverflow",
             "Round",
             "BRound",
@@ -120,6 +123,7 @@ public final class Checks {
             return cast.isTryCast()
                     || (Cast.canUpCast(cast.child().dataType(), cast.dataType())
                             && !Typed.isNested(cast.dataType())
+                            && !(cast.dataType() instanceof TimestampType)
                             && !Cast.forceNullable(cast.child().dataType(), cast.dataType()));
         }
         return node.children().isEmpty()
@@ -154,7 +158,7 @@ public final class Checks {
         if (!(node instanceof BinaryArithmetic arithmetic)
                 || node.productArity() != 3
                 || !EvalMode.LEGACY().equals(node.productElement(2))) {
-            return node;
+            return Strict.of(node);
         }
         if (node instanceof Add || node instanceof Subtract || node instanceof Multiply) {
             boolean bounded = node.dataType() instanceof DecimalType decimal

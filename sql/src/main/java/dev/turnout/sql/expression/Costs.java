@@ -22,7 +22,7 @@ public final class Costs {
 
     private static final Pattern WIDTH = Pattern.compile("%[^a-zA-Z%]*?([1-9]\\d{3,})");
 
-    /** By the name of Spark's class. */
+    /** Each costly function's steps for some arguments, by the name of Spark's class. */
     private static final Map<String, ToLongFunction<@Nullable Object[]>> STEPS = steps();
 
     private Costs() {}

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.core.record.JsonTree;
 import dev.turnout.sql.format.Typed;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -15,8 +16,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedExtractValue;
@@ -54,7 +55,7 @@ public final class KsqlFunctions {
             "2 * asin(least(1, sqrt(pow(sin(radians(_2 - _0) / 2), 2) + cos(radians(_0)) * cos(radians(_2)) * pow(sin(radians(_3 - _1) / 2), 2))))";
     private static final Pattern JSON_STEP = Pattern.compile("\\.([^.\\[*]+)|\\[(\\d{1,9})]|\\[['\"]([^'\"]+)['\"]]");
 
-    /** By name and number of arguments. */
+    /** What each of ksqlDB's functions means in Spark SQL, by its name and its number of arguments. */
     private static final Map<String, String> MEANINGS = Stream.of(
                     "len/1 length(_0)",
                     "trim/1 ksql_trim(_0)",
@@ -185,19 +186,15 @@ public final class KsqlFunctions {
                         WINDOWS,
                         DataTypes.createArrayType(StructType.fromDDL("start LONG, end LONG")),
                         three,
-                        values ->
-                                new GenericArrayData(windowStarts((Long) values[0], (Long) values[1], (Long) values[2])
-                                        .mapToObj(start ->
-                                                new GenericInternalRow(new Object[] {start, start + (Long) values[1]}))
-                                        .toArray())));
+                        values -> windowsAround((Long) values[0], new Windows((Long) values[1], (Long) values[2]))));
         KsqlAggregates.addTo(functions);
     }
 
-    private static LongStream windowStarts(long time, long size, long advance) {
-        return LongStream.iterate(
-                time - Math.floorMod(time, advance),
-                start -> Math.addExact(start, size) > time,
-                start -> Math.subtractExact(start, advance));
+    private static GenericArrayData windowsAround(long time, Windows windows) {
+        List<InternalRow> bounds = new ArrayList<>();
+        windows.startsAround(
+                time, start -> bounds.add(new GenericInternalRow(new Object[] {start, start + windows.size()})));
+        return new GenericArrayData(bounds.toArray());
     }
 
     private static List<Expression> texts(List<Expression> arguments) {

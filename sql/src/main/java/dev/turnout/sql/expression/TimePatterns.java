@@ -35,7 +35,7 @@ final class TimePatterns {
 
     private TimePatterns() {}
 
-    /** Of a time, a pattern, and perhaps a zone. */
+    /** Formats a time. The arguments are the time, a pattern, and perhaps a zone. */
     static Expression format(List<Expression> arguments) {
         return new Computed(
                 "format_timestamp",

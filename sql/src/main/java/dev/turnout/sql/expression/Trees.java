@@ -75,7 +75,7 @@ public final class Trees {
         return at(expression, () -> change.apply(node));
     }
 
-    /** Likewise for a plan, and the subqueries in it. */
+    /** Changes each node of a plan and of the subqueries in it, the innermost first. */
     public static LogicalPlan everywhere(LogicalPlan plan, UnaryOperator<LogicalPlan> change) {
         LogicalPlan node = inSubqueries(
                 (LogicalPlan) plan.mapChildren(child -> everywhere(child, change)), inner -> everywhere(inner, change));
@@ -109,7 +109,7 @@ public final class Trees {
         return new Alias(value, name, NamedExpression.newExprId(), seq(List.of()), Option.empty(), seq(List.of()));
     }
 
-    /** One that gives a column that is known already. */
+    /** Names a value as a column that the plan already has. */
     public static Alias alias(Expression value, Attribute column) {
         return new Alias(value, column.name(), column.exprId(), seq(List.of()), Option.empty(), seq(List.of()));
     }

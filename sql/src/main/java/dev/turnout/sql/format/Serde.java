@@ -22,11 +22,15 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.IntegerType;
+import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +61,7 @@ public final class Serde implements Serializable {
     private final String subject;
     private final Secret registry;
     private transient @Nullable Avro avro;
+    private transient @Nullable PlainObjects plain;
 
     /** @param subject the topic, and {@code -key} or {@code -value} */
     public Serde(Format format, StructType columns, String subject, Secret registry) {
@@ -75,7 +80,7 @@ public final class Serde implements Serializable {
     }
 
     private boolean isSingle() {
-        return columns.size() == 1 && (!format.wrapped || format.kind == Kind.KAFKA);
+        return columns.fields().length == 1 && (!format.wrapped || format.kind == Kind.KAFKA);
     }
 
     private DataType type() {
@@ -85,10 +90,15 @@ public final class Serde implements Serializable {
     /** Writes the columns of an object, which may have others too. Null where the format has nothing to write.
      */
     public byte @Nullable [] encode(JsonNode row) {
+        return encode((InternalRow) Typed.fromJson(new JsonTree(row, ""), columns));
+    }
+
+    /** Writes a row of Spark's values for the columns. Null where the format has nothing to write. */
+    public byte @Nullable [] encode(@Nullable InternalRow row) {
         if (columns.isEmpty() && !format.wrapped) {
             return null;
         }
-        JsonNode typed = Typed.toJson(Typed.fromJson(new JsonTree(row, ""), columns), columns, format.epochs);
+        JsonNode typed = Typed.toJson(row, columns, format.epochs);
         JsonNode value = isSingle() ? typed.elements().next() : typed;
         return switch (format.kind) {
             case NONE -> null;
@@ -132,6 +142,23 @@ public final class Serde implements Serializable {
             case "binary" -> Base64.getDecoder().decode(value.asText());
             default -> text(value).getBytes(UTF_8);
         };
+    }
+
+    /** The columns' values, if the bytes are of a common kind that needs no tree. Else null, and {@link #decode} reads them. */
+    public @Nullable Object @Nullable [] decodePlain(byte[] bytes, TimeUnit unit) {
+        if (format.kind == Kind.KAFKA && isSingle()) {
+            return type() instanceof LongType && bytes.length == Long.BYTES
+                    ? new Object[] {ByteBuffer.wrap(bytes).getLong()}
+                    : type() instanceof IntegerType && bytes.length == Integer.BYTES
+                            ? new Object[] {ByteBuffer.wrap(bytes).getInt()}
+                            : null;
+        }
+        if (format.kind != Kind.JSON || isSingle() || bytes.length > Message.MAX_BYTES) {
+            return null;
+        }
+        PlainObjects reader = plain == null ? new PlainObjects(columns) : plain;
+        plain = reader;
+        return reader.read(bytes, unit);
     }
 
     /**

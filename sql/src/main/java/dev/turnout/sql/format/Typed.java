@@ -50,10 +50,8 @@ import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
-/** Spark's internal values, to and from JSON and text. */
+/** Spark's internal values, to and from JSON. */
 public final class Typed {
-    /** The text of a null. */
-    public static final String NULL = "\1";
 
     /** The first moments of the years 0 and 10000. A number beyond them is in some other unit. */
     private static final long EARLIEST_MICROS = -62_167_219_200_000_000L;
@@ -118,45 +116,9 @@ public final class Typed {
                                         : type instanceof DoubleType ? "double" : type.typeName();
     }
 
-    /** Equal values give equal text, and none holds the separator of keys. */
-    public static String toText(@Nullable Object value, DataType type) {
-        if ((value instanceof Long && type instanceof LongType)
-                || (value instanceof Integer && type instanceof IntegerType)) {
-            return value.toString();
-        }
-        if (value instanceof UTF8String) {
-            return escaped(value.toString());
-        }
-        if (value == null || value instanceof Double || value instanceof Float) {
-            return value instanceof Double number
-                    ? Double.toString(number + 0.0)
-                    : value instanceof Float number ? Float.toString(number + 0.0f) : NULL;
-        }
-        JsonNode json = toJson(value, type);
-        return escaped(json.isContainerNode() ? Json.plainly(json) : Json.text(json));
-    }
-
-    private static String escaped(String text) {
-        return text.replace("\2", "\2c").replace("\1", "\2b").replace("\0", "\2a");
-    }
-
-    public static @Nullable Object fromText(String text, DataType type) {
-        if (text.equals(NULL)) {
-            return null;
-        }
-        if (type instanceof LongType) {
-            return Long.valueOf(text);
-        }
-        if (type instanceof IntegerType) {
-            return Integer.valueOf(text);
-        }
-        String plain = text.indexOf(2) < 0
-                ? text
-                : text.replace("\2a", "\0").replace("\2b", "\1").replace("\2c", "\2");
-        if (type instanceof StringType) {
-            return UTF8String.fromString(plain);
-        }
-        return fromJson(new JsonTree(isNested(type) ? Json.exact(plain) : TextNode.valueOf(plain), ""), type);
+    /** Appends the JSON of what {@link #toJson} gives. */
+    public static StringBuilder appendJson(StringBuilder out, @Nullable Object value, DataType type) {
+        return Json.append(out, type instanceof LongType || type instanceof IntegerType ? value : toJson(value, type));
     }
 
     /** Null if it does not fit, as in Spark. */
@@ -165,7 +127,7 @@ public final class Typed {
         return scaled.precision() > type.precision() ? null : Decimal.apply(scaled, type.precision(), type.scale());
     }
 
-    /** With dates and times in ISO 8601. */
+    /** A value as JSON, with dates and times in ISO 8601. */
     public static JsonNode toJson(@Nullable Object value, DataType type) {
         return toJson(value, type, false);
     }

@@ -3,6 +3,7 @@ package dev.turnout.sql.lower;
 import dev.turnout.sql.analyse.RowExpressions;
 import dev.turnout.sql.expression.KsqlAggregates;
 import dev.turnout.sql.expression.Trees;
+import dev.turnout.sql.expression.Windows;
 import dev.turnout.sql.run.Grouping;
 import dev.turnout.sql.run.aggregate.Aggregator;
 import dev.turnout.sql.run.aggregate.AllValues;
@@ -31,8 +32,12 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Percentile;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.DataType;
+import org.jspecify.annotations.Nullable;
 
 /** Lowers {@code GROUP BY} to a {@link Grouping}, which gives keys and aggregates, and a projection of those. */
 final class Aggregates {
@@ -72,11 +77,14 @@ final class Aggregates {
         Need below = calls.stream().anyMatch(call -> call.getKey().prettyName().endsWith("by_offset"))
                 ? Need.IDENTITY
                 : Need.NOTHING.with(perRow);
+        Generate panes = panes(groups);
         Lowered input = lowering.withSubqueries(
                 node,
-                node.child() instanceof org.apache.spark.sql.catalyst.plans.logical.Join join
-                        ? new Joins(lowering, join).lower(node.references(), below)
-                        : lowering.lower(node.child(), below),
+                panes != null
+                        ? lowering.generate(panes, below, true)
+                        : node.child() instanceof org.apache.spark.sql.catalyst.plans.logical.Join join
+                                ? new Joins(lowering, join).lower(node.references(), below)
+                                : lowering.lower(node.child(), below),
                 perRow,
                 below);
         lowering.requireStorable(node, groups);
@@ -86,7 +94,8 @@ final class Aggregates {
                 calls.stream()
                         .map(call -> call(Lowering.withoutSubqueries(call.getKey()), input))
                         .toList(),
-                slots);
+                slots,
+                panes == null ? null : Lowering.windowsOf(panes).orElseThrow());
         input.outlet().feed(grouping);
         lowering.add(grouping::addTo);
         Lowered results = new Lowered(
@@ -100,6 +109,25 @@ final class Aggregates {
                 grouping,
                 lowering.step("group", "GROUP_BY", Lowering.describe(groups), input.step()));
         return lowering.project(node, results, items, need);
+    }
+
+    /** The node that puts the rows in hopping windows, if they can be added up by pane: nothing but the last two groups reads their bounds. */
+    private @Nullable Generate panes(List<Expression> groups) {
+        LogicalPlan child =
+                node.child() instanceof Project project && project.projectList().forall(Attribute.class::isInstance)
+                        ? project.child()
+                        : node.child();
+        if (Lowering.windowsOf(child).filter(Windows::hasPanes).isEmpty() || groups.size() < 2) {
+            return null;
+        }
+        Generate windows = (Generate) child;
+        List<Attribute> bounds = Trees.list(windows.generatorOutput());
+        int others = groups.size() - 2;
+        boolean onlyGrouped = IntStream.range(0, 2)
+                        .allMatch(i -> groups.get(others + i).semanticEquals(bounds.get(i)))
+                && Stream.concat(groups.stream().limit(others), calls.stream().map(Map.Entry::getKey))
+                        .noneMatch(value -> bounds.stream().anyMatch(value.references()::contains));
+        return onlyGrouped ? windows : null;
     }
 
     private Attribute columnOf(Expression call) {

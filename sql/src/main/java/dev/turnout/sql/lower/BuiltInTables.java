@@ -12,7 +12,7 @@ import dev.turnout.core.plan.Step;
 import dev.turnout.core.plan.Tallies;
 import dev.turnout.sql.analyse.Kind;
 import dev.turnout.sql.format.Serde;
-import dev.turnout.sql.format.Typed;
+import dev.turnout.sql.format.Texts;
 import dev.turnout.sql.run.Outlet;
 import dev.turnout.sql.run.Tuple;
 import java.io.Serializable;
@@ -193,7 +193,7 @@ final class BuiltInTables {
                     new Tuple(
                             Tuple.id(Stream.of(values)
                                     .limit(keys)
-                                    .map(key -> Typed.toText(key, DataTypes.StringType))
+                                    .map(key -> Texts.toText(key, DataTypes.StringType))
                                     .toList()),
                             values),
                     1,

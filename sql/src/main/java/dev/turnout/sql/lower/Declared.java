@@ -16,6 +16,7 @@ import dev.turnout.core.record.Outgoing;
 import dev.turnout.core.settings.Secret;
 import dev.turnout.sql.expression.Trees;
 import dev.turnout.sql.format.Serde;
+import dev.turnout.sql.format.Texts;
 import dev.turnout.sql.format.Typed;
 import dev.turnout.sql.parse.Dialect;
 import dev.turnout.sql.parse.SqlStatement;
@@ -24,6 +25,7 @@ import dev.turnout.sql.run.Tuple;
 import dev.turnout.storage.control.Catalogue;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -37,6 +39,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -65,6 +68,8 @@ public record Declared(
 
     /** Debezium's {@code op}: create, update, delete, and read in a snapshot. */
     private static final Set<String> CHANGES = Set.of("c", "u", "d", "r");
+
+    private static final List<String> HIDDEN = List.of(Relation.ROWTIME, "ROWPARTITION", "ROWOFFSET");
 
     /** A message's row. Of one that deletes, only the key columns say anything. */
     public record Change(Tuple row, boolean deletes) {}
@@ -172,7 +177,7 @@ public record Declared(
     }
 
     StructType schema() {
-        return Relation.withHidden(columns, Relation.ROWTIME, "ROWPARTITION", "ROWOFFSET");
+        return Relation.withHidden(columns, HIDDEN.toArray(String[]::new));
     }
 
     /**
@@ -182,6 +187,10 @@ public record Declared(
      */
     public Optional<Change> read(Message message) {
         byte[] bytes = message.value();
+        @Nullable Object[] plain = bytes == null ? null : plain(message.key(), bytes);
+        if (plain != null) {
+            return Optional.of(new Change(row(message, plain), false));
+        }
         JsonNode whole = bytes == null ? NullNode.getInstance() : value.decode(bytes);
         if (!table && whole.isNull()) {
             return Optional.empty();
@@ -194,31 +203,72 @@ public record Declared(
         JsonTree fields = change && holdsEnvelope() ? new JsonTree(whole, "") : image;
         JsonTree keyFields = keyFields(message.key(), image, change);
         StructField[] types = columns.fields();
-        Object[] values = new Object[types.length];
+        Object[] values = new Object[types.length + HIDDEN.size()];
         for (int i = 0; i < types.length; i++) {
             values[i] = Typed.fromJson(
                     (keys.contains(i) ? keyFields : fields).get(types[i].name()),
                     types[i].dataType(),
                     keys.contains(i) ? TimeUnit.MILLISECONDS : unit);
         }
-        Tuple row = new Tuple(
-                table
-                        ? Tuple.id(keys.stream()
-                                .map(i -> Typed.toText(values[i], types[i].dataType()))
-                                .toList())
-                        : Tuple.idOf(message),
-                values);
-        Arrival arrival = message.arrival();
-        Object[] hidden = {
-            // Kafka gives -1 to a message that has no timestamp.
-            time != null ? row.evaluate(time) : arrival.timestamp() < 0 ? null : (Object) arrival.timestamp(),
-            (long) arrival.partition(),
-            arrival.offset()
-        };
+
         boolean deletes = bytes == null
                 || (whole.isNull() && dialect == Dialect.KSQL)
                 || (change && whole.path("op").asText().equals("d"));
-        return Optional.of(new Change(row.plus("", hidden), deletes));
+        return Optional.of(new Change(row(message, values), deletes));
+    }
+
+    /** The columns of a message that is no envelope and no reject, and has its key columns in its key. Else null. */
+    private @Nullable Object @Nullable [] plain(byte @Nullable [] keyBytes, byte[] valueBytes) {
+        @Nullable Object[] ofValue = keyBytes == null && !keys.isEmpty() ? null : value.decodePlain(valueBytes, unit);
+        if (ofValue == null) {
+            return null;
+        }
+        int size = columns.fields().length;
+        @Nullable Object[] values = Arrays.copyOf(ofValue, size + HIDDEN.size());
+        if (keyBytes == null || keys.isEmpty()) {
+            return values;
+        }
+        @Nullable Object[] ofKey = keyValues(keyBytes);
+        if (ofKey == null) {
+            return null;
+        }
+        for (int i = 0, keysBefore = 0; i < size; i++) {
+            boolean inKey = keysBefore < ofKey.length && keys.get(keysBefore) == i;
+            values[i] = inKey ? ofKey[keysBefore++] : ofValue[ofValue.length == size ? i : i - keysBefore];
+        }
+        return values;
+    }
+
+    /** Null if the key is a reject. */
+    private @Nullable Object @Nullable [] keyValues(byte[] bytes) {
+        try {
+            @Nullable Object[] plain = key.decodePlain(bytes, TimeUnit.MILLISECONDS);
+            return plain != null
+                    ? plain
+                    : Typed.fromJson(new JsonTree(key.decode(bytes), ""), key.columns())
+                                    instanceof GenericInternalRow row
+                            ? row.values()
+                            : null;
+        } catch (UnreadableException e) {
+            return null;
+        }
+    }
+
+    /** @param values with room for the hidden columns */
+    private Tuple row(Message message, @Nullable Object[] values) {
+        StructField[] types = columns.fields();
+        List<String> identity = new ArrayList<>(table ? keys.size() : 0);
+        for (int i = 0; table && i < keys.size(); i++) {
+            identity.add(Texts.toText(values[keys.get(i)], types[keys.get(i)].dataType()));
+        }
+        Tuple row = new Tuple(table ? Tuple.id(identity) : Tuple.idOf(message), values);
+        Arrival arrival = message.arrival();
+        // Kafka gives -1 to a message that has no timestamp.
+        values[types.length] =
+                time != null ? row.evaluate(time) : arrival.timestamp() < 0 ? null : (Object) arrival.timestamp();
+        values[types.length + 1] = (long) arrival.partition();
+        values[types.length + 2] = arrival.offset();
+        return row;
     }
 
     /** The object that a message's value columns are read from, with all its fields; empty if it has none. */

@@ -90,10 +90,13 @@ record DeclaredSource(Declared declared, StructType schema, Outlet rows)
     }
 
     @Override
+    public boolean reads(Fact fact) {
+        return fact.relation.equals(name());
+    }
+
+    @Override
     public void contribute(Fact fact, Tallies out) {
-        if (fact.relation.equals(name())) {
-            rows.accept(fact.row instanceof Tuple row ? row : Tuple.of((String) fact.row, schema), 1, out);
-        }
+        rows.accept(fact.row instanceof Tuple row ? row : Tuple.of((String) fact.row, schema), 1, out);
     }
 
     /** A table's row ends with the ROWTIME, the partition and the offset of its message. */

@@ -39,17 +39,17 @@ record Lowered(
         boolean onlyGrows,
         @Nullable Grouping grouping,
         String step) {
-    /** After a step that gives at most one row for each of these. */
+    /** The rows after a step that gives at most one row for each of these, and so keeps their key. */
     Lowered then(Outlet next, String nextStep) {
         return new Lowered(columns, next, level, key, topic, onlyGrows, grouping, nextStep);
     }
 
-    /** After a step that may give several. */
+    /** The rows after a step that may give several for each of these, which leaves them no key. */
     Lowered multiplied(List<Attribute> nextColumns, Outlet next, String nextStep) {
         return new Lowered(nextColumns, next, level, null, topic, onlyGrows, null, nextStep);
     }
 
-    /** With exactly these columns, each a column or an alias. */
+    /** These rows with exactly the given columns, each a column or an alias. */
     Lowered select(List<? extends Expression> items) {
         List<Attribute> named = items.stream()
                 .map(item -> ((NamedExpression) item).toAttribute())

@@ -13,6 +13,7 @@ import dev.turnout.sql.expression.Checked;
 import dev.turnout.sql.expression.Computed;
 import dev.turnout.sql.expression.KsqlFunctions;
 import dev.turnout.sql.expression.Trees;
+import dev.turnout.sql.expression.Windows;
 import dev.turnout.sql.format.Typed;
 import dev.turnout.sql.parse.Respelled;
 import dev.turnout.sql.run.FixedRows;
@@ -126,7 +127,7 @@ final class Lowering {
             return new Orderings(this).limit(limit);
         }
         if (node instanceof Generate generate) {
-            return generate(generate, need);
+            return generate(generate, need, false);
         }
         if (node instanceof Union || node instanceof Expand) {
             return union(branches(node, need), Trees.list(node.output()));
@@ -188,24 +189,36 @@ final class Lowering {
                 step(input.grouping() == null ? "where" : "having", "FILTER", describe(condition), rows.step()));
     }
 
-    private Lowered generate(Generate node, Need need) {
+    /** The windows that a node puts its rows in; empty if it does something else. */
+    static Optional<Windows> windowsOf(LogicalPlan node) {
+        return Optional.of(node)
+                .filter(Generate.class::isInstance)
+                .map(generate -> Checked.inner(((Expression) ((Generate) generate).generator())
+                        .children()
+                        .head()))
+                .filter(list -> Computed.is(list, KsqlFunctions.WINDOWS))
+                .map(list -> new Windows((Long) list.children().apply(1).eval(InternalRow.empty()), (Long)
+                        list.children().apply(2).eval(InternalRow.empty())));
+    }
+
+    /** @param byPanes see {@link Outlet#window} */
+    Lowered generate(Generate node, Need need, boolean byPanes) {
         List<Expression> generator = List.of((Expression) node.generator());
         Lowered input =
                 withSubqueries(node, lower(node.child(), need.with(generator)), generator, need.with(generator));
         Expression bound = RowExpressions.bound(withoutSubqueries(generator.get(0)), input.columns());
         List<Attribute> columns = Stream.concat(input.columns().stream(), Trees.list(node.generatorOutput()).stream())
                 .toList();
-        Expression list = Checked.inner(bound.children().head());
-        if (Computed.is(list, KsqlFunctions.WINDOWS)) {
-            long size = (Long) list.children().apply(1).eval(InternalRow.empty());
-            long advance = (Long) list.children().apply(2).eval(InternalRow.empty());
+        Windows windows = windowsOf(node).orElse(null);
+        if (windows != null) {
+            Expression time = Checked.inner(bound.children().head()).children().head();
             return input.multiplied(
                     columns,
-                    input.outlet().window(list.children().head(), size, advance),
+                    input.outlet().window(time, windows, byPanes),
                     step(
                             "window",
                             "SPLIT",
-                            Duration.ofMillis(size) + " every " + Duration.ofMillis(advance),
+                            Duration.ofMillis(windows.size()) + " every " + Duration.ofMillis(windows.advance()),
                             input.step()));
         }
         return input.multiplied(
@@ -320,7 +333,7 @@ final class Lowering {
         return Catalyst.placeOf(text, place).error(cause);
     }
 
-    /** For a clause whose node does not know its own place. */
+    /** A refusal that points at the first use of a word, for a clause whose node does not know its own place. */
     TurnoutException refusal(String word, String cause) {
         return text.find(word).error(cause);
     }

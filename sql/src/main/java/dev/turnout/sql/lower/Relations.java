@@ -284,11 +284,11 @@ public final class Relations {
                         view.dialect() == Dialect.LENSES ? onTheWire(field.dataType(), relation) : field.dataType(),
                         true))
                 .toArray(StructField[]::new));
-        return new TopicEncoder(
+        return TopicEncoder.of(
                 shape,
                 view.topic(),
                 relation.kind() == Kind.STREAM,
-                Stream.of(fields).limit(keys).map(StructField::dataType).toList(),
+                Stream.of(fields).map(StructField::dataType).toList(),
                 new Serde(
                         relation.keyFormat(),
                         wire.apply(Arrays.copyOf(fields, shape.grain() == ViewShape.Grain.WINDOW ? keys - 2 : keys)),

@@ -200,6 +200,7 @@ final class ViewCompiler {
                 rank.isEmpty() && shown.isAscending(),
                 scope.orElse(-1),
                 timed ? relation.visible() : -1,
+                relation.level() + 1,
                 ViewRow.MOST_BYTES);
     }
 }

@@ -22,7 +22,7 @@ public record Fragment(String text, int line, int column) {
         return after(text.substring(0, from)).with(text.substring(from, to));
     }
 
-    /** For text that has already been accepted. */
+    /** A fragment with no place in a script, for text that has already been accepted. */
     public static Fragment of(String text) {
         return new Fragment(text, 1, 1);
     }

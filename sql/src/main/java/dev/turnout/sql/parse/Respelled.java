@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  * @param places for each stretch of the text, by its first index, where the script has it
  */
 public record Respelled(String text, NavigableMap<Integer, Fragment> places) {
-    /** One that Spark takes as it is. */
+    /** A fragment that needs no respelling for Spark. */
     public static Respelled of(Fragment fragment) {
         return new Respelled(fragment.text(), new TreeMap<>(Map.of(0, fragment)));
     }

@@ -45,7 +45,7 @@ final class Scanner {
         return text.substring(position, at).strip();
     }
 
-    /** In upper case, unless it is quoted, as in ksqlDB. */
+    /** Reads a name. As in ksqlDB, it becomes upper case unless it is quoted. */
     Fragment identifier(String what) {
         Fragment start = here();
         int from = at;

@@ -9,7 +9,7 @@ final class Buckets {
     private static final int COUNT = 1024;
 
     /** So many offsets in a row share a bucket. */
-    private static final int RUN = 512;
+    private static final int RUN = 1024;
 
     private Buckets() {}
 
@@ -18,7 +18,7 @@ final class Buckets {
         return Integer.toString(hash(value));
     }
 
-    /** Of twenty bits. */
+    /** A hash of twenty bits. */
     private static int hash(String text) {
         return (text.hashCode() * 0x9E3779B1) >>> 12;
     }

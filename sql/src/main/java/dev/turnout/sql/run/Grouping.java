@@ -1,5 +1,7 @@
 package dev.turnout.sql.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.core.Json;
 import dev.turnout.core.isolation.Budget;
 import dev.turnout.core.plan.Lineage;
@@ -14,14 +16,17 @@ import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.Tally;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
-import dev.turnout.sql.format.Typed;
+import dev.turnout.sql.expression.Windows;
+import dev.turnout.sql.format.Texts;
 import dev.turnout.sql.run.aggregate.Aggregator;
 import dev.turnout.sql.run.aggregate.Contribution;
 import dev.turnout.sql.run.aggregate.Slots;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.jspecify.annotations.Nullable;
 
@@ -37,11 +42,17 @@ public final class Grouping implements Inlet, Operator {
     /** Marks the element that holds a group's key, where the stored key has only a digest of it. */
     private static final char WHOLE_KEY = '!';
 
+    /** A pane's key of this length leaves each of its windows' keys short enough to be stored whole. */
+    private static final int LONGEST_PANE_KEY = 2000;
+
     private final Stage stage;
     private final String buckets;
     private final List<Expression> groups;
     private final List<Call> calls;
     private final Slots slots;
+    private final @Nullable Windows hopping;
+    private final String panes;
+    private final boolean prunes;
     private final Outlet results = new Outlet();
     private boolean servesItself;
     private int largestRow = ViewRow.MOST_BYTES;
@@ -52,7 +63,11 @@ public final class Grouping implements Inlet, Operator {
             List<Expression> arguments,
             @Nullable Expression filter) implements Serializable {}
 
-    public Grouping(Stage stage, List<Expression> groups, List<Call> calls, Slots slots) {
+    /** @param hopping if the last two groups are the bounds of a pane, the windows that it stands for; else null */
+    public Grouping(Stage stage, List<Expression> groups, List<Call> calls, Slots slots, @Nullable Windows hopping) {
+        this.hopping = hopping;
+        prunes = calls.stream().anyMatch(call -> call.function.prunes());
+        panes = stage.name() + "p";
         this.stage = stage;
         buckets = stage.name() + "b";
         this.groups = groups;
@@ -70,6 +85,13 @@ public final class Grouping implements Inlet, Operator {
         }
         if (spreads()) {
             plan.add(new Spread());
+        }
+        if (hopping != null) {
+            plan.add(
+                    panes,
+                    (key, out) -> inEachWindow(
+                            Arrays.asList(key.split(ViewShape.SEPARATOR, -1)),
+                            parts -> out.accept(cell(Tuple.key(parts)))));
         }
         if (groups.isEmpty()) {
             plan.seed(cell(""));
@@ -102,16 +124,49 @@ public final class Grouping implements Inlet, Operator {
     @Override
     public void accept(Tuple row, long times, Tallies out) {
         List<String> parts = row.texts(groups);
-        String key = Tuple.key(parts);
-        Contribution added = new Contribution(slots);
-        if (!Tuple.isWhole(key)) {
-            Presentation.requireFit(Json.plainly(parts), largestRow);
-            added.group().withElement(WHOLE_KEY + String.join(ViewShape.SEPARATOR, parts));
+        if (hopping == null) {
+            add(parts, contributionOf(row), row, times, out);
+            return;
         }
+        Contribution added = contributionOf(row);
+        String pane = Tuple.key(parts);
+        if (pane.length() <= LONGEST_PANE_KEY
+                && Tuple.isWhole(pane)
+                && added.byRow() == null
+                && added.byValue().isEmpty()) {
+            out.add(new Cell(panes, "", pane), added.group(), times);
+        } else {
+            inEachWindow(parts, window -> add(window, added, row, times, out));
+        }
+    }
+
+    private void inEachWindow(List<String> pane, Consumer<List<String>> out) {
+        Windows windows = requireNonNull(hopping);
+        int at = pane.size() - 2;
+        List<String> parts = new ArrayList<>(pane);
+        windows.startsAround(Long.parseLong(pane.get(at)), start -> {
+            parts.set(at, Long.toString(start));
+            parts.set(at + 1, Long.toString(start + windows.size()));
+            out.accept(parts);
+        });
+    }
+
+    private Contribution contributionOf(Tuple row) {
+        Contribution added = new Contribution(slots);
         for (Call call : calls) {
             if (row.passes(call.filter)) {
                 call.function.add(row.evaluate(call.arguments), row.id(), added);
             }
+        }
+        return added;
+    }
+
+    private void add(List<String> parts, Contribution added, Tuple row, long times, Tallies out) {
+        String key = Tuple.key(parts);
+        Tally group = added.group();
+        if (!Tuple.isWhole(key)) {
+            Presentation.requireFit(Json.plainly(parts), largestRow);
+            group = new Tally().add(group, 1).withElement(WHOLE_KEY + String.join(ViewShape.SEPARATOR, parts));
         }
         for (String element : added.byValue()) {
             out.add(Buckets.cell(buckets, key, Buckets.ofValue(element)), new Tally().withElement(element), times);
@@ -120,7 +175,7 @@ public final class Grouping implements Inlet, Operator {
         if (members != null) {
             out.add(Buckets.cell(buckets, key, Buckets.of(row)), members, times);
         }
-        out.add(cell(key), added.group(), times);
+        out.add(cell(key), group, times);
     }
 
     @Override
@@ -142,13 +197,20 @@ public final class Grouping implements Inlet, Operator {
     private static Rejected rejected(Reject why, String key, Tally tally) {
         return Rejected.of(
                 why,
-                "the group " + String.join(", ", parts(key, tally)).replace(Typed.NULL, "NULL"),
+                "the group " + String.join(", ", parts(key, tally)).replace(Texts.NULL, "NULL"),
                 Origin.unknown(0));
     }
 
     @Override
+    public boolean prunes() {
+        return prunes;
+    }
+
+    @Override
     public void prune(Tally tally) {
-        calls.forEach(call -> call.function.prune(tally));
+        if (prunes) {
+            calls.forEach(call -> call.function.prune(tally));
+        }
     }
 
     private static List<String> parts(String key, Tally tally) {
@@ -164,7 +226,7 @@ public final class Grouping implements Inlet, Operator {
         Arrays.setAll(
                 values,
                 i -> i < groups.size()
-                        ? Typed.fromText(parts.get(i), groups.get(i).dataType())
+                        ? Texts.fromText(parts.get(i), groups.get(i).dataType())
                         : calls.get(i - groups.size()).function.result(tally));
         return new Tuple(Tuple.id(parts), values);
     }
@@ -196,7 +258,7 @@ public final class Grouping implements Inlet, Operator {
         private final Presentation presentation;
 
         Served(Presentation presentation) {
-            super(presentation);
+            super(presentation, Grouping.this.level());
             this.presentation = presentation;
         }
 
@@ -214,15 +276,21 @@ public final class Grouping implements Inlet, Operator {
         }
 
         @Override
-        @Nullable
-        Tuple tuple(String key, Tally tally) {
-            return trial(key, tally).value();
+        public Outcome outcome(String key, Tally tally) {
+            Budget.Trial<Tuple> trial = trial(key, tally);
+            return new Outcome(
+                    trial.value() == null ? null : presentation.served(key, trial.value()), reject(trial, key, tally));
         }
 
         @Override
         public Optional<Rejected> reject(String key, Tally tally) {
-            return Optional.ofNullable(trial(key, tally).failure())
-                    .map(cause -> rejected(new Reject(Lineage.view(view()), cause), key, tally));
+            return Optional.ofNullable(reject(trial(key, tally), key, tally));
+        }
+
+        private @Nullable Rejected reject(Budget.Trial<Tuple> trial, String key, Tally tally) {
+            return trial.failure() == null
+                    ? null
+                    : rejected(new Reject(Lineage.view(view()), trial.failure()), key, tally);
         }
 
         @Override
@@ -255,6 +323,11 @@ public final class Grouping implements Inlet, Operator {
             if (!difference.isZero()) {
                 out.add(cell(Buckets.owner(key)), difference, 1);
             }
+        }
+
+        @Override
+        public boolean prunes() {
+            return Grouping.this.prunes();
         }
 
         @Override

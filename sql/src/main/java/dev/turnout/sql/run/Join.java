@@ -6,7 +6,7 @@ import dev.turnout.core.plan.Tallies;
 import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.Tally;
 import dev.turnout.core.view.ViewShape;
-import dev.turnout.sql.format.Typed;
+import dev.turnout.sql.format.Texts;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.List;
@@ -49,7 +49,7 @@ public record Join(
         LEFT,
         /** The left rows that have a match. */
         SEMI,
-        /** Those that have none. */
+        /** The left rows that have no match. */
         ANTI,
         /** Each left row, and whether it has a match. */
         EXISTS;
@@ -134,7 +134,7 @@ public record Join(
     /** Null for a row that can have no match. */
     private @Nullable String keyOf(List<String> parts) {
         for (int i = 0; i < parts.size(); i++) {
-            if (parts.get(i).equals(Typed.NULL) && !nullSafe.get(i)) {
+            if (parts.get(i).equals(Texts.NULL) && !nullSafe.get(i)) {
                 return null;
             }
         }

@@ -6,7 +6,7 @@ import dev.turnout.core.plan.Tallies;
 import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.Tally;
 import dev.turnout.core.view.ViewShape;
-import dev.turnout.sql.format.Typed;
+import dev.turnout.sql.format.Texts;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -127,7 +127,7 @@ public record Ordered(
         current.values().forEach(row -> results.accept(row, 1, out));
     }
 
-    /** By a text that differs where they do. */
+    /** A partition's rows with their functions' values, each under a text that changes whenever one of those does. */
     private Map<String, Tuple> results(Tally partitionRows) {
         List<Placed> rows = sorted(partitionRows);
         Map<String, Tuple> results = new HashMap<>();
@@ -146,7 +146,7 @@ public record Ordered(
                 } else {
                     values[i] = own.of((Rank) functions.get(i));
                 }
-                text.append(ViewShape.SEPARATOR).append(Typed.toText(values[i], type));
+                text.append(ViewShape.SEPARATOR).append(Texts.toText(values[i], type));
             }
             results.put(text.toString(), own.row.plus("", values));
         }

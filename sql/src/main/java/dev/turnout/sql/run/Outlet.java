@@ -4,6 +4,7 @@ import dev.turnout.core.isolation.Budget;
 import dev.turnout.core.plan.Tallies;
 import dev.turnout.core.record.Rejected;
 import dev.turnout.sql.expression.Costs;
+import dev.turnout.sql.expression.Windows;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -80,7 +81,7 @@ public final class Outlet implements Inlet {
         return next;
     }
 
-    /** The same rows. Those in which a column is NULL are listed too. */
+    /** Passes every row on, and lists as a reject each in which a column is NULL. */
     public Outlet expecting(int column, String cause) {
         Outlet next = new Outlet();
         feed((row, times, out) -> {
@@ -121,8 +122,12 @@ public final class Outlet implements Inlet {
         return next;
     }
 
-    /** One row for each window that holds a row's time, with its start and its end as two more columns. */
-    public Outlet window(Expression time, long size, long advance) {
+    /** One row for each window that holds a row's time, with its start and its end as two more columns.
+     *
+     * @param byPanes whether to give the one pane that holds it instead
+     */
+    public Outlet window(Expression time, Windows windows, boolean byPanes) {
+        Windows given = byPanes ? windows.panes() : windows;
         Outlet next = new Outlet();
         feed((row, times, out) -> {
             if (!(row.evaluate(time) instanceof Long millis
@@ -131,10 +136,9 @@ public final class Outlet implements Inlet {
                 Budget.current().fail("WINDOW: the row has no ROWTIME that a window can hold");
                 return;
             }
-            Budget.current().spend(ROW_STEPS * (size / advance), "WINDOW");
-            for (long start = millis - Math.floorMod(millis, advance); start + size > millis; start -= advance) {
-                next.accept(row.plus("", new Object[] {start, start + size}), times, out);
-            }
+            Budget.current().spend(ROW_STEPS * (windows.size() / windows.advance()), "WINDOW");
+            given.startsAround(
+                    millis, start -> next.accept(row.plus("", new Object[] {start, start + given.size()}), times, out));
         });
         return next;
     }

@@ -2,7 +2,6 @@ package dev.turnout.sql.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.api.Labels;
 import dev.turnout.core.Digest;
 import dev.turnout.core.Json;
@@ -16,12 +15,12 @@ import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.Tally;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
+import dev.turnout.sql.format.Texts;
 import dev.turnout.sql.format.Typed;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.Decimal;
@@ -30,7 +29,6 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.unsafe.types.UTF8String;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How the rows of a relation are served as a view.
@@ -39,10 +37,18 @@ import org.jspecify.annotations.Nullable;
  * @param ranking the column that is the ranking measure; -1 for none
  * @param scope the column within whose values the rows are ranked too; -1 for none
  * @param rowTime for a view of a stream, the column ROWTIME; else -1
+ * @param level that of the step in which the rows are made
  * @param largest the most bytes of a row, which Cassandra and the view's topic must take in one piece
  */
 public record Presentation(
-        ViewShape shape, StructType schema, int ranking, boolean ascending, int scope, int rowTime, int largest)
+        ViewShape shape,
+        StructType schema,
+        int ranking,
+        boolean ascending,
+        int scope,
+        int rowTime,
+        int level,
+        int largest)
         implements Inlet {
     /** In the stored key of a stream's row, it comes before a ROWTIME that is not the message's own timestamp. */
     static final String ROW_TIME = "\2t";
@@ -56,7 +62,7 @@ public record Presentation(
     private static final int LONGEST_SCOPE = 1000;
 
     public Presentation within(int bytes) {
-        return new Presentation(shape, schema, ranking, ascending, scope, rowTime, Math.min(largest, bytes));
+        return new Presentation(shape, schema, ranking, ascending, scope, rowTime, level, Math.min(largest, bytes));
     }
 
     /** Whether rows can be ordered by a column of this type. */
@@ -100,8 +106,9 @@ public record Presentation(
                                 shape.keys().size() + shape.columns().size()),
                         fields.length));
         List<String> parts = new ArrayList<>();
-        IntStream.range(0, shape.keys().size())
-                .forEach(i -> parts.add(Typed.toText(row.values()[i], fields[i].dataType())));
+        for (int i = 0; i < shape.keys().size(); i++) {
+            parts.add(Texts.toText(row.values()[i], fields[i].dataType()));
+        }
         if (shape.grain() == ViewShape.Grain.MESSAGE) {
             parts.add(whole.id());
         }
@@ -113,7 +120,7 @@ public record Presentation(
         Tally tally = Tally.of().withElement(row.toText(schema));
         out.add(new Cell(shape.name(), Scopes.WORLD, key), tally, times);
         if (scope >= 0 && row.values()[scope] != null) {
-            String value = Typed.toText(row.values()[scope], fields[scope].dataType());
+            String value = Texts.toText(row.values()[scope], fields[scope].dataType());
             // A scope's name is part of a partition key. The row itself has the whole value.
             value = value.length() <= LONGEST_SCOPE
                     ? value
@@ -122,15 +129,23 @@ public record Presentation(
         }
     }
 
-    /** For the tallies that {@link #accept} makes. */
+    /** Makes the served rows from the tallies that {@link #accept} fills. */
     public RowMaker ofRows() {
-        return new Maker(this) {
+        return new Maker(this, level) {
             @Override
-            @Nullable
-            Tuple tuple(String key, Tally tally) {
+            public Outcome outcome(String key, Tally tally) {
                 return tally.elements().isEmpty()
-                        ? null
-                        : Tuple.of(tally.elements().keySet().iterator().next(), schema);
+                        ? Outcome.NOTHING
+                        : new Outcome(
+                                served(
+                                        key,
+                                        Tuple.of(
+                                                tally.elements()
+                                                        .keySet()
+                                                        .iterator()
+                                                        .next(),
+                                                schema)),
+                                null);
             }
         };
     }
@@ -139,11 +154,20 @@ public record Presentation(
     abstract static class Maker implements RowMaker {
         private final Presentation presentation;
 
-        Maker(Presentation presentation) {
+        private final int level;
+
+        Maker(Presentation presentation, int level) {
             this.presentation = presentation;
+            this.level = level;
         }
 
-        abstract @Nullable Tuple tuple(String key, Tally tally);
+        @Override
+        public abstract Outcome outcome(String key, Tally tally);
+
+        @Override
+        public int level() {
+            return level;
+        }
 
         @Override
         public ViewShape shape() {
@@ -152,7 +176,7 @@ public record Presentation(
 
         @Override
         public Optional<ViewRow> row(String key, Tally tally) {
-            return Optional.ofNullable(tuple(key, tally)).map(row -> presentation.served(key, row));
+            return Optional.ofNullable(outcome(key, tally).row());
         }
 
         /** Nothing tells which rows will change again, so streaming state holds those that have since the cut. */
@@ -163,15 +187,17 @@ public record Presentation(
     }
 
     private String json(Tuple row) {
-        ObjectNode columns = Json.MAPPER.createObjectNode();
-        List<String> names = shape.allColumns();
-        for (int i = 0; i < names.size(); i++) {
-            columns.set(names.get(i), Typed.toJson(row.values()[i], schema.fields()[i].dataType()));
+        StructField[] fields = schema.fields();
+        int size = shape.keys().size() + shape.columns().size();
+        StringBuilder json = new StringBuilder(32 * size).append('{');
+        for (int i = 0; i < size; i++) {
+            Json.append(i == 0 ? json : json.append(','), fields[i].name());
+            Typed.appendJson(json.append(':'), row.values()[i], fields[i].dataType());
         }
-        return Json.plainly(columns);
+        return json.append('}').toString();
     }
 
-    private ViewRow served(String key, Tuple row) {
+    ViewRow served(String key, Tuple row) {
         Object ranked = ranking < 0 ? (Object) 0L : row.values()[ranking];
         long measure = Measure.of(
                 ranked instanceof Decimal

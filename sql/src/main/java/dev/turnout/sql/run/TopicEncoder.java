@@ -1,23 +1,29 @@
 package dev.turnout.sql.run;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.api.UnreadableException;
 import dev.turnout.api.facts.Place;
-import dev.turnout.core.Json;
 import dev.turnout.core.record.JsonTree;
 import dev.turnout.core.view.RowEncoder;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.sql.format.Serde;
+import dev.turnout.sql.format.Texts;
 import dev.turnout.sql.format.Typed;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,10 +32,41 @@ import org.jspecify.annotations.Nullable;
  *
  * @param keyTypes those of the parts of a stored key
  * @param ofStream whether each row stems from one message
+ * @param valuesStart if a record's value is just the rest of its row's JSON, the text that this starts with; else null
  */
 public record TopicEncoder(
-        ViewShape shape, String topic, boolean ofStream, List<DataType> keyTypes, Serde keys, Serde values)
+        ViewShape shape,
+        String topic,
+        boolean ofStream,
+        List<DataType> keyTypes,
+        Serde keys,
+        Serde values,
+        @Nullable String valuesStart)
         implements RowEncoder {
+    /** Makes a view's encoder, given the types of all its columns. */
+    public static TopicEncoder of(
+            ViewShape shape, String topic, boolean ofStream, List<DataType> types, Serde keys, Serde values) {
+        int split = shape.keys().size();
+        List<DataType> written =
+                Stream.of(values.columns().fields()).map(StructField::dataType).toList();
+        // Within a text, a quote is escaped. So among flat values, only the column itself can be spelt as its start is.
+        boolean verbatim = values.format().kind() == Serde.Kind.JSON
+                && values.format().wrapped()
+                && !written.isEmpty()
+                && written.equals(types.subList(split, types.size()))
+                && shape.columns().get(0).matches("\\w+")
+                && types.stream().noneMatch(Typed::isNested)
+                && written.stream().noneMatch(type -> type instanceof DateType || type instanceof TimestampType);
+        return new TopicEncoder(
+                shape,
+                topic,
+                ofStream,
+                List.copyOf(types.subList(0, split)),
+                keys,
+                values,
+                verbatim ? (split == 0 ? "{\"" : ",\"") + shape.columns().get(0) + "\":" : null);
+    }
+
     @Override
     public String view() {
         return shape.name();
@@ -38,13 +75,10 @@ public record TopicEncoder(
     @Override
     public byte @Nullable [] key(ViewRow row) {
         String[] parts = row.key().split(ViewShape.SEPARATOR, -1);
-        boolean whole = Tuple.isWhole(row.key());
-        ObjectNode columns = whole ? Json.MAPPER.createObjectNode() : row.exactColumns();
-        int size = keys.columns().size();
-        for (int i = 0; i < size && whole; i++) {
-            columns.set(shape.keys().get(i), Typed.toJson(Typed.fromText(parts[i], keyTypes.get(i)), keyTypes.get(i)));
-        }
-        byte[] key = keys.encode(columns);
+        int size = keys.columns().fields().length;
+        byte[] key = Tuple.isWhole(row.key()) && !widensKey()
+                ? keys.encode(valuesOf(parts, size))
+                : keys.encode(row.exactColumns());
         if (!isCompacted()) {
             return key;
         }
@@ -56,6 +90,23 @@ public record TopicEncoder(
                         .put(present)
                         .putLong(Long.parseLong(parts[size]))
                         .array();
+    }
+
+    private InternalRow valuesOf(String[] parts, int size) {
+        Object[] values = new Object[size];
+        Arrays.setAll(values, i -> Texts.fromText(parts[i], keyTypes.get(i)));
+        return new GenericInternalRow(values);
+    }
+
+    /** Whether a key column has another type on the topic than in the view. */
+    private boolean widensKey() {
+        StructField[] fields = keys.columns().fields();
+        for (int i = 0; i < fields.length; i++) {
+            if (!fields[i].dataType().equals(keyTypes.get(i))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override
@@ -102,6 +153,9 @@ public record TopicEncoder(
 
     @Override
     public byte[] value(ViewRow row) {
-        return requireNonNullElse(values.encode(row.exactColumns()), new byte[0]);
+        int from = valuesStart == null ? -1 : row.json().indexOf(valuesStart);
+        return from >= 0
+                ? ("{" + row.json().substring(from + 1)).getBytes(UTF_8)
+                : requireNonNullElse(values.encode(row.exactColumns()), new byte[0]);
     }
 }

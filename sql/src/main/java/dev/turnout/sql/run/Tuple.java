@@ -1,5 +1,6 @@
 package dev.turnout.sql.run;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -12,6 +13,7 @@ import dev.turnout.core.isolation.Budget;
 import dev.turnout.core.record.Origin;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.sql.expression.Checked;
+import dev.turnout.sql.format.Texts;
 import dev.turnout.sql.format.Typed;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -37,19 +39,34 @@ public record Tuple(String id, @Nullable Object[] values) {
 
     private static final int DIGEST_BYTES = 37;
     private static final int ID_LENGTH = 40;
+    private static final byte[] BLANK_ID = "000000000000000.00000000.000000000000000".getBytes(ISO_8859_1);
 
-    /** It sorts by timestamp, and has the rest at fixed places. */
+    /** The id of a message's row: its timestamp, epoch, partition and offset, at fixed places. Ids sort by timestamp. */
     public static String idOf(Message message) {
         Arrival arrival = message.arrival();
-        StringBuilder id = new StringBuilder(ID_LENGTH);
-        pad(id, Math.max(0, arrival.timestamp()), 15).append('.');
-        pad(pad(id, message.epoch(), 3), arrival.partition(), 5).append('.');
-        return pad(id, arrival.offset(), 15).toString();
+        byte[] id = BLANK_ID.clone();
+        long over = digits(id, 0, 15, Math.max(0, arrival.timestamp()))
+                | digits(id, 16, 19, message.epoch())
+                | digits(id, 19, 24, arrival.partition())
+                | digits(id, 25, ID_LENGTH, arrival.offset());
+        return over == 0
+                ? new String(id, ISO_8859_1)
+                : padded(Math.max(0, arrival.timestamp()), 15) + "." + padded(message.epoch(), 3)
+                        + padded(arrival.partition(), 5) + "." + padded(arrival.offset(), 15);
+    }
+
+    /** Writes a number's last digits, and returns what did not fit. */
+    private static long digits(byte[] text, int from, int to, long number) {
+        long rest = number;
+        for (int at = to - 1; at >= from && rest > 0; at--, rest /= 10) {
+            text[at] = (byte) ('0' + rest % 10);
+        }
+        return rest;
     }
 
     /** The id of a table's row, from the texts of its key. It holds no separator, and none of those texts holds this one. */
     public static String id(List<String> key) {
-        return String.join("\2d", key);
+        return key.size() == 1 ? key.get(0) : String.join("\2d", key);
     }
 
     /** Whether an id starts as {@link #idOf} makes it. A table's key may happen to, which does no harm. */
@@ -93,13 +110,8 @@ public record Tuple(String id, @Nullable Object[] values) {
     }
 
     static String padded(long number, int digits) {
-        return pad(new StringBuilder(), number, digits).toString();
-    }
-
-    private static StringBuilder pad(StringBuilder out, long number, int digits) {
         String text = Long.toString(number);
-        return out.append("000000000000000", 0, Math.max(0, digits - text.length()))
-                .append(text);
+        return "0".repeat(Math.max(0, digits - text.length())).concat(text);
     }
 
     /** An expression that fails on a row gives NULL for it, and the cause goes to the budget. */
@@ -143,17 +155,17 @@ public record Tuple(String id, @Nullable Object[] values) {
     public List<String> texts(List<Expression> expressions) {
         List<String> texts = new ArrayList<>(expressions.size());
         for (Expression each : expressions) {
-            texts.add(Typed.toText(evaluate(each), each.dataType()));
+            texts.add(Texts.toText(evaluate(each), each.dataType()));
         }
         return texts;
     }
 
     /** Equal rows give equal text. */
     public String toText(StructType schema) {
-        StringBuilder text = new StringBuilder();
+        StringBuilder text = new StringBuilder(16 * values.length + id.length());
         StructField[] fields = schema.fields();
         for (int i = 0; i < values.length; i++) {
-            text.append(Typed.toText(values[i], fields[i].dataType())).append(ViewShape.SEPARATOR);
+            Texts.appendText(text, values[i], fields[i].dataType()).append(ViewShape.SEPARATOR);
         }
         return text.append(id).toString();
     }
@@ -164,7 +176,7 @@ public record Tuple(String id, @Nullable Object[] values) {
         int from = 0;
         for (int i = 0; i < values.length; i++) {
             int to = text.indexOf(0, from);
-            values[i] = Typed.fromText(text.substring(from, to), fields[i].dataType());
+            values[i] = Texts.fromText(text, from, to, fields[i].dataType());
             from = to + 1;
         }
         return new Tuple(text.substring(from), values);
@@ -191,6 +203,6 @@ public record Tuple(String id, @Nullable Object[] values) {
 
     /** Whether a stored key holds each of its parts whole. */
     static boolean isWhole(String key) {
-        return !key.contains(DIGEST);
+        return key.indexOf(2) < 0 || !key.contains(DIGEST);
     }
 }

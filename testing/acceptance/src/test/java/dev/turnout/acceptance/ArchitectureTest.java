@@ -71,7 +71,7 @@ class ArchitectureTest {
     void theEngineKnowsNoSourceAndNoView() {
         noClasses()
                 .that()
-                .resideInAnyPackage(Stream.of("core", "storage", "engine", "speed", "batch", "serving")
+                .resideInAnyPackage(Stream.of("core", "storage", "engine", "ingest", "speed", "batch", "serving")
                         .map(part -> "dev.turnout." + part + "..")
                         .toArray(String[]::new))
                 .and()
@@ -82,6 +82,7 @@ class ArchitectureTest {
                         "dev.turnout.builtin..",
                         "dev.turnout.api.facts..",
                         "dev.turnout.sql..",
+                        "dev.turnout.feeds..",
                         "dev.turnout.keywords..")
                 .check(CLASSES);
     }

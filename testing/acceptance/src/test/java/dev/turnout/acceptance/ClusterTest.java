@@ -9,8 +9,8 @@ import dev.turnout.bench.Child;
 import dev.turnout.bench.Deployment;
 import dev.turnout.bench.Sender;
 import dev.turnout.core.Json;
+import dev.turnout.feeds.BuiltInSorter;
 import dev.turnout.ingest.Ingestion;
-import dev.turnout.ingest.Sorter;
 import dev.turnout.ingest.file.FileFeed;
 import dev.turnout.serving.Query;
 import dev.turnout.storage.cassandra.RankTable;
@@ -144,7 +144,7 @@ class ClusterTest {
             boolean captures = Files.isDirectory(Shared.DATA);
             if (captures) {
                 Ingestion.send(
-                        new FileFeed(Shared.captures(), new Sorter(Set.of()), 1000),
+                        new FileFeed(Shared.captures(), new BuiltInSorter(Set.of()), 1000),
                         deployment.settings().kafka(),
                         counts -> {});
             }

@@ -105,7 +105,7 @@ class DashboardTest {
         Map<String, Object> all = new HashMap<>(Shared.servers());
         all.putAll(settings);
         Deployment other = new Deployment(Shared.directory("dashboard-other"), "dashboard", all);
-        Api api = new Api(other.settings(), other.cassandra(), other.topics(), query -> "");
+        Api api = new Api(other.settings(), other.cassandra(), other.topics(), Map.of(), query -> "");
         api.listen();
         proxy.target = other.settings().http().url();
         return api;

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.app.run.Coordinator;
 import dev.turnout.bench.Deployment;
 import dev.turnout.bench.Sender;
+import dev.turnout.feeds.BuiltInSorter;
 import dev.turnout.ingest.Ingestion;
-import dev.turnout.ingest.Sorter;
 import dev.turnout.ingest.file.FileFeed;
 import dev.turnout.serving.Query;
 import dev.turnout.storage.handover.Layer;
@@ -53,7 +53,7 @@ final class Pipeline implements AutoCloseable {
 
     void ingest(List<String> files) {
         Ingestion.send(
-                new FileFeed(files, new Sorter(Set.of()), 1000),
+                new FileFeed(files, new BuiltInSorter(Set.of()), 1000),
                 deployment.settings().kafka(),
                 counts -> {});
         deployment.awaitServed();

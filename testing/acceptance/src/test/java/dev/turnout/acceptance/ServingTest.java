@@ -137,12 +137,13 @@ class ServingTest {
         down.putAll(Map.of(
                 "cassandra.contact-points", "127.0.0.1:" + Ports.unused().get("http.port"), "http.host", "0.0.0.0"));
         try (Deployment exposed = new Deployment(Shared.directory("exposed"), "exposed", down)) {
-            assertThatThrownBy(() -> new Api(exposed.settings(), exposed.cassandra(), exposed.topics(), query -> ""))
+            assertThatThrownBy(() ->
+                            new Api(exposed.settings(), exposed.cassandra(), exposed.topics(), Map.of(), query -> ""))
                     .hasMessageContaining("set http.token");
         }
         down.putAll(Map.of("http.host", "127.0.0.1", "http.token", "sesame"));
         try (Deployment guarded = new Deployment(Shared.directory("guarded"), "guarded", down);
-                Api api = new Api(guarded.settings(), guarded.cassandra(), guarded.topics(), query -> "")) {
+                Api api = new Api(guarded.settings(), guarded.cassandra(), guarded.topics(), Map.of(), query -> "")) {
             api.listen();
             String view = guarded.settings().http().url() + "/api/views/events";
             assertThat(call("GET", view, "Authorization", "Bearer wrong").statusCode())

@@ -145,12 +145,23 @@ class SqlTest {
         assertThat(new Topologies(
                                 pipeline.deployment.settings(),
                                 pipeline.deployment.cassandra(),
-                                pipeline.deployment.topics())
+                                pipeline.deployment.topics(),
+                                Map.of())
                         .read().applications().get(0).nodes().stream().map(Node::name))
                 .contains("group by-town", "view by-town", "having by-town");
 
         assertThatThrownBy(() -> run("DROP VIEW by-town;\nINSERT INTO docks VALUES ('e', 'x', 'y')"))
                 .hasMessageStartingWith("line 2, column 32: free must be int");
+        pipeline.deployment.await(
+                "the view's cost",
+                () -> pipeline.deployment
+                                .status()
+                                .at("/costs/by-town/state_bytes")
+                                .asLong()
+                        > 0);
+        assertThat(run("EXPLAIN by-town"))
+                .anyMatch(step ->
+                        step.matches("view by-town,.*\\d+% of the time, \\d+ rows in, \\d+ out, 1 KiB of state"));
         assertThat(run("DESCRIBE by-town")).containsExactly("town,text", "most,int");
         assertThat(run("DROP VIEW by-town; SHOW VIEWS")).noneMatch(view -> view.startsWith("by-town"));
         assertThatThrownBy(() -> pipeline.all("by-town")).isInstanceOf(UnknownViewException.class);

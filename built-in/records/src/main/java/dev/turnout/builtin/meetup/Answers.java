@@ -31,7 +31,7 @@ final class Answers {
     /** Each is the length of a member's id, that of the rest, the id, and the rest. */
     private byte[] packed = NONE;
 
-    /** Those that are not in {@link #packed} or in the totals yet. */
+    /** The answers that are not in {@link #packed} or in the totals yet. */
     private final Map<String, Answer> loose = new HashMap<>(2);
 
     private final Map<Long, Day> days = new TreeMap<>();

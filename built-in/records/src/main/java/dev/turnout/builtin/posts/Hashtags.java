@@ -17,7 +17,7 @@ final class Hashtags {
 
     private Hashtags() {}
 
-    /** By Twitter's rules. */
+    /** Finds the hashtags in a text, by Twitter's rules. */
     static List<String> inText(@Nullable String text) {
         if (text == null || (text.indexOf('#') < 0 && text.indexOf('＃') < 0)) {
             return List.of();

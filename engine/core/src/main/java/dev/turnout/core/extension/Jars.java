@@ -31,7 +31,7 @@ public record Jars(List<Jar> jars, Content content) implements Extensions {
         byte[] of(Jar jar);
     }
 
-    /** For this process alone. */
+    /** Jars that are loaded in this process alone, and not sent to executors. */
     public static Jars of(Map<Jar, byte[]> present) {
         return new Jars(List.copyOf(present.keySet()), jar -> requireNonNull(present.get(jar)));
     }

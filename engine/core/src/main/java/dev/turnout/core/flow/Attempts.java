@@ -27,6 +27,7 @@ final class Attempts implements Tallies {
     private static final long MOST_CHARACTERS = 64 << 20;
 
     private final Set<String> skipped;
+    private final Meter meter;
     private final List<Attempt> attempts = new ArrayList<>();
     private final List<Held> held = new ArrayList<>();
     private Tallies sink = (cell, tally, times) -> {};
@@ -42,6 +43,7 @@ final class Attempts implements Tallies {
         long steps;
         long characters;
         int changes;
+        boolean begun;
 
         @Nullable
         String failure;
@@ -65,8 +67,9 @@ final class Attempts implements Tallies {
     }
 
     /** @param skipped the parts that are set aside */
-    Attempts(Set<String> skipped) {
+    Attempts(Set<String> skipped, Meter meter) {
         this.skipped = skipped;
+        this.meter = meter;
     }
 
     /** Readies it for the next message or key. */
@@ -125,6 +128,13 @@ final class Attempts implements Tallies {
         budget.set(attempt.steps);
         String outerFlaw = budget.exchange(attempt.flaw);
         current = attempt;
+        Meter.Account account = meter.of(view);
+        Meter.Account outerAccount = meter.switchTo(account);
+        // A view's own steps hand it rows too, and a fact may reach it twice, for its trend.
+        if (!account.equals(outerAccount) && (outer != null || !attempt.begun)) {
+            account.read();
+        }
+        attempt.begun = true;
         try {
             if (limited) {
                 Watch.run(() -> Lineage.view(view), () -> work.accept(this));
@@ -138,6 +148,7 @@ final class Attempts implements Tallies {
             budget.set(outerSteps);
             attempt.flaw = budget.exchange(outerFlaw);
             current = outer;
+            meter.switchTo(outerAccount);
         }
     }
 

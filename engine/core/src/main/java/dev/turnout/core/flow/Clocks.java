@@ -13,7 +13,7 @@ public final class Clocks implements Serializable {
     private static final long serialVersionUID = 1;
     private static final int WITNESSES = 10;
 
-    /** For a caller that does not ask the time. It keeps none. */
+    /** Clocks that record nothing, for a caller that does not need the time. */
     static final Clocks UNREAD = new Clocks();
 
     private final Map<String, PriorityQueue<Long>> newest = new HashMap<>();

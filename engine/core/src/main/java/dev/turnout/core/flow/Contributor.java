@@ -13,7 +13,6 @@ import dev.turnout.core.view.Tally;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -24,13 +23,12 @@ final class Contributor {
     private final Map<Class<?>, List<FactReader<?>>> readers = new HashMap<>();
     private long bytes;
 
-    /** @param skipped the parts that are set aside */
-    Contributor(Plan plan, Set<String> skipped) {
+    Contributor(Plan plan, Attempts attempts) {
         this.plan = plan;
-        attempts = new Attempts(skipped);
+        this.attempts = attempts;
     }
 
-    /** Returns roughly by how many bytes the table grew. */
+    /** Returns roughly by how many bytes the table's tallies grew. */
     long add(Revision revision, Function<Cell, Sum> table) {
         bytes = 0;
         for (Object fact : revision.withdrawn()) {
@@ -45,7 +43,7 @@ final class Contributor {
         return bytes;
     }
 
-    /** The same, for a fact that a record appends. */
+    /** Adds what a fact without an identity contributes. Returns roughly by how many bytes the tallies grew. */
     long append(Object fact, Envelope record, Function<Cell, Sum> table) {
         bytes = 0;
         add(fact, record, 1, false, table);
@@ -64,6 +62,9 @@ final class Contributor {
 
     private <T> void read(FactReader<T> reader, Object given, @Nullable Envelope record, @Nullable Origin origin) {
         T fact = reader.input().cast(given);
+        if (!reader.reads(fact)) {
+            return;
+        }
         attempts.attempt(
                 reader.name(),
                 reader.isUsers(),

@@ -44,6 +44,7 @@ final class EntityReader {
     private final Map<String, String> labels;
     private final People erased;
     private final Set<String> skipped;
+    private final Meter meter;
 
     record Part(String key, Entity<?> entity, @Nullable Person owner) {}
 
@@ -55,8 +56,9 @@ final class EntityReader {
     }
 
     /** @param skipped the parts that are set aside */
-    EntityReader(Plan plan, People erased, Set<String> skipped) {
+    EntityReader(Plan plan, People erased, Set<String> skipped, Meter meter) {
         this.skipped = skipped;
+        this.meter = meter;
         this.erased = erased;
         labels = plan.topics();
         TunedSource.Demand demand = new TunedSource.Demand() {
@@ -93,7 +95,11 @@ final class EntityReader {
     }
 
     Entity<?> entity(String key, byte[] bytes) {
-        return kinds.get(key.charAt(1) - 'a').read(bytes);
+        return kindOf(key).read(bytes);
+    }
+
+    Entity.Kind<?> kindOf(String key) {
+        return kinds.get(key.charAt(1) - 'a');
     }
 
     /** Nothing at all, for a record of someone who has been erased. */
@@ -130,10 +136,11 @@ final class EntityReader {
         }
         int parts = reading.parts.size();
         int facts = reading.facts.size();
+        Meter.Account outer = meter.switchTo(meter.of(kind.source().name()));
         try {
             kind.call(() -> kind.source()
                     .read(envelope, new Collector<>(kind, reading, kind.keepsOrigin() ? envelope.origin() : null)));
-            if (kind.equals(rejects)) {
+            if (kind.source() instanceof RejectSource) {
                 Part reject = reading.parts.remove(parts);
                 reading.parts.add(new Part(reject.key, reject.entity, erasedIn(envelope)));
             }
@@ -148,6 +155,8 @@ final class EntityReader {
             reading.facts.subList(facts, reading.facts.size()).clear();
             reading.parts.add(new Part(
                     rejects.prefix() + rejected.id(), new Entity<>(rejects, rejected, null), erasedIn(envelope)));
+        } finally {
+            meter.switchTo(outer);
         }
     }
 

@@ -12,9 +12,7 @@ import dev.turnout.core.plan.OwnViews;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.plan.RowMaker;
 import dev.turnout.core.record.Envelope;
-import dev.turnout.core.record.Rejected;
 import dev.turnout.core.view.Cell;
-import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.Tally;
 import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.ViewRow;
@@ -26,19 +24,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One generation's way from records to tallies: {@link #parts}; then {@link #whole} (batch) or {@link StateSteps}
- * (speed) for each entity; then {@link #sums}, once for each level of operators and once for the rows. Each step passes
- * on the keys of later ones. It travels to executors, and one thread at a time uses a copy.
+ * (speed) for each entity; then {@link #sums}, once for each level of operators and once for the rows. In the speed layer each key goes to the step of its {@link #levelOf level}. It travels to executors, and one thread at a time uses a copy.
  */
 public final class Flow implements Serializable {
     private static final long serialVersionUID = 1;
-    private static final int COMBINER_BYTES = 48 << 20;
-    private static final int BYTES_PER_SUM = 200;
 
     private final List<Plan.Part> planParts;
     private final Plan.Selection selection;
@@ -48,7 +44,12 @@ public final class Flow implements Serializable {
     private transient @Nullable Running running;
 
     private record Running(
-            Plan plan, EntityReader reader, Contributor contributor, Attempts attempts, Set<String> skipped) {}
+            Plan plan,
+            EntityReader reader,
+            Contributor contributor,
+            Attempts attempts,
+            Set<String> skipped,
+            Meter meter) {}
 
     /** @param topicNames those that the settings give to the topics of sources */
     public Flow(List<Plan.Part> parts, Plan.Selection selection, Map<String, String> topicNames, People erased) {
@@ -82,18 +83,24 @@ public final class Flow implements Serializable {
         if (running == null) {
             Plan plan = new Plan(planParts, selection, topicNames);
             Set<String> skipped = aside.stream().map(Outage::part).collect(Collectors.toSet());
+            Meter meter = new Meter();
             running = new Running(
                     plan,
-                    new EntityReader(plan, erased, skipped),
-                    new Contributor(plan, skipped),
-                    new Attempts(skipped),
-                    skipped);
+                    new EntityReader(plan, erased, skipped, meter),
+                    new Contributor(plan, new Attempts(skipped, meter)),
+                    new Attempts(skipped, meter),
+                    skipped,
+                    meter);
         }
         return running;
     }
 
     public Plan plan() {
         return running().plan;
+    }
+
+    public Meter meter() {
+        return running().meter;
     }
 
     EntityReader reader() {
@@ -110,9 +117,15 @@ public final class Flow implements Serializable {
 
     /** The row of a whole sum; none for an operator's. */
     public Optional<ViewRow> row(Cell cell, Sum sum) {
+        return Optional.ofNullable(outcome(cell, sum).row());
+    }
+
+    RowMaker.Outcome outcome(Cell cell, Sum sum) {
         RowMaker view = plan().view(cell.view());
         try {
-            return view == null || isAside(cell.view()) ? Optional.empty() : view.row(cell.key(), sum.tally());
+            return view == null || isAside(cell.view())
+                    ? RowMaker.Outcome.NOTHING
+                    : view.outcome(cell.key(), sum.tally());
         } catch (RuntimeException e) {
             throw outageOf(Trend.viewOf(cell.view()), e);
         }
@@ -120,30 +133,23 @@ public final class Flow implements Serializable {
 
     /** What a cell's whole sum is served as: its row, and if that has a reject, the rows that list it. */
     public Map<Cell, ViewRow> served(Cell cell, Sum sum) {
-        Map<Cell, ViewRow> rejects = rejects(cell, sum);
-        ViewRow row = row(cell, sum).orElse(null);
-        if (row == null || rejects.isEmpty()) {
-            return row == null ? rejects : Map.of(cell, row);
+        RowMaker.Outcome outcome = outcome(cell, sum);
+        Map<Cell, ViewRow> own = outcome.row() == null ? Map.of() : Map.of(cell, outcome.row());
+        if (outcome.reject() == null) {
+            return own;
         }
-        Map<Cell, ViewRow> all = new HashMap<>(rejects);
-        all.put(cell, row);
+        Map<Cell, ViewRow> all = new HashMap<>(own);
+        all.putAll(OwnViews.rowsOfGroup(outcome.reject()));
         return all;
     }
 
     Map<Cell, ViewRow> rejects(Cell cell, Sum sum) {
         RowMaker view = plan().view(cell.view());
-        Rejected rejected = view == null || isAside(cell.view())
-                ? null
-                : view.reject(cell.key(), sum.tally()).orElse(null);
-        return rejected == null
+        return view == null || isAside(cell.view())
                 ? Map.of()
-                : OwnViews.rowsOfGroup(rejected).entrySet().stream()
-                        .collect(Collectors.toMap(
-                                row -> new Cell(
-                                        row.getKey(),
-                                        Scopes.WORLD,
-                                        row.getValue().key()),
-                                Map.Entry::getValue));
+                : view.reject(cell.key(), sum.tally())
+                        .map(OwnViews::rowsOfGroup)
+                        .orElse(Map.of());
     }
 
     boolean isAside(String stored) {
@@ -162,29 +168,22 @@ public final class Flow implements Serializable {
         return EntityReader.isEntity(key);
     }
 
+    /** The step of the speed layer that keeps an entity, a cell or a {@link Cell#scopeId scope}. The first is 0. */
+    public int levelOf(String key) {
+        if (isEntity(key)) {
+            return 0;
+        }
+        return plan().levelOf(Cell.viewIn(key)) + (Cell.isScopeId(key) ? 1 : 0);
+    }
+
+    /** The name of the source or the view that such a key is kept for. */
+    public String ownerOf(String key) {
+        return isEntity(key) ? reader().kindOf(key).source().name() : plan().ownerOf(Cell.viewIn(key));
+    }
+
     /** Parses records into small encoded entities, by key. Facts without an identity become sums at once. */
     public Iterator<Keyed> parts(Iterator<Envelope> records) {
-        return new Combiner<Envelope, Object, Object>(
-                records,
-                COMBINER_BYTES,
-                (envelope, table) -> {
-                    int before = table.size();
-                    EntityReader.Reading reading = reader().read(envelope);
-                    for (EntityReader.Part part : reading.parts) {
-                        table.merge(part.key(), part.entity(), (known, more) -> ((Entity<?>) known)
-                                .absorb((Entity<?>) more));
-                    }
-                    long bytes = 0;
-                    for (Object fact : reading.facts) {
-                        bytes += contributor()
-                                .append(fact, envelope, cell -> (Sum) table.computeIfAbsent(cell, same -> new Sum()));
-                    }
-                    int size = envelope.value() == null ? 0 : envelope.value().length;
-                    return bytes + (table.size() == before ? 200 + size / 16 : 400L * (table.size() - before) + size);
-                },
-                (key, value) -> key instanceof Cell cell
-                        ? new Keyed(cell.id(), ((Sum) value).toBytes())
-                        : new Keyed((String) key, ((Entity<?>) value).toBytes()));
+        return new Combiner(this).over(records, Combiner::add);
     }
 
     /** The parts that a batch run has besides those of its records. */
@@ -219,18 +218,21 @@ public final class Flow implements Serializable {
         return Revision.ofFacts(List.of(), facts, entity.date(Clocks.UNREAD, horizon));
     }
 
-    /** Runs a whole sum through its operator, if that is of this level. The sum goes on too: it is that operator's state. */
-    public Revision operate(int level, String id, byte[] whole) {
-        Sum sum = Sum.of(whole);
-        List<Revision.Addition> out = new ArrayList<>(Revision.passing(id, sum).tallies());
-        operatorOf(id)
-                .filter(operator -> operator.level() == level)
-                .ifPresent(operator -> out.addAll(apply(operator, Cell.of(id).key(), new Tally(), sum.tally())));
-        return Revision.of(out);
+    /** What an operator makes of a key's whole sum, from no state. */
+    public Revision operate(String id, Sum whole) {
+        return Revision.of(
+                whole.tally().isZero()
+                        ? List.of()
+                        : apply(operatorOf(id).orElseThrow(), Cell.of(id).key(), new Tally(), whole.tally()));
+    }
+
+    /** Whether a cell is an operator's, and no view's. */
+    public boolean isOperators(String id) {
+        return operatorOf(id).isPresent();
     }
 
     Optional<Operator> operatorOf(String id) {
-        return Optional.ofNullable(plan().operator(id.substring(0, id.indexOf(0))));
+        return Optional.ofNullable(plan().operator(Cell.viewIn(id)));
     }
 
     List<Revision.Addition> apply(Operator operator, String key, Tally before, Tally change) {
@@ -249,6 +251,13 @@ public final class Flow implements Serializable {
             throw outageOf(operator.view(), e);
         }
         return out;
+    }
+
+    /** Adds the sum of a {@link Fanout}'s cell to each cell that it stands for. */
+    void fanOut(Map.Entry<Cell, Sum> pane, Function<Cell, Sum> table) {
+        requireNonNull(plan().fanout(pane.getKey().view()))
+                .targets(pane.getKey().key(), cell -> table.apply(cell)
+                        .add(pane.getValue().tally(), 1, false));
     }
 
     public void advance(Clocks clocks, String key, byte[] entity) {
@@ -296,23 +305,8 @@ public final class Flow implements Serializable {
         }
     }
 
-    /** Runs every reader over the revisions, giving encoded {@link Sum}s by {@link Cell#id}, and any bundles as they came. */
+    /** Runs every reader over the revisions, giving encoded {@link Sum}s by {@link Cell#id}. */
     public Iterator<Keyed> sums(Iterator<Revision> revisions) {
-        return new Combiner<Revision, Object, Object>(
-                revisions,
-                COMBINER_BYTES,
-                (revision, table) -> {
-                    Keyed bundle = revision.bundle();
-                    if (bundle != null) {
-                        // Two bundles may be alike, and both count.
-                        table.put(new Object(), bundle);
-                        return (long) BYTES_PER_SUM + bundle.value().length;
-                    }
-                    int before = table.size();
-                    return contributor().add(revision, cell -> (Sum) table.computeIfAbsent(cell, same -> new Sum()))
-                            + (long) BYTES_PER_SUM * (table.size() - before);
-                },
-                (key, value) ->
-                        key instanceof Cell cell ? new Keyed(cell.id(), ((Sum) value).toBytes()) : (Keyed) value);
+        return new Combiner(this).over(revisions, Combiner::add);
     }
 }

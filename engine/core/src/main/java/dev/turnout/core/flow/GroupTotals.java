@@ -17,7 +17,7 @@ final class GroupTotals {
 
     private GroupTotals() {}
 
-    /** Such a reject's row never changes: it only comes or goes. */
+    /** How some changes to the list of rejects change each view's count. A group's reject only comes or goes. */
     static List<Keyed> differences(List<RowChange> rejects) {
         Tally counts = new Tally();
         rejects.stream()

@@ -55,6 +55,7 @@ public final class InMemoryViews {
                                         List.of(), part.entity().completed().facts(part.key()), false),
                                 table));
         for (int level = 1; level <= flow.plan().levels(); level++) {
+            fanOut(sums, table);
             for (Cell cell : List.copyOf(sums.keySet())) {
                 Operator operator = flow.plan().operator(cell.view());
                 if (operator != null && operator.level() == level) {
@@ -69,6 +70,7 @@ public final class InMemoryViews {
                 }
             }
         }
+        fanOut(sums, table);
         Map<Cell, ViewRow> groupRejects = new HashMap<>();
         sums.forEach((cell, sum) -> groupRejects.putAll(flow.rejects(cell, sum)));
         return new Rows() {
@@ -92,5 +94,12 @@ public final class InMemoryViews {
                 });
             }
         };
+    }
+
+    private void fanOut(Map<Cell, Sum> sums, Function<Cell, Sum> table) {
+        sums.keySet().stream()
+                .filter(cell -> flow.plan().fanout(cell.view()) != null)
+                .toList()
+                .forEach(pane -> flow.fanOut(Map.entry(pane, requireNonNull(sums.remove(pane))), table));
     }
 }

@@ -28,7 +28,7 @@ public record ListChange(byte[] value, BitSet ranks, long since) {
         return Wire.bytes(out -> Wire.writeAll(out, top, row -> row.write(out)));
     }
 
-    /** Of a top list. */
+    /** The rows of a top list. A shortlist has another form. */
     public List<ViewRow> rows() {
         Input in = new Input(value);
         return Wire.readAll(in, () -> ViewRow.read(in));

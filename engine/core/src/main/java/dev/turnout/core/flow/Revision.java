@@ -2,30 +2,23 @@ package dev.turnout.core.flow;
 
 import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.Tally;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What one key of a stateful step passes on: how an entity's facts changed, or tallies for later steps.
  *
  * @param cold the entity is beyond the horizon, and so are the rows that come from it alone
- * @param bundle one of {@link Bundles}, on its way to a later step
+ *
  */
-public record Revision(
-        List<Object> withdrawn,
-        List<Object> added,
-        boolean cold,
-        List<Addition> tallies,
-        @Nullable Keyed bundle) implements Serializable {
+public record Revision(List<Object> withdrawn, List<Object> added, boolean cold, List<Addition> tallies) {
     record Addition(Cell cell, Tally tally, long times, boolean cold) {}
 
     static Revision ofFacts(List<Object> withdrawn, List<Object> added, boolean cold) {
-        return new Revision(withdrawn, added, cold, List.of(), null);
+        return new Revision(withdrawn, added, cold, List.of());
     }
 
     static Revision between(List<Object> before, List<Object> after) {
@@ -43,14 +36,10 @@ public record Revision(
     }
 
     static Revision of(List<Addition> tallies) {
-        return new Revision(List.of(), List.of(), false, tallies, null);
+        return new Revision(List.of(), List.of(), false, tallies);
     }
 
-    static Revision carrying(Keyed bundle) {
-        return new Revision(List.of(), List.of(), false, List.of(), bundle);
-    }
-
-    /** For a cell that a later step keeps. */
+    /** Passes a sum on unchanged, to the later step that keeps its cell. */
     static Revision passing(String id, Sum sum) {
         return of(List.of(new Addition(Cell.of(id), sum.tally(), 1, sum.cold())));
     }

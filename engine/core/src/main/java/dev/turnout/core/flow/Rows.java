@@ -25,7 +25,7 @@ public interface Rows {
         byKey.values().forEach(out);
     }
 
-    /** That of a trend's {@code SCOPE@PERIOD}, if it has one. */
+    /** The shortlist of a trend's {@code SCOPE@PERIOD}, if it has one. */
     default Optional<Shortlist> shortlist(Trend trend, String scope) {
         return Optional.empty();
     }

@@ -2,6 +2,7 @@ package dev.turnout.core.flow;
 
 import dev.turnout.core.plan.Horizon;
 import dev.turnout.core.plan.Operator;
+import dev.turnout.core.plan.OwnViews;
 import dev.turnout.core.plan.RowMaker;
 import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.ViewRow;
@@ -10,8 +11,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Spliterators;
-import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,29 +31,16 @@ public record StateSteps(Flow flow, Horizon horizon, Cold entities, Cold sums) i
         void set(byte @Nullable [] value);
     }
 
-    /** Readies a task's output for the shuffle before a step. The entities' level is 0, and the rows' comes last. */
-    public Iterator<Keyed> toward(int level, Iterator<Keyed> output) {
-        int rows = flow.plan().levels() + 1;
-        return new Bundles(
-                output,
-                level,
-                key -> Flow.isEntity(key)
-                        ? 0
-                        : flow.operatorOf(key).map(Operator::level).orElse(rows));
+    /** Whether a key is an entity's or an operator's, and so is for {@link #revise}. */
+    public boolean revises(String key) {
+        return Flow.isEntity(key) || flow.isOperators(key);
     }
 
-    /** The step of a level, for one of the keys that {@link #toward} gave. */
-    public Iterator<Revision> step(int level, String key, Iterator<byte[]> values, State state) {
-        if (Bundles.isOne(key)) {
-            return StreamSupport.stream(Spliterators.spliteratorUnknownSize(values, 0), false)
-                    .map(bundle -> Revision.carrying(new Keyed(key, bundle)))
-                    .iterator();
-        }
-        return List.of(
-                        level == 0
-                                ? entity(key, values, state)
-                                : operator(flow.operatorOf(key).orElseThrow(), key, values, state))
-                .iterator();
+    /** Applies all of a micro-batch's values for such a key. */
+    public Revision revise(String key, Iterator<byte[]> values, State state) {
+        return Flow.isEntity(key)
+                ? entity(key, values, state)
+                : operator(flow.operatorOf(key).orElseThrow(), key, values, state);
     }
 
     /** Merges an entity's new parts into it, and says how its facts changed. */
@@ -81,8 +67,15 @@ public record StateSteps(Flow flow, Horizon horizon, Cold entities, Cold sums) i
 
         Sum sum = stored(id, true, state);
         Revision revision = Revision.of(flow.apply(operator, Cell.of(id).key(), sum.tally(), change.tally()));
-        sum.add(change.tally(), 1, false);
-        operator.prune(sum.tally());
+
+        // Whatever the operator has passed on of the change is added up later, so a change that is kept must stay as it
+        // is.
+        if (sum.tally().isZero() && !operator.prunes()) {
+            sum = change;
+        } else {
+            sum.add(change.tally(), 1, false);
+            operator.prune(sum.tally());
+        }
         store(id, sum, true, state);
         return revision;
     }
@@ -107,18 +100,19 @@ public record StateSteps(Flow flow, Horizon horizon, Cold entities, Cold sums) i
         }
         RowMaker view = flow.view(cell.view());
         boolean mayBeCold = view.hasRowPerEntity() || view.isCold(cell.scope(), horizon);
-        Sum before = stored(cell.id(), mayBeCold, state);
+        String id = cell.id();
+        Sum before = stored(id, mayBeCold, state);
         sum.add(before.tally(), 1, before.cold());
         view.prune(sum.tally());
-        store(cell.id(), sum, mayBeCold, state);
+        store(id, sum, mayBeCold, state);
+        RowMaker.Outcome now = flow.outcome(cell, sum);
         // If it was hidden before too, there is nothing to withdraw.
-        RowChange change = flow.row(cell, sum)
-                .map(RowChange::to)
-                .or(() -> flow.row(cell, before).map(RowChange::withdrawing))
-                .orElse(null);
+        RowChange change = now.row() != null
+                ? RowChange.to(now.row())
+                : flow.row(cell, before).map(RowChange::withdrawing).orElse(null);
         Map<Cell, RowChange> own = change == null ? Map.of() : Map.of(cell, change);
-        Map<Cell, ViewRow> listed = flow.rejects(cell, before);
-        Map<Cell, ViewRow> rejects = flow.rejects(cell, sum);
+        Map<Cell, ViewRow> listed = before.tally().isZero() ? Map.of() : flow.rejects(cell, before);
+        Map<Cell, ViewRow> rejects = now.reject() == null ? Map.of() : OwnViews.rowsOfGroup(now.reject());
         if (listed.equals(rejects)) {
             return own;
         }

@@ -21,10 +21,10 @@ public final class Sum {
 
     public static Sum merge(Iterator<byte[]> parts) {
         Sum sum = parts.hasNext() ? of(parts.next()) : new Sum();
-        parts.forEachRemaining(part -> {
-            Input in = new Input(part);
+        while (parts.hasNext()) {
+            Input in = new Input(parts.next());
             sum.add(Tally.read(in), 1, in.readBoolean());
-        });
+        }
         return sum;
     }
 

@@ -19,6 +19,11 @@ public interface FactReader<T> {
         return Set.of();
     }
 
+    /** Whether it wants this fact. A declared stream or table wants only its own rows. */
+    default boolean reads(T fact) {
+        return true;
+    }
+
     void contribute(T fact, Tallies out);
 
     /** Whether it runs a user's code, which is then watched and held to the limits for one message. */

@@ -21,4 +21,9 @@ public interface Operator {
 
     /** Takes out of a tally what no later result can depend on, before it goes into streaming state. */
     default void prune(Tally tally) {}
+
+    /** Whether {@link #prune} may change anything. */
+    default boolean prunes() {
+        return false;
+    }
 }

@@ -64,11 +64,13 @@ public final class OwnViews {
     }
 
     static void addTo(Plan plan) {
-        plan.add(new Listing(REJECTS));
-        plan.add(new Listing(RECENT_REJECTS));
-        plan.add(new Totals());
-        plan.add(new Reader<>("rejects", Rejected.class, OwnViews::list));
-        plan.add(new Reader<>("totals", Counted.class, (kind, out) -> count(kind.key(), out)));
+        // Any operator may make a reject.
+        int last = plan.levels() + 1;
+        plan.add(new Listing(REJECTS, last));
+        plan.add(new Listing(RECENT_REJECTS, last));
+        plan.add(new Totals(last));
+        plan.add(new Reader<>(REJECTS.name(), Rejected.class, OwnViews::list));
+        plan.add(new Reader<>(TOTALS.name(), Counted.class, (kind, out) -> count(kind.key(), out)));
     }
 
     /** What a reject adds to the lists and to the totals. */
@@ -91,11 +93,13 @@ public final class OwnViews {
         }
     }
 
-    /** The rows that list a group's reject, by the view that each is in. */
-    public static Map<String, ViewRow> rowsOfGroup(Rejected rejected) {
+    /** The rows that list a group's reject. */
+    public static Map<Cell, ViewRow> rowsOfGroup(Rejected rejected) {
         String key = OF_GROUP + rejected.origin() + " " + Digest.hex(rejected.id() + rejected.reason());
         return Stream.of(REJECTS, RECENT_REJECTS)
-                .collect(Collectors.toMap(ViewShape::name, list -> list.row(key, 0, columns(list, rejected))));
+                .collect(Collectors.toMap(
+                        list -> new Cell(list.name(), Scopes.WORLD, key),
+                        list -> list.row(key, 0, columns(list, rejected))));
     }
 
     private static List<Object> columns(ViewShape list, Rejected rejected) {
@@ -119,7 +123,7 @@ public final class OwnViews {
         }
     }
 
-    private record Listing(ViewShape shape) implements RowMaker {
+    private record Listing(ViewShape shape, int level) implements RowMaker {
         /** The JVM may word the same exception otherwise the next time, and leave a reason withdrawn that never came. */
         @Override
         public Optional<ViewRow> row(String key, Tally tally) {
@@ -131,7 +135,7 @@ public final class OwnViews {
         }
     }
 
-    private record Totals() implements RowMaker {
+    private record Totals(int level) implements RowMaker {
         @Override
         public ViewShape shape() {
             return TOTALS;

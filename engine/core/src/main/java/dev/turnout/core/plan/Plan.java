@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,8 @@ public final class Plan {
     private final Map<String, Operator> operators = new HashMap<>();
     private final Map<String, ViewShape> published = new LinkedHashMap<>();
     private final Map<String, Trend> trends = new HashMap<>();
+    private final Map<String, Fanout> fanouts = new HashMap<>();
+    private final Map<String, String> owners = new HashMap<>();
     private final List<Cell> seeds = new ArrayList<>();
     private final Set<String> watched = new HashSet<>();
     private final List<Step> steps = new ArrayList<>();
@@ -124,6 +127,10 @@ public final class Plan {
         operators.put(operator.name(), operator);
     }
 
+    public void add(String name, Fanout fanout) {
+        fanouts.put(name, fanout);
+    }
+
     public void add(Trend trend) {
         trends.put(trend.shape().name(), trend);
         trends.put(trend.index().name(), trend);
@@ -170,6 +177,11 @@ public final class Plan {
         return operators.get(name);
     }
 
+    /** Null for the name of a view or an operator. */
+    public @Nullable Fanout fanout(String name) {
+        return fanouts.get(name);
+    }
+
     /** The trend whose counts or whose index a view is; else null. */
     public @Nullable Trend trend(String view) {
         return trends.get(view);
@@ -178,6 +190,20 @@ public final class Plan {
     /** How many steps of operators lie between the entities and the rows. */
     public int levels() {
         return operators.values().stream().mapToInt(Operator::level).max().orElse(0);
+    }
+
+    /** The level of an operator, or of the step that makes a view's rows. */
+    public int levelOf(String stored) {
+        Operator operator = operators.get(stored);
+        RowMaker view = operator == null ? views.get(stored) : null;
+        return operator != null ? operator.level() : view != null ? view.level() : levels() + 1;
+    }
+
+    /** The view that an operator, or a part of a trend, belongs to. Any other view belongs to itself. */
+    public String ownerOf(String stored) {
+        return owners.computeIfAbsent(stored, name -> Optional.ofNullable(operators.get(name))
+                .map(Operator::view)
+                .orElseGet(() -> Trend.viewOf(name)));
     }
 
     public List<ViewShape> publicViews() {

@@ -1,12 +1,16 @@
 package dev.turnout.core.record;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.turnout.api.JsonValue;
 import dev.turnout.api.Labels;
 import dev.turnout.api.Message;
@@ -31,6 +35,20 @@ public record JsonTree(JsonNode node, String path) implements JsonValue {
                     .build())
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
+
+    private static final ObjectReader PART = JSON.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+    /** For reading a record token by token, within the same limit of depth. */
+    public static JsonParser tokens(byte[] bytes) throws IOException {
+        return JSON.getFactory().createParser(bytes);
+    }
+
+    /** The value that such a parser stands at. */
+    public static JsonTree at(JsonParser parser) throws IOException {
+        return new JsonTree(
+                parser.hasToken(JsonToken.VALUE_STRING) ? TextNode.valueOf(parser.getText()) : PART.readTree(parser),
+                "");
+    }
 
     /** Numbers keep all their digits. */
     public static JsonNode parse(byte @Nullable [] bytes) {

@@ -26,6 +26,10 @@ public final class LatestValue<T> implements Serializable {
     }
 
     public LatestValue<T> add(Version<T> version) {
+        if (lastOfEachPartition.isEmpty()) {
+            lastOfEachPartition.add(version);
+            return this;
+        }
         Predicate<Version<T>> samePartition = known -> known.arrival.partition() == version.arrival.partition();
         boolean outdated = lastOfEachPartition.stream()
                 .anyMatch(known -> known.epoch != version.epoch

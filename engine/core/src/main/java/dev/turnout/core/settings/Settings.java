@@ -14,6 +14,7 @@ import java.util.function.Supplier;
 /**
  * All settings, typed.
  *
+ * @param sources read by the live sources themselves
  * @param source what they were read from, for another process; behind a function, since it holds the secrets
  */
 public record Settings(
@@ -31,7 +32,7 @@ public record Settings(
         Local local,
         Map<OutputTopic, String> outputs,
         Set<Extra> without,
-        SourceSettings sources,
+        Section sources,
         Secret schemaRegistry,
         List<Path> extensions,
         Supplier<Config> source) {
@@ -127,7 +128,7 @@ public record Settings(
                         local.heap("pipeline-heap", 512)),
                 OutputTopic.of(root.section("outputs")),
                 Extra.switchedOff(root),
-                SourceSettings.of(root.section("sources")),
+                root.section("sources"),
                 root.section("sql").secret("schema-registry"),
                 extensions(config),
                 () -> config);

@@ -1,6 +1,5 @@
 package dev.turnout.core.trend;
 
-import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.ViewRow;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,20 +10,15 @@ public record Counts(int first, long[] values) {
     public static final Counts NONE = new Counts(0, new long[0]);
 
     /** A window reads millions of rows, and a JSON parser for each would take most of its time. */
-    public static Counts of(Trend trend, ViewRow row) {
+    public static Counts of(ViewRow row) {
         String json = row.json();
         int from = json.lastIndexOf('[') + 1;
-        int numbers = 1;
+        int numbers = 0;
         for (int at = from; at < json.length(); at++) {
             numbers += json.charAt(at) == ',' ? 1 : 0;
         }
-        int first = 0;
-        if (!trend.isOfFormat1()) {
-            int to = json.indexOf(',', from);
-            first = Integer.parseInt(json, from, to, 10);
-            from = to + 1;
-            numbers--;
-        }
+        int first = Integer.parseInt(json, from, json.indexOf(',', from), 10);
+        from = json.indexOf(',', from) + 1;
         long[] values = new long[numbers];
         for (int i = 0; i < numbers; i++) {
             int to = json.indexOf(i < numbers - 1 ? ',' : ']', from);

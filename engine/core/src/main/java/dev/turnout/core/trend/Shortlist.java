@@ -87,7 +87,7 @@ public final class Shortlist {
 
     /** Gives the row's measure in each ranking that it is part of; false if it was stopped. */
     private boolean eachPlace(ViewRow row, Places out) {
-        Counts counts = Counts.of(trend, row);
+        Counts counts = Counts.of(row);
         int past = trend.past();
         int end = Math.max(from, counts.first());
         long window = 0;
@@ -138,10 +138,10 @@ public final class Shortlist {
     }
 
     public Counts totals() {
-        return totals == null ? Counts.NONE : Counts.of(trend, totals);
+        return totals == null ? Counts.NONE : Counts.of(totals);
     }
 
-    /** That of all the scope's rows, when this list was made. */
+    /** The checksum of all the scope's rows, when this list was made. */
     public long checksum() {
         return totals == null ? 0 : totals.measure();
     }
@@ -169,7 +169,7 @@ public final class Shortlist {
         return index;
     }
 
-    /** It is one write, so with very long keys it keeps fewer of them. */
+    /** Writes the list. It must fit in one write to Cassandra, so with very long keys it keeps fewer of them. */
     public void write(Output out) {
         if (rows.size() > trimmedTo + trimmedTo / 4) {
             trim(2 * depth);

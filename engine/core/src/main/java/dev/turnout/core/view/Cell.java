@@ -14,6 +14,15 @@ public record Cell(String view, String scope, String key) implements Serializabl
         return view + ViewShape.SEPARATOR + scope;
     }
 
+    /** The view in an {@link #id} or a {@link #scopeId}. */
+    public static String viewIn(String id) {
+        return id.substring(0, id.indexOf(0));
+    }
+
+    public static boolean isScopeId(String id) {
+        return id.indexOf(0, id.indexOf(0) + 1) < 0;
+    }
+
     /** The inverse of {@link #id}, and of {@link #scopeId}, for which the key is empty. */
     public static Cell of(String id) {
         int first = id.indexOf(0);

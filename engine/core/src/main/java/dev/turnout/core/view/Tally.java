@@ -1,5 +1,7 @@
 package dev.turnout.core.view;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import dev.turnout.core.Wire;
@@ -78,8 +80,9 @@ public final class Tally {
     /** Adds {@code other} so many times. A negative number withdraws it. */
     public Tally add(Tally other, long times) {
         count += times * other.count;
-        for (int i = other.sums.length - 1; i >= 0; i--) {
-            withSum(i, times * other.sums[i]);
+        sums = sums.length < other.sums.length ? Arrays.copyOf(sums, other.sums.length) : sums;
+        for (int i = 0; i < other.sums.length; i++) {
+            sums[i] += times * other.sums[i];
         }
         for (int i = other.decimals.length - 1; i >= 0; i--) {
             withDecimal(i, other.decimals[i].multiply(BigDecimal.valueOf(times)));
@@ -119,7 +122,7 @@ public final class Tally {
         return elements == null ? Map.of() : elements;
     }
 
-    /** The same, of those that start with a mark, without it. */
+    /** How often it holds each element that starts with a mark. The mark is taken off. */
     public Map<String, Long> elements(char mark) {
         Map<String, Long> marked = new HashMap<>();
         elements().forEach((element, times) -> {
@@ -150,14 +153,17 @@ public final class Tally {
         out.writeLongs(sums, false);
         out.writeVarInt(peaks.length, true);
         out.writeLongs(peaks, false);
-        Wire.writeAll(
-                out,
-                Arrays.asList(decimals),
-                decimal -> out.writeString(decimal.stripTrailingZeros().toString()));
-        Wire.writeAll(out, elements().entrySet(), entry -> {
-            out.writeString(entry.getKey());
-            out.writeVarLong(entry.getValue(), false);
-        });
+        out.writeVarInt(decimals.length, true);
+        for (BigDecimal decimal : decimals) {
+            out.writeString(decimal.stripTrailingZeros().toString());
+        }
+        out.writeVarInt(elements().size(), true);
+        if (elements != null) {
+            for (Map.Entry<String, Long> element : elements.entrySet()) {
+                Wire.writeBytes(out, element.getKey().getBytes(UTF_8));
+                out.writeVarLong(element.getValue(), false);
+            }
+        }
     }
 
     public static Tally read(Input in) {
@@ -165,9 +171,14 @@ public final class Tally {
         tally.count = in.readVarLong(false);
         tally.sums = in.readLongs(in.readVarInt(true), false);
         tally.peaks = in.readLongs(in.readVarInt(true), false);
-        tally.decimals = Wire.readAll(in, () -> new BigDecimal(in.readString())).toArray(NO_DECIMALS);
-        for (int left = in.readVarInt(true); left > 0; left--) {
-            tally.withElement(in.readString(), in.readVarLong(false));
+        int decimals = in.readVarInt(true);
+        for (int i = 0; i < decimals; i++) {
+            tally.withDecimal(i, new BigDecimal(in.readString()));
+        }
+        int elements = in.readVarInt(true);
+        tally.elements = elements == 0 ? null : new HashMap<>(elements + elements / 3 + 1);
+        for (int left = elements; left > 0; left--) {
+            tally.withElement(Wire.readText(in), in.readVarLong(false));
         }
         return tally;
     }

@@ -11,8 +11,6 @@ public record Trend(ViewShape base) {
     /** The window of a trend: the bucket under way, which may be nearly empty, and the whole one before it. */
     public static final int WINDOW = 2;
 
-    private static final int PERIOD_OF_FORMAT_1 = 6;
-
     /** How many buckets a new generation puts in a period. */
     public static int periodFor(int bucketHours) {
         return bucketHours == 0 ? 0 : 4 * pastFor(bucketHours);
@@ -56,19 +54,14 @@ public record Trend(ViewShape base) {
         return pastFor(base.bucketHours());
     }
 
-    /** In buckets. */
+    /** The length of a period, in buckets. */
     public int period() {
-        return isOfFormat1() ? PERIOD_OF_FORMAT_1 : base.period();
+        return base.period();
     }
 
     /** How many buckets before its period a row repeats, so that one row holds all of a key's trend. */
     public int reach() {
-        return isOfFormat1() ? 0 : past() + WINDOW - 1;
-    }
-
-    /** Such a generation is still read until the next batch run. It has no shortlists, and no totals in its index. */
-    public boolean isOfFormat1() {
-        return base.period() == 0;
+        return past() + WINDOW - 1;
     }
 
     public static String scope(String scope, long period) {

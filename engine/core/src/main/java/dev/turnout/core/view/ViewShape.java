@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param types the CQL type of each column, or {@link #NESTED}
  * @param spellings those of key columns, and of each {@code kind:} of scope, that are not exact
  * @param bucketHours the step of its trend; 0 without one
- * @param period how many buckets a row of its trend holds; 0 in format 1
+ * @param period how many buckets a row of its trend holds
  */
 public record ViewShape(
         String name,
@@ -62,14 +62,14 @@ public record ViewShape(
         MESSAGE
     }
 
-    /** A shape of format 1 has only the first five. */
+    /** A stored shape may leave out what it has none of. */
     public ViewShape {
         types = requireNonNullElse(types, Map.of());
         spellings = requireNonNullElse(spellings, Map.of());
         grain = requireNonNullElse(grain, Grain.KEY);
     }
 
-    /** One that Turnout keeps for itself. */
+    /** The shape of a view that Turnout keeps for itself. */
     public static ViewShape internal(String name, Exposure exposure, List<String> keys, String... columns) {
         return new ViewShape(name, exposure, List.of(), keys, List.of(columns), Map.of(), Map.of(), 0, 0, Grain.KEY);
     }

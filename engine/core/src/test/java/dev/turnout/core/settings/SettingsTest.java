@@ -68,7 +68,7 @@ class SettingsTest {
             cassandra.timeout = 15        | setting cassandra.timeout
             kafka.bootstrap-servers = "a:99999" | setting kafka.bootstrap-servers
             cassandra.contact-points = ["a:0"]  | setting cassandra.contact-points
-            sources.x.enabled = true      | sources.x.token
+            top-depth = 1001              | setting top-depth
             keywords.allow = missing.txt  | keywords.allow
             """)
     void aWrongKeyIsNamed(String text, String message) {

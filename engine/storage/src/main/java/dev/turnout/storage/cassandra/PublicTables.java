@@ -16,7 +16,7 @@ import java.util.TreeMap;
 
 /** The public tables of the views that {@code schema.cql} does not define. A table's comment tells that it is one. */
 public record PublicTables(Cassandra cassandra) {
-    /** Format 1 went on with the kind of view and a digest. */
+    /** How that comment starts. */
     private static final String MARK = "turnout ";
 
     /** Makes those that a generation needs and that are missing. What serves is left alone. */

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 public final class ViewReader implements Rows {
     public static final int RANGES = 64;
 
-    static final String SEAL = "_seal";
+    public static final String SEAL = "_seal";
     private static final String PARTITION = " WHERE generation = ? AND view_name = ? AND scope = ? AND shard = ?";
 
     private final Cassandra cassandra;
@@ -68,9 +68,7 @@ public final class ViewReader implements Rows {
     public boolean isSealed() {
         try {
             Iterator<Row> batch = select("batchview", SEAL, SEAL, SEAL);
-            if (generation.suffix() == null) {
-                return batch.hasNext();
-            }
+
             Iterator<Row> realtime = select("realtimeview", SEAL, SEAL, SEAL);
             return topList(SEAL, SEAL, 0).isPresent() && batch.hasNext() && realtime.hasNext();
         } catch (RuntimeException e) {
@@ -86,7 +84,7 @@ public final class ViewReader implements Rows {
         return failure instanceof InvalidQueryException || failure.getCause() instanceof InvalidQueryException;
     }
 
-    /** For those who write what they have read. */
+    /** Fails if the tables were emptied meanwhile. Call it before writing anything that was read from them. */
     public void requireSealed() {
         if (!isSealed()) {
             throw new BrokenGenerationException("its tables were emptied");

@@ -38,7 +38,7 @@ public final class Catalogue {
         return topics;
     }
 
-    /** Those, and the ones that views write to. */
+    /** The declared topics, and the ones that views write to. */
     public Set<String> allTopics() {
         Set<String> topics = topics();
         topics.addAll(viewTopics());

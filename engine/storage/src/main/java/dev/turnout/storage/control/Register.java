@@ -26,7 +26,7 @@ public record Register<T>(Cassandra cassandra, String name, Function<String, T> 
     }
 
     /** Applies the change to the latest document. It runs again if someone else came first. */
-    T replace(UnaryOperator<T> change) {
+    public T replace(UnaryOperator<T> change) {
         while (true) {
             Row row = row();
             T document = change.apply(document(row));

@@ -61,7 +61,7 @@ public final class TopicLedger {
                     record.value());
         }
 
-        /** The same, whichever of its views wrote it. */
+        /** Whether we wrote a record, for whichever view has had this topic. */
         public boolean coversAny(ConsumerRecord<byte[], byte[]> record) {
             String itsWriter = Headers.text(record, Headers.WRITER);
             return itsWriter != null

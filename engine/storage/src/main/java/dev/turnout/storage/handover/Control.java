@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import dev.turnout.core.Json;
+import dev.turnout.core.TurnoutException;
 import dev.turnout.core.isolation.Outage;
 import java.util.List;
 import java.util.Map;
@@ -105,7 +106,7 @@ public record Control(
         return tickets.requested > tickets.answered;
     }
 
-    /** It stays so until such a run has succeeded. */
+    /** Whether a run must parse every record again. That stays so until such a run has succeeded. */
     @JsonIgnore
     public boolean isFullRunRequested() {
         return tickets.fullBy > tickets.succeeded;
@@ -216,10 +217,14 @@ public record Control(
                 aside);
     }
 
-    /** Reads the stored document, of any format. */
+    /** Reads the stored document. */
     public static Control parse(String json) {
-        return Json.object(json).has("handOver")
-                ? Json.read(json, Control.class)
-                : Json.read(json, ControlOfFormat1.class).upgraded();
+        Control control = json.equals("{}") ? START : Json.read(json, Control.class);
+        if (control.handOver == null
+                || (control.serving() != null && control.serving().suffix() == null)) {
+            throw new TurnoutException(
+                    "the keyspace is as an earlier release left it: start the pipeline, which upgrades it");
+        }
+        return control;
     }
 }

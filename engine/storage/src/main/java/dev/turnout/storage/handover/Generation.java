@@ -2,7 +2,6 @@ package dev.turnout.storage.handover;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.annotation.JsonAlias;
 import dev.turnout.core.extension.Jar;
 import dev.turnout.core.settings.Extra;
 import dev.turnout.core.view.Trend;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One batch run's views, and the realtime rows on top of them.
  *
- * @param suffix that of its slot's tables; null in a generation of format 1, whose seal is in one table only
+ * @param suffix that of its slot's tables
  * @param stamp the write timestamp of its batch rows, above every timestamp of earlier generations
  * @param publicViews those with a public table, which is empty while the view is switched off
  * @param extensions the versions of users' code that it runs
@@ -29,12 +28,12 @@ import org.jspecify.annotations.Nullable;
 public record Generation(
         long number,
         Slot slot,
-        @Nullable String suffix,
+        String suffix,
         long stamp,
         long startedAt,
         Cut cut,
         int topDepth,
-        @JsonAlias("userViews") List<ViewShape> publicViews,
+        List<ViewShape> publicViews,
         List<Jar> extensions,
         long catalogue,
         Set<Extra> without,
@@ -47,7 +46,7 @@ public record Generation(
     }
 
     public SlotTables tables() {
-        return new SlotTables(slot, requireNonNullElse(suffix, ""));
+        return new SlotTables(slot, suffix);
     }
 
     public Set<String> topics() {

@@ -6,6 +6,7 @@ import dev.turnout.core.isolation.Outage;
 import dev.turnout.storage.kafka.Offsets;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What one run of a query does around the writes of each micro-batch. One thread calls {@link #run}. */
@@ -22,8 +23,12 @@ public final class MicroBatches {
     private long publishingFrom = NEVER;
 
     public interface Writer {
-        /** {@code publishingFrom} is the first micro-batch of this run that goes to the public tables and topics too. */
-        void write(long publishingFrom);
+        /**
+         * Returns {@link Progress#inStep}.
+         *
+         * @param publishingFrom the first micro-batch of this run that goes to the public tables and topics too
+         */
+        Set<String> write(long publishingFrom);
     }
 
     public MicroBatches(Tenure tenure, Progress.Store store, Generation generation) {
@@ -51,14 +56,13 @@ public final class MicroBatches {
             publishingFrom = Math.min(publishingFrom, microBatch);
         }
         requireContinuation(microBatch, end);
-        begun = note(Progress.Stage.BEGUN, microBatch, end);
-        writer.write(publishingFrom);
-        done = note(Progress.Stage.DONE, microBatch, end);
+        begun = note(Progress.Stage.BEGUN, microBatch, end, Set.of());
+        done = note(Progress.Stage.DONE, microBatch, end, writer.write(publishingFrom));
     }
 
-    private Progress note(Progress.Stage stage, long microBatch, Offsets end) {
+    private Progress note(Progress.Stage stage, long microBatch, Offsets end, Set<String> inStep) {
         Progress progress =
-                new Progress(generation.number(), microBatch, end, tenure.time().now());
+                new Progress(generation.number(), microBatch, end, tenure.time().now(), inStep);
         store.write(generation, stage, progress);
         return progress;
     }
@@ -87,6 +91,17 @@ public final class MicroBatches {
                 < committed) {
             throw new BrokenGenerationException.LostWrites();
         }
+    }
+
+    /**
+     * Before the query starts: {@link Progress#inStep}, if the run before finished every micro-batch that it began.
+     * Otherwise its tasks may have written part of one, or still be writing.
+     */
+    public Optional<Set<String>> inStepAtStart(long logged, long committed) {
+        Optional<Progress> last = store.read(generation, Progress.Stage.DONE);
+        return logged == committed && last.map(Progress::microBatch).orElse(-1L) == committed
+                ? Optional.of(last.map(Progress::inStep).orElse(Set.of()))
+                : Optional.empty();
     }
 
     /** The last micro-batch that this run finished. */

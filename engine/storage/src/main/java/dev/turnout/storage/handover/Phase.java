@@ -4,7 +4,7 @@ import java.util.Set;
 
 /** What the idle slot is being used for. The serving generation is read throughout. */
 public enum Phase {
-    /** It is empty. */
+    /** The idle slot is empty. */
     IDLE,
     /** The batch layer is writing the next generation into it. */
     BUILDING,
@@ -12,7 +12,7 @@ public enum Phase {
     CATCHING_UP,
     /** The serving query must stay stopped, and the next one passes the last point that it wrote. */
     HANDING_OVER,
-    /** It holds a generation that was replaced or abandoned. */
+    /** The idle slot holds a generation that was replaced or abandoned. */
     RETIRING,
     /** A TRUNCATE of its tables may have been sent, or may be sent at any moment. */
     TRUNCATING;

@@ -1,10 +1,21 @@
 package dev.turnout.storage.handover;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.turnout.storage.kafka.Offsets;
 import java.util.Optional;
+import java.util.Set;
 
-/** A micro-batch of a generation's query, the point in the log at which it ends, and when it got this far. */
-public record Progress(long generation, long microBatch, Offsets offsets, long at) {
+/**
+ * A micro-batch of a generation's query, the point in the log at which it ends, and when it got this far.
+ *
+ * @param inStep Kafka's ids of the output topics that equal their views at that point
+ */
+public record Progress(long generation, long microBatch, Offsets offsets, long at, Set<String> inStep) {
+    public Progress {
+        inStep = requireNonNullElse(inStep, Set.of());
+    }
+
     public enum Stage {
         /** Some of its rows may have been written. */
         BEGUN,

@@ -3,6 +3,7 @@ package dev.turnout.storage.handover;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.flow.Cost;
 import dev.turnout.storage.kafka.Offsets;
 import java.util.Map;
 import java.util.Objects;
@@ -65,6 +66,9 @@ public final class SpeedSide {
         Optional<Throwable> failure();
 
         Map<String, Double> figures();
+
+        /** What each view and source has cost since this run began. */
+        Map<String, Cost> costs();
 
         void stop();
     }
@@ -298,6 +302,10 @@ public final class SpeedSide {
 
     public Map<String, Double> figures() {
         return servingQuery().map(Query::figures).orElse(Map.of());
+    }
+
+    public Map<String, Cost> costs() {
+        return servingQuery().map(Query::costs).orElse(Map.of());
     }
 
     public void stop() {

@@ -44,6 +44,9 @@ export function showStatus(status) {
   table(byId('sources'), ['Source', 'State', 'Per second', 'Last gap', 'Last error'], Object.entries(status?.sources ?? {}).map(
     ([name, { state, rate, gaps: [gap], problem }]) => [name, state, count(rate), gap && `${clock(gap.from)} to ${clock(gap.to)}: ${gap.cause}`, problem]), '');
   byId('sources').hidden = Object.keys(status?.sources ?? {}).length === 0;
+  table(byId('costs'), ['View or source', 'Share of the time', 'Rows in', 'Rows out', 'State (KiB)'], Object.entries(status?.costs ?? {}).map(
+    ([name, cost]) => [name, `${Math.round(100 * cost.share)}%`, count(cost.rows_in), count(cost.rows_out), count(Math.ceil(cost.state_bytes / 1024))]), '');
+  byId('costs').hidden = Object.keys(status?.costs ?? {}).length === 0;
   table(byId('batches'), ['Batch run', 'Generation', 'Took', 'Outcome'], (status?.batch_runs ?? []).map(
     (run) => [clock(run.started), run.generation || null, span(run.seconds || null), run.failure ?? 'served']),
   status?.batch_runs ? 'No batch run has finished yet.' : 'The history of batch runs cannot be read just now.');

@@ -30,4 +30,9 @@ public interface Aggregator extends Serializable {
 
     /** Takes out of a group or a bucket the values that can never be in a result again. */
     default void prune(Tally tally) {}
+
+    /** Whether {@link #prune} may change anything. */
+    default boolean prunes() {
+        return false;
+    }
 }

@@ -3,7 +3,7 @@ package dev.turnout.sql.run.aggregate;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.core.view.Tally;
-import dev.turnout.sql.format.Typed;
+import dev.turnout.sql.format.Texts;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -78,7 +78,7 @@ public record AllValues(char mark, DataType type, Summary summary) implements Ag
     @Override
     public void add(@Nullable Object[] values, String id, Contribution to) {
         if (values[0] != null) {
-            to.group().withElement(mark + Typed.toText(values[0], type));
+            to.group().withElement(mark + Texts.toText(values[0], type));
         }
     }
 
@@ -86,7 +86,7 @@ public record AllValues(char mark, DataType type, Summary summary) implements Ag
     public @Nullable Object result(Tally group) {
         Comparator<Object> order = TypeUtils.getInterpretedOrdering(type);
         return summary.of(group.elements(mark).entrySet().stream()
-                .map(value -> Map.entry(requireNonNull(Typed.fromText(value.getKey(), type)), value.getValue()))
+                .map(value -> Map.entry(requireNonNull(Texts.fromText(value.getKey(), type)), value.getValue()))
                 .sorted(Map.Entry.comparingByKey(order))
                 .toList());
     }

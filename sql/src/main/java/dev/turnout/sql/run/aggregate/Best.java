@@ -3,10 +3,11 @@ package dev.turnout.sql.run.aggregate;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.core.view.ViewShape;
-import dev.turnout.sql.format.Typed;
+import dev.turnout.sql.format.Texts;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
@@ -52,23 +53,23 @@ public final class Best extends Shortlisted {
         if (values[last] == null) {
             return null;
         }
-        String order = Typed.toText(values[last], types.get(last));
-        return last == 0 ? order : Typed.toText(values[0], types.get(0)) + ViewShape.SEPARATOR + order;
+        String order = Texts.toText(values[last], types.get(last));
+        return last == 0 ? order : Texts.toText(values[0], types.get(0)) + ViewShape.SEPARATOR + order;
     }
 
     @Override
     List<String> candidates(Map<String, Long> elements) {
         DataType type = types.get(types.size() - 1);
         Comparator<Object> byValue = TypeUtils.getInterpretedOrdering(type);
+        if (listed == 0) {
+            return best(elements.keySet(), type, byValue);
+        }
         Comparator<Map.Entry<Object, String>> ascending =
                 Map.Entry.<Object, String>comparingByKey(byValue).thenComparing(Map.Entry::getValue);
         Comparator<Map.Entry<Object, String>> bestFirst = least ? ascending : ascending.reversed();
-        Stream<Map.Entry<Object, String>> values = elements.keySet().stream()
-                .map(text ->
-                        Map.entry(requireNonNull(Typed.fromText(text.substring(text.indexOf(0) + 1), type)), text));
-        if (listed == 0) {
-            return values.min(bestFirst).map(Map.Entry::getValue).stream().toList();
-        }
+        Stream<Map.Entry<Object, String>> values =
+                elements.keySet().stream().map(text -> Map.entry(orderIn(text, type), text));
+
         return values.sorted(bestFirst)
                 .map(Map.Entry::getValue)
                 .flatMap(text -> Stream.generate(() -> text)
@@ -77,11 +78,29 @@ public final class Best extends Shortlisted {
                 .toList();
     }
 
+    private static Object orderIn(String element, DataType type) {
+        return requireNonNull(Texts.fromText(element, element.indexOf(0) + 1, element.length(), type));
+    }
+
+    private List<String> best(Set<String> elements, DataType type, Comparator<Object> byValue) {
+        String best = null;
+        Object bestValue = null;
+        for (String element : elements) {
+            Object value = orderIn(element, type);
+            int order = best == null ? 0 : byValue.compare(value, bestValue);
+            if (best == null || (order != 0 ? order : element.compareTo(best)) < 0 == least) {
+                best = element;
+                bestValue = value;
+            }
+        }
+        return best == null ? List.of() : List.of(best);
+    }
+
     @Override
     @Nullable
     Object resultOf(List<String> candidates) {
         Object[] values = candidates.stream()
-                .map(text -> Typed.fromText(text.split(ViewShape.SEPARATOR, 2)[0], types.get(0)))
+                .map(text -> Texts.fromText(text.split(ViewShape.SEPARATOR, 2)[0], types.get(0)))
                 .toArray();
         return listed > 0 ? new GenericArrayData(values) : values.length == 0 ? null : values[0];
     }

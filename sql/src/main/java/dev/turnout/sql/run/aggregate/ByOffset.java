@@ -1,7 +1,7 @@
 package dev.turnout.sql.run.aggregate;
 
 import dev.turnout.core.view.ViewShape;
-import dev.turnout.sql.format.Typed;
+import dev.turnout.sql.format.Texts;
 import dev.turnout.sql.run.Tuple;
 import java.util.Comparator;
 import java.util.List;
@@ -33,7 +33,7 @@ public final class ByOffset extends Shortlisted {
     @Override
     @Nullable
     String element(@Nullable Object[] values, String id) {
-        return values[0] == null && ignoresNulls ? null : Typed.toText(values[0], type) + ViewShape.SEPARATOR + id;
+        return values[0] == null && ignoresNulls ? null : Texts.toText(values[0], type) + ViewShape.SEPARATOR + id;
     }
 
     @Override
@@ -60,6 +60,6 @@ public final class ByOffset extends Shortlisted {
     @Override
     @Nullable
     Object resultOf(List<String> candidates) {
-        return candidates.isEmpty() ? null : Typed.fromText(candidates.get(0).split(ViewShape.SEPARATOR, 2)[0], type);
+        return candidates.isEmpty() ? null : Texts.fromText(candidates.get(0).split(ViewShape.SEPARATOR, 2)[0], type);
     }
 }

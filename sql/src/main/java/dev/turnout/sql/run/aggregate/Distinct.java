@@ -2,7 +2,7 @@ package dev.turnout.sql.run.aggregate;
 
 import dev.turnout.core.view.Tally;
 import dev.turnout.core.view.ViewShape;
-import dev.turnout.sql.format.Typed;
+import dev.turnout.sql.format.Texts;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.DataType;
@@ -25,7 +25,7 @@ public record Distinct(char mark, List<DataType> types, Aggregator inner) implem
             if (values[i] == null) {
                 return;
             }
-            element.append(i == 0 ? "" : ViewShape.SEPARATOR).append(Typed.toText(values[i], types.get(i)));
+            element.append(i == 0 ? "" : ViewShape.SEPARATOR).append(Texts.toText(values[i], types.get(i)));
         }
         to.spreadByValue(element.toString());
     }
@@ -44,7 +44,7 @@ public record Distinct(char mark, List<DataType> types, Aggregator inner) implem
                 Contribution one = new Contribution(new Tally());
                 inner.add(
                         IntStream.range(0, texts.length)
-                                .mapToObj(i -> Typed.fromText(texts[i], types.get(i)))
+                                .mapToObj(i -> Texts.fromText(texts[i], types.get(i)))
                                 .toArray(),
                         "",
                         one);

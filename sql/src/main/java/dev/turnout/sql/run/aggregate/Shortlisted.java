@@ -52,12 +52,17 @@ abstract class Shortlisted implements Aggregator {
         Map<String, Long> elements = bucket.elements(mark);
         Map<String, Long> difference = new HashMap<>();
         candidates(elements).forEach(element -> difference.merge(element, -1L, Long::sum));
-        changed.forEach(
-                (element, times) -> elements.merge(element, times, (old, more) -> old + more == 0 ? null : old + more));
-        candidates(elements).forEach(element -> difference.merge(element, 1L, Long::sum));
+        elements.forEach(
+                (element, times) -> changed.merge(element, times, (more, old) -> old + more == 0 ? null : old + more));
+        candidates(changed).forEach(element -> difference.merge(element, 1L, Long::sum));
         // A group that prunes itself may have dropped a beaten candidate already, so it is told only of new ones.
         difference.forEach(
                 (element, times) -> group.withElement(mark + element, onlyGrows ? Math.max(0, times) : times));
+    }
+
+    @Override
+    public boolean prunes() {
+        return onlyGrows;
     }
 
     @Override

@@ -77,6 +77,11 @@ public final class Total implements Aggregator {
             return null;
         }
         long divisor = name.endsWith("sum") ? 1 : count;
+        if (given instanceof IntegralType && isSmall(group)) {
+            long whole =
+                    (group.sum(slot + 3) << (2 * PART_BITS)) + (group.sum(slot + 2) << PART_BITS) + group.sum(slot + 1);
+            return type instanceof LongType ? (Object) whole : (Object) ((double) whole / (double) divisor);
+        }
         BigDecimal sum = sum(group);
         Object value = type instanceof DecimalType wanted
                 ? Typed.decimal(sum.divide(BigDecimal.valueOf(divisor), wanted.scale(), RoundingMode.HALF_UP), wanted)
@@ -87,6 +92,17 @@ public final class Total implements Aggregator {
                             + sum.round(MathContext.DECIMAL128));
         }
         return value;
+    }
+
+    /** Whether each part, in its place, is below 2<sup>61</sup>, so that their sum fits in a long. */
+    private boolean isSmall(Tally group) {
+        for (int part = 0; part < 3; part++) {
+            long beyond = group.sum(slot + 1 + part) >> (61 - part * PART_BITS);
+            if (beyond != 0 && beyond != -1) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private BigDecimal sum(Tally group) {

@@ -1,0 +1,74 @@
+package dev.turnout.engine.pages;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.esotericsoftware.kryo.io.Output;
+import dev.turnout.core.Wire;
+import dev.turnout.core.flow.Keyed;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** Packs a task's output into {@link Page}s. A key's page follows from the key alone, in a task that runs again too. */
+public final class PageWriter {
+    private static final int PAGE_BYTES = 32 << 10;
+    /** With many partitions and levels, pages go out before they are full. */
+    private static final int OPEN_BYTES = 16 << 20;
+
+    private final int partitions;
+    private final Consumer<Page> out;
+    private final Map<Long, Output> open = new HashMap<>();
+    private long openBytes;
+
+    public PageWriter(int partitions, Consumer<Page> out) {
+        this.partitions = partitions;
+        this.out = out;
+    }
+
+    public void add(int level, Keyed item) {
+        byte[] key = item.key().getBytes(UTF_8);
+        int hash = hash(key);
+        write(Page.address(Math.floorMod(hash, partitions), level, 1 + (hash >>> 16) % Page.HASHED), key, item.value());
+    }
+
+    public void addInitial(int level, Keyed state) {
+        byte[] key = state.key().getBytes(UTF_8);
+        write(Page.address(Math.floorMod(hash(key), partitions), level, Page.INITIAL), key, state.value());
+    }
+
+    /** Letters of one lane reach one task. */
+    public void addLetter(int level, int lane, Keyed letter) {
+        write(
+                Page.address(Math.floorMod(lane, partitions), level, Page.LETTERS),
+                letter.key().getBytes(UTF_8),
+                letter.value());
+    }
+
+    /** The cold store spreads its keys alike, so a task needs only one of its shards. */
+    private static int hash(byte[] key) {
+        return UTF8String.fromBytes(key).hashCode();
+    }
+
+    private void write(long address, byte[] key, byte[] value) {
+        Output page = open.computeIfAbsent(address, same -> new Output(256, -1));
+        openBytes -= page.position();
+        Wire.writeBytes(page, key);
+        Wire.writeBytes(page, value);
+        if (page.position() >= PAGE_BYTES) {
+            open.remove(address);
+            out.accept(new Page(address, page.toBytes()));
+            return;
+        }
+        openBytes += page.position();
+        if (openBytes > OPEN_BYTES) {
+            flush();
+        }
+    }
+
+    public void flush() {
+        open.forEach((address, page) -> out.accept(new Page(address, page.toBytes())));
+        open.clear();
+        openBytes = 0;
+    }
+}

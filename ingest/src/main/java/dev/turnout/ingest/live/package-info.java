@@ -1,5 +1,0 @@
-/** The remote sources, each a small {@link dev.turnout.ingest.LiveSource}, and the connections that they share. */
-@NullMarked
-package dev.turnout.ingest.live;
-
-import org.jspecify.annotations.NullMarked;

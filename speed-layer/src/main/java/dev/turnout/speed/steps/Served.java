@@ -1,0 +1,141 @@
+package dev.turnout.speed.steps;
+
+import static java.util.Objects.requireNonNull;
+
+import com.esotericsoftware.kryo.io.Input;
+import dev.turnout.core.Wire;
+import dev.turnout.core.flow.Flow;
+import dev.turnout.core.flow.Keyed;
+import dev.turnout.core.flow.ListChange;
+import dev.turnout.core.flow.RowChange;
+import dev.turnout.core.view.Cell;
+import dev.turnout.core.view.RowEncoder;
+import dev.turnout.core.view.Scopes;
+import dev.turnout.core.view.ViewRow;
+import dev.turnout.core.view.ViewShape;
+import dev.turnout.engine.Frames;
+import dev.turnout.engine.RowWriter;
+import dev.turnout.engine.pages.PageWriter;
+import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.cassandra.RankTable;
+import dev.turnout.storage.cassandra.ViewReader;
+import dev.turnout.storage.cassandra.ViewWriter;
+import dev.turnout.storage.cassandra.Writes;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.util.collection.ExternalSorter;
+import scala.Option;
+import scala.Product2;
+import scala.Tuple2;
+import scala.collection.JavaConverters;
+import scala.math.Ordering;
+
+/** What one task writes for readers: rows, lists, the public tables and the output topics. */
+final class Served {
+    private final Steps steps;
+    private final MicroBatch microBatch;
+    private final int level;
+    private final PageWriter onward;
+    private final Cassandra cassandra;
+    private final Writes writes;
+    private final ViewWriter writer;
+    private final RowWriter rows;
+    private final TopicSink.Sender topics;
+
+    Served(Steps steps, MicroBatch microBatch, int level, PageWriter onward) {
+        this.steps = steps;
+        this.microBatch = microBatch;
+        this.level = level;
+        this.onward = onward;
+        cassandra = steps.connector().openUntilTaskEnds();
+        writes = new Writes(cassandra);
+        writer = ViewWriter.realtime(cassandra, writes, steps.generation(), microBatch.number());
+        rows = new RowWriter(writer, this::passOn);
+        topics = steps.topics().open(microBatch.number(), TaskContext.getPartitionId());
+    }
+
+    void row(Cell cell, RowChange change, boolean mayBeNew) {
+        rows.add(cell, change, mayBeNew);
+    }
+
+    private void passOn(Cell scope, List<RowChange> changes, int added) {
+        Flow flow = steps.flow();
+        flow.meter().of(flow.plan().ownerOf(scope.view())).wrote(changes.size());
+        steps.scopes()
+                .candidates(scope, changes, added)
+                .forEach(candidates -> onward.add(flow.levelOf(candidates.key()), candidates));
+        RowEncoder encoder = scope.scope().equals(Scopes.WORLD) ? steps.topics().encoderOf(scope.view()) : null;
+        if (encoder == null) {
+            return;
+        }
+        if (encoder.place(changes.get(0).key()) == null) {
+            topics.send(scope.view(), changes);
+            return;
+        }
+        // A stream's rows go on to the task of the partition that their messages came from, to be put back in order.
+        for (RowChange change : changes) {
+            RowEncoder.Place place = requireNonNull(encoder.place(change.key()));
+            // Where a row's ROWTIME has changed, its withdrawal must come before its new record.
+            String order = place.partition() + " " + place.order() + (change.withdrawn() ? " 0" : " 1");
+            onward.addLetter(
+                    level + 1,
+                    scope.view().hashCode() + place.partition(),
+                    new Keyed(scope.view() + ViewShape.SEPARATOR + order, Wire.bytes(change::write)));
+        }
+    }
+
+    /** Every row of a scope. The step before has written this micro-batch's. */
+    void scan(Cell scope, Consumer<ViewRow> out) {
+        ViewReader reader = new ViewReader(cassandra, steps.generation());
+        reader.scan(scope.view(), scope.scope(), out);
+        reader.requireSealed();
+    }
+
+    void list(Cell scope, ListChange list) {
+        writer.list(scope.view(), scope.scope(), list.value());
+        if (microBatch.number() < microBatch.publishingFrom()) {
+            return;
+        }
+        // Only a list that we published ourselves is known to be in the table.
+        BitSet ranks = list.since() >= microBatch.publishingFrom() ? list.ranks() : null;
+        for (ViewShape view : steps.generation().publicViews()) {
+            if (view.name().equals(scope.view())) {
+                new RankTable(cassandra, view)
+                        .write(
+                                writes,
+                                scope.scope(),
+                                ranks,
+                                list.rows(),
+                                steps.generation().timestampOf(microBatch.number()));
+            }
+        }
+    }
+
+    /** Sends the rows of streams, and waits until all is written. Gives the cause for each topic that lacks a row. */
+    Map<String, String> finish(Iterator<Keyed> letters) {
+        rows.send();
+        writes.dispatch();
+        if (letters.hasNext()) {
+            // It spills to disk.
+            ExternalSorter<String, byte[], byte[]> sorter = new ExternalSorter<>(
+                    TaskContext.get(),
+                    Option.empty(),
+                    Option.empty(),
+                    Option.apply(Ordering.String$.MODULE$),
+                    SparkEnv.get().serializer());
+            JavaConverters.asJavaIterator(sorter.insertAllAndUpdateMetrics(
+                            JavaConverters.asScalaIterator(Frames.<Keyed, Product2<String, byte[]>>map(
+                                    letters, letter -> new Tuple2<>(letter.key(), letter.value())))))
+                    .forEachRemaining(letter ->
+                            topics.send(Cell.viewIn(letter._1()), List.of(RowChange.read(new Input(letter._2())))));
+        }
+        Map<String, String> failures = topics.finish();
+        rows.finish();
+        return failures;
+    }
+}

@@ -1,0 +1,72 @@
+package dev.turnout.speed.steps;
+
+import dev.turnout.engine.Broadcasts;
+import dev.turnout.engine.Folder;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.spark.TaskContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.streaming.state.StateStore;
+import org.apache.spark.sql.execution.streaming.state.StateStoreConf;
+import org.apache.spark.sql.execution.streaming.state.StateStoreId;
+import org.apache.spark.sql.execution.streaming.state.StateStoreProviderId;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.SerializableConfiguration;
+import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
+
+/** A query's state: one of Spark's state stores for each level and partition, with a version for each micro-batch. */
+record Stores(String folder, StateStoreConf settings, Broadcast<Stores.Local> local) implements Serializable {
+    private static final StructType BYTES = new StructType().add("bytes", DataTypes.BinaryType);
+
+    /** What each executor has one of. */
+    static final class Local implements Serializable {
+        private static final long serialVersionUID = 1;
+        private final SerializableConfiguration hadoop;
+        private transient @Nullable Map<StateStoreProviderId, KnownKeys> keys;
+
+        Local(SerializableConfiguration hadoop) {
+            this.hadoop = hadoop;
+        }
+
+        synchronized KnownKeys keysOf(StateStoreProviderId store) {
+            keys = keys == null ? new HashMap<>() : keys;
+            return keys.computeIfAbsent(store, same -> new KnownKeys());
+        }
+    }
+
+    static Stores in(Folder folder, SparkSession spark) {
+        return new Stores(
+                folder.uri(),
+                new StateStoreConf(spark.sessionState().conf(), scala.collection.immutable.Map$.MODULE$.empty()),
+                Broadcasts.of(
+                        spark,
+                        new Local(new SerializableConfiguration(
+                                spark.sessionState().newHadoopConf()))));
+    }
+
+    /** @param run Spark unloads a run's stores when it stops */
+    StateStoreProviderId id(UUID run, int level, int partition) {
+        return new StateStoreProviderId(
+                new StateStoreId(folder, level, partition, StateStoreId.DEFAULT_STORE_NAME()), run);
+    }
+
+    /** The present task's store, as the micro-batch before left it. Unless the task commits, it stays so. */
+    KeyState open(UUID run, int level, long microBatch) {
+        StateStoreProviderId id = id(run, level, TaskContext.getPartitionId());
+        StateStore store = org.apache.spark.sql.execution.streaming.state.StateStore$.MODULE$.get(
+                id, BYTES, BYTES, 0, microBatch, settings, local.value().hadoop.value());
+        TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> {
+            if (!store.hasCommitted()) {
+                store.abort();
+            }
+        });
+        // An executor that did not run every micro-batch so far cannot know the keys.
+        KnownKeys keys = local.value().keysOf(id);
+        return new KeyState(store, keys.covers(microBatch) ? keys : null);
+    }
+}

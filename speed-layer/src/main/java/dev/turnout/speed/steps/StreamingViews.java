@@ -1,0 +1,166 @@
+package dev.turnout.speed.steps;
+
+import dev.turnout.core.Emitter;
+import dev.turnout.core.flow.Flow;
+import dev.turnout.core.flow.Keyed;
+import dev.turnout.core.flow.ScopeSteps;
+import dev.turnout.core.flow.StateSteps;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.engine.Connector;
+import dev.turnout.engine.Frames;
+import dev.turnout.engine.Snapshot;
+import dev.turnout.engine.Sparks;
+import dev.turnout.engine.pages.Page;
+import dev.turnout.engine.pages.PageWriter;
+import dev.turnout.engine.pages.Shuffles;
+import dev.turnout.storage.handover.Generation;
+import dev.turnout.storage.kafka.Offsets;
+import java.io.Serializable;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.spark.SparkContext;
+import org.apache.spark.TaskContext;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.util.CollectionAccumulator;
+import scala.Tuple2;
+import scala.reflect.ClassTag;
+
+/**
+ * One run's way from Kafka to the views. Structured Streaming cuts the log into micro-batches and keeps the offsets. The
+ * stateful steps are RDDs over its state stores: as operators of its plan they would be planned anew each time, and
+ * would sort every key as a row.
+ */
+public final class StreamingViews {
+    private final SparkSession spark;
+    private final Settings settings;
+    private final Snapshot snapshot;
+    private final Snapshot.Manifest manifest;
+    private final Copies<Flow> flows;
+    private final CollectionAccumulator<TaskReport> reports;
+    private Copies<Steps> steps;
+
+    public StreamingViews(
+            SparkSession spark,
+            Settings settings,
+            Generation generation,
+            Snapshot snapshot,
+            Snapshot.Manifest manifest,
+            Flow flow,
+            TopicSink topics) {
+        this.spark = spark;
+        this.settings = settings;
+        this.snapshot = snapshot;
+        this.manifest = manifest;
+        flows = new Copies<>(spark, flow);
+        reports = spark.sparkContext().collectionAccumulator();
+        steps = new Copies<>(
+                spark,
+                new Steps(
+                        new StateSteps(
+                                flow,
+                                manifest.horizon(),
+                                snapshot.cold(Snapshot.Content.ENTITIES, manifest),
+                                snapshot.cold(Snapshot.Content.SUMS, manifest)),
+                        new ScopeSteps(flow, manifest.horizon(), generation.topDepth()),
+                        Stores.in(snapshot.checkpoint().resolve("state"), spark),
+                        manifest.partitions(),
+                        generation,
+                        new Connector(settings.cassandra()),
+                        topics));
+    }
+
+    /** The streaming dataset whose micro-batches go to {@link #run}. */
+    public Dataset<Row> read(Offsets start) {
+        Steps own = steps.original();
+        Map<String, String> options = Frames.kafkaOptions(settings.kafka());
+        options.put("subscribe", String.join(",", own.generation().topics()));
+        options.put("startingOffsets", start.toSparkJson());
+        options.put("maxOffsetsPerTrigger", Integer.toString(settings.speed().maxRecords()));
+        return RampedKafka.read(
+                spark,
+                options,
+                new RecordTask.Factory(flows, own.generation().cut().topics(), own.partitions(), reports));
+    }
+
+    /** Takes a micro-batch through every step, and gives what its tasks report. */
+    public List<TaskReport> run(Dataset<Row> read, long number, long publishingFrom, TopicSink topics) {
+        if (!topics.equals(steps.original().topics())) {
+            steps = new Copies<>(spark, steps.original().writingTo(topics));
+        }
+        SparkContext context = spark.sparkContext();
+        // A streaming query's job group is the id of its run.
+        MicroBatch microBatch = new MicroBatch(
+                UUID.fromString(context.getLocalProperty("spark.jobGroup.id")), number, publishingFrom, steps, reports);
+        RDD<Tuple2<Long, byte[]>> pages =
+                ((LogicalRDD) read.logicalPlan()).rdd().map(new FromRow(), Shuffles.PAGES);
+        if (number == 0 && !manifest.empty()) {
+            pages = pages.union(initialState());
+        }
+        // After the operators come the last rows, and then their lists.
+        for (int each = 0; each <= flows.original().plan().levels() + 2; each++) {
+            int level = each;
+            pages = new StepRdd(pages, microBatch, level, partition -> spark.streams()
+                    .stateStoreCoordinator()
+                    .getLocation(steps.original().stores().id(microBatch.run(), level, partition))
+                    .toList());
+        }
+        reports.reset();
+        context.runJob(pages, new Finish(), ClassTag.apply(Object.class));
+        return reports.value();
+    }
+
+    private RDD<Tuple2<Long, byte[]>> initialState() {
+        Copies<Flow> shared = flows;
+        int partitions = manifest.partitions();
+        return Sparks.leavingSlots(snapshot.read(Snapshot.Content.ENTITIES)
+                        .union(snapshot.read(Snapshot.Content.SUMS))
+                        .union(snapshot.read(Snapshot.Content.LEADERS)))
+                .javaRDD()
+                .mapPartitions(entries -> Frames.map(initialPages(entries, shared.borrow(), partitions), Page::toTuple))
+                .rdd();
+    }
+
+    private static Iterator<Page> initialPages(Iterator<Tuple2<String, byte[]>> entries, Flow flow, int partitions) {
+        return new Emitter<>() {
+            private final PageWriter pages = new PageWriter(partitions, this::emit);
+
+            @Override
+            protected boolean advance() {
+                if (!entries.hasNext()) {
+                    pages.flush();
+                    return false;
+                }
+                Tuple2<String, byte[]> entry = entries.next();
+                pages.addInitial(flow.levelOf(entry._1()), new Keyed(entry._1(), entry._2()));
+                return true;
+            }
+        };
+    }
+
+    /** This and {@link Finish} are classes, since Spark reads the bytecode around a lambda each time that it is given one. */
+    private record FromRow() implements scala.Function1<InternalRow, Tuple2<Long, byte[]>>, Serializable {
+        @Override
+        public Tuple2<Long, byte[]> apply(InternalRow page) {
+            return new Tuple2<>(page.getLong(0), page.getBinary(1));
+        }
+    }
+
+    private record Finish()
+            implements scala.Function2<TaskContext, scala.collection.Iterator<Tuple2<Long, byte[]>>, Object>,
+                    Serializable {
+        @Override
+        public Object apply(TaskContext task, scala.collection.Iterator<Tuple2<Long, byte[]>> leftOver) {
+            if (leftOver.hasNext()) {
+                throw new IllegalStateException("a page is for no step");
+            }
+            return true;
+        }
+    }
+}
