@@ -4,6 +4,7 @@ import dev.turnout.core.TurnoutException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -34,8 +35,8 @@ final class PartitionCursor {
 
     private volatile long lastUsed;
 
-    /** @param group Spark's name for one run of a query */
-    private record Place(String group, TopicPartition partition) {}
+    /** @param run tells one run of a query from others */
+    private record Place(UUID run, TopicPartition partition) {}
 
     static {
         ScheduledExecutorService sweeper = Executors.newSingleThreadScheduledExecutor(task -> {
@@ -54,10 +55,8 @@ final class PartitionCursor {
     }
 
     /** One at the start of a range. The caller ends with {@link #keep} or {@link #close}. */
-    static PartitionCursor at(KafkaBatchInputPartition range) {
-        Place place = new Place(
-                String.valueOf(range.executorKafkaParams().get("group.id")),
-                range.offsetRange().topicPartition());
+    static PartitionCursor at(UUID run, KafkaBatchInputPartition range) {
+        Place place = new Place(run, range.offsetRange().topicPartition());
         PartitionCursor known = KEPT.remove(place);
         PartitionCursor cursor = known != null ? known : new PartitionCursor(place, range);
         long from = range.offsetRange().fromOffset();
@@ -105,7 +104,7 @@ final class PartitionCursor {
     /** Keeps the consumer for the next micro-batch. Call it only after {@link #next} has given null. */
     void keep() {
         lastUsed = System.nanoTime();
-        if (KEPT.putIfAbsent(place, this) != null) {
+        if (!equals(KEPT.computeIfAbsent(place, same -> this))) {
             close();
         }
     }

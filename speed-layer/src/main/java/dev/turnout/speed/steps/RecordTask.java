@@ -11,6 +11,7 @@ import dev.turnout.engine.pages.PageWriter;
 import dev.turnout.storage.kafka.Cut;
 import dev.turnout.storage.kafka.Headers;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -35,6 +36,7 @@ final class RecordTask extends Emitter<Page> implements AutoCloseable {
     private boolean finished;
 
     record Factory(
+            UUID run,
             Copies<Flow> flows,
             Map<String, Cut.Topic> topics,
             int partitions,
@@ -76,7 +78,7 @@ final class RecordTask extends Emitter<Page> implements AutoCloseable {
         topic = requireNonNull(query.topics.get(range.offsetRange().topic()));
         combiner = new Combiner(flow);
         pages = new PageWriter(query.partitions, this::emit);
-        cursor = PartitionCursor.at(range);
+        cursor = PartitionCursor.at(query.run, range);
     }
 
     @Override

@@ -13,9 +13,9 @@ import dev.turnout.core.view.RowEncoder;
 import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
-import dev.turnout.engine.Frames;
 import dev.turnout.engine.RowWriter;
 import dev.turnout.engine.pages.PageWriter;
+import dev.turnout.engine.pages.Shuffles;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.cassandra.RankTable;
 import dev.turnout.storage.cassandra.ViewReader;
@@ -26,14 +26,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
-import org.apache.spark.util.collection.ExternalSorter;
-import scala.Option;
-import scala.Product2;
-import scala.Tuple2;
-import scala.collection.JavaConverters;
-import scala.math.Ordering;
 
 /** What one task writes for readers: rows, lists, the public tables and the output topics. */
 final class Served {
@@ -121,18 +114,9 @@ final class Served {
         rows.send();
         writes.dispatch();
         if (letters.hasNext()) {
-            // It spills to disk.
-            ExternalSorter<String, byte[], byte[]> sorter = new ExternalSorter<>(
-                    TaskContext.get(),
-                    Option.empty(),
-                    Option.empty(),
-                    Option.apply(Ordering.String$.MODULE$),
-                    SparkEnv.get().serializer());
-            JavaConverters.asJavaIterator(sorter.insertAllAndUpdateMetrics(
-                            JavaConverters.asScalaIterator(Frames.<Keyed, Product2<String, byte[]>>map(
-                                    letters, letter -> new Tuple2<>(letter.key(), letter.value())))))
+            Shuffles.sorted(List.of(letters))
                     .forEachRemaining(letter ->
-                            topics.send(Cell.viewIn(letter._1()), List.of(RowChange.read(new Input(letter._2())))));
+                            topics.send(Cell.viewIn(letter.key()), List.of(RowChange.read(new Input(letter.value())))));
         }
         Map<String, String> failures = topics.finish();
         rows.finish();

@@ -86,7 +86,8 @@ public final class StreamingViews {
         return RampedKafka.read(
                 spark,
                 options,
-                new RecordTask.Factory(flows, own.generation().cut().topics(), own.partitions(), reports));
+                new RecordTask.Factory(
+                        UUID.randomUUID(), flows, own.generation().cut().topics(), own.partitions(), reports));
     }
 
     /** Takes a micro-batch through every step, and gives what its tasks report. */

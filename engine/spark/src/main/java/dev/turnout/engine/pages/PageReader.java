@@ -4,6 +4,7 @@ import dev.turnout.core.Emitter;
 import dev.turnout.core.flow.Keyed;
 import dev.turnout.engine.Frames;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
@@ -15,11 +16,14 @@ public final class PageReader {
     /** Small buckets are sorted together, since RocksDB and Cassandra take keys faster in order. */
     private static final int BYTES_AT_A_TIME = 2 << 20;
 
+    /** A bucket past this size is left to Spark's sorter, which is slower, and spills to disk. */
+    private static final int MOST_BYTES = 24 << 20;
+
     private final Iterator<Page> pages;
     private final int level;
     private @Nullable Page ahead;
-    private List<Keyed> sorted = List.of();
-    private int at;
+    private Iterator<Keyed> sorted = Collections.emptyIterator();
+    private @Nullable Keyed first;
 
     /** One key, and all that the micro-batch has for it. */
     public record Group(String key, List<Keyed> items) {
@@ -60,7 +64,7 @@ public final class PageReader {
                 : null;
     }
 
-    /** The keys and values of {@link Page#INITIAL} or {@link Page#LETTERS}, in no order. */
+    /** The keys and values that are left in one of this step's buckets, in no order. */
     public Iterator<Keyed> bucket(int bucket) {
         return new Emitter<>() {
             @Override
@@ -76,22 +80,22 @@ public final class PageReader {
 
     /** The next key of the hashed buckets; null after the last. */
     public @Nullable Group group() {
-        if (at == sorted.size()) {
+        if (first == null) {
             sorted = someBuckets();
-            at = 0;
+            first = sorted.hasNext() ? sorted.next() : null;
         }
-        if (sorted.isEmpty()) {
+        if (first == null) {
             return null;
         }
-        int first = at++;
-        String key = sorted.get(first).key();
-        while (at < sorted.size() && sorted.get(at).key().equals(key)) {
-            at++;
+        String key = first.key();
+        List<Keyed> items = new ArrayList<>(2);
+        for (; first != null && first.key().equals(key); first = sorted.hasNext() ? sorted.next() : null) {
+            items.add(first);
         }
-        return new Group(key, sorted.subList(first, at));
+        return new Group(key, items);
     }
 
-    private List<Keyed> someBuckets() {
+    private Iterator<Keyed> someBuckets() {
         List<Keyed> items = new ArrayList<>();
         long bytes = 0;
         for (Page page = take(1, Page.HASHED);
@@ -99,8 +103,11 @@ public final class PageReader {
                 page = take(1, bytes < BYTES_AT_A_TIME ? Page.HASHED : page.bucket())) {
             bytes += page.bytes().length;
             page.forEach(items::add);
+            if (bytes > MOST_BYTES) {
+                return Shuffles.sorted(List.of(items.iterator(), bucket(page.bucket())));
+            }
         }
         items.sort((one, other) -> one.key().compareTo(other.key()));
-        return items;
+        return items.iterator();
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.esotericsoftware.kryo.io.Output;
 import dev.turnout.core.Wire;
 import dev.turnout.core.flow.Keyed;
+import dev.turnout.core.view.Scopes;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -29,7 +30,19 @@ public final class PageWriter {
     public void add(int level, Keyed item) {
         byte[] key = item.key().getBytes(UTF_8);
         int hash = hash(key);
-        write(Page.address(Math.floorMod(hash, partitions), level, 1 + (hash >>> 16) % Page.HASHED), key, item.value());
+        int scopeEnd = endOfNarrowScope(item.key());
+        int spread = scopeEnd < 0 ? hash : item.key().substring(0, scopeEnd).hashCode() * 0x9E3779B1;
+        write(
+                Page.address(Math.floorMod(hash, partitions), level, 1 + (spread >>> 16) % Page.HASHED),
+                key,
+                item.value());
+    }
+
+    /** The rows of a scope other than the world share a bucket, so that they are written and ranked together. Else -1. */
+    private static int endOfNarrowScope(String key) {
+        int start = key.indexOf(0) + 1;
+        int end = start == 0 || key.startsWith(Scopes.WORLD, start) ? -1 : key.indexOf(0, start);
+        return end > start ? end : -1;
     }
 
     public void addInitial(int level, Keyed state) {

@@ -1,10 +1,20 @@
 package dev.turnout.engine.pages;
 
+import dev.turnout.core.flow.Keyed;
+import dev.turnout.engine.Frames;
 import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
 import org.apache.spark.Partitioner;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.rdd.ShuffledRDD;
+import org.apache.spark.util.collection.ExternalSorter;
+import scala.Option;
+import scala.Product2;
 import scala.Tuple2;
+import scala.collection.JavaConverters;
 import scala.math.Ordering;
 import scala.reflect.ClassTag;
 
@@ -24,6 +34,22 @@ public final class Shuffles {
                         ClassTag.apply(Object.class),
                         ClassTag.apply(Object.class))
                 .setKeyOrdering(Ordering.comparatorToOrdering(Comparator.<Long>naturalOrder()));
+    }
+
+    /** Sorts by key, within a task's share of memory: the rest spills to disk. */
+    public static Iterator<Keyed> sorted(List<Iterator<Keyed>> parts) {
+        ExternalSorter<String, byte[], byte[]> sorter = new ExternalSorter<>(
+                TaskContext.get(),
+                Option.empty(),
+                Option.empty(),
+                Option.apply(Ordering.String$.MODULE$),
+                SparkEnv.get().serializer());
+        scala.collection.Iterator<Product2<String, byte[]>> all = JavaConverters.asScalaIterator(parts.iterator())
+                .flatMap(part -> JavaConverters.asScalaIterator(Frames.<Keyed, Product2<String, byte[]>>map(
+                        part, item -> new Tuple2<>(item.key(), item.value()))));
+        return Frames.map(
+                JavaConverters.asJavaIterator(sorter.insertAllAndUpdateMetrics(all)),
+                item -> new Keyed(item._1(), item._2()));
     }
 
     private static final class ByAddress extends Partitioner {
