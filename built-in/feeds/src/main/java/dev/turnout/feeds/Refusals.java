@@ -30,6 +30,11 @@ final class Refusals {
         if (status == 401 || status == 403) {
             return SourceException.unauthorised("the service refused the credentials (HTTP " + status + ")");
         }
+        if (status == 402) {
+            return SourceException.retryAfter(
+                    "the account has no credit (HTTP 402): buy some from the service; asking again in an hour",
+                    Duration.ofHours(1));
+        }
         if (status / 100 == 3) {
             return SourceException.moved("the service redirects (HTTP " + status + "), and Turnout does not follow");
         }

@@ -186,4 +186,11 @@ class ProtocolsTest {
                         .sources()))
                 .hasMessageContaining("sources.x.token");
     }
+
+    @Test
+    void anAccountWithoutCreditIsToldSo() {
+        var refusal = Refusals.of(402, header -> null);
+        assertThat(refusal).hasMessageContaining("no credit");
+        assertThat(refusal.pause()).contains(Duration.ofHours(1));
+    }
 }

@@ -74,8 +74,10 @@ public final class Pages {
             Map<String, JsonNode> included = new HashMap<>();
             field(field(page, "includes"), "tweets", "posts")
                     .forEach(post -> included.putIfAbsent(field(post, "id").asText(), post));
-            return Optional.of(
-                    each(data).map(post -> withReferences(post, included)).toList());
+            return Optional.of(each(data)
+                    .map(item ->
+                            field(item, "group", "venue", "member").isObject() ? item : withReferences(item, included))
+                    .toList());
         }
         if (data.isObject()) {
             // GraphQL lets the query name the way down to its lists.

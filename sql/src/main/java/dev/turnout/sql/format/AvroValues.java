@@ -18,7 +18,9 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import org.apache.avro.Conversions;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
@@ -39,6 +41,10 @@ final class AvroValues {
     }
 
     static JsonNode json(@Nullable Object datum, Schema schema) {
+        return Connect.logical(plain(datum, schema), Objects.requireNonNullElse(schema.getProp("connect.name"), ""));
+    }
+
+    private static JsonNode plain(@Nullable Object datum, Schema schema) {
         if (datum == null) {
             return NullNode.getInstance();
         }
@@ -73,9 +79,16 @@ final class AvroValues {
                         : Typed.toJson(bytes, DataTypes.BinaryType);
             }
             default ->
-                logical(schema).endsWith("timestamp-micros")
-                        ? new Typed.Micros((Long) datum, 1)
-                        : Typed.toJson(datum, DataTypes.NullType);
+                switch (logical(schema)) {
+                    case "date" -> new Typed.Moment(((Number) datum).longValue(), TimeUnit.DAYS);
+                    case "time-millis", "timestamp-millis", "local-timestamp-millis" ->
+                        new Typed.Moment(((Number) datum).longValue(), TimeUnit.MILLISECONDS);
+                    case "time-micros", "timestamp-micros", "local-timestamp-micros" ->
+                        new Typed.Moment((Long) datum, TimeUnit.MICROSECONDS);
+                    case "timestamp-nanos", "local-timestamp-nanos" ->
+                        new Typed.Moment((Long) datum, TimeUnit.NANOSECONDS);
+                    default -> Typed.toJson(datum, DataTypes.NullType);
+                };
         };
     }
 

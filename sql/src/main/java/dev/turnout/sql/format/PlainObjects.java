@@ -7,6 +7,7 @@ import dev.turnout.api.UnreadableException;
 import dev.turnout.core.record.JsonTree;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -25,6 +26,9 @@ final class PlainObjects {
     private static final int UNDECLARED = -1;
     private static final int UNUSUAL = -2;
     private static final int MOST_NAMES = 1000;
+
+    /** Each envelope has one of these: Connect's, Debezium's whole and flattened, and Canal's or Maxwell's. */
+    private static final Set<String> OF_ENVELOPES = Set.of("schema", "op", "__deleted", "database");
 
     private final StructField[] columns;
     private final Map<String, Field> fields = new ConcurrentHashMap<>();
@@ -108,8 +112,7 @@ final class PlainObjects {
         int[] matches = IntStream.range(0, columns.length)
                 .filter(i -> columns[i].name().equalsIgnoreCase(name))
                 .toArray();
-        // Connect's envelope has a schema, and Debezium's an op.
-        int place = name.equals("schema") || name.equals("op") || matches.length > 1
+        int place = OF_ENVELOPES.contains(name) || matches.length > 1
                 ? UNUSUAL
                 : matches.length == 0 ? UNDECLARED : matches[0];
         Field field = new Field(name, place);

@@ -3,10 +3,8 @@ package dev.turnout.sql.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.DoubleNode;
 import com.fasterxml.jackson.databind.node.LongNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.turnout.api.Message;
@@ -21,9 +19,7 @@ import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
@@ -175,7 +171,7 @@ public final class Serde implements Serializable {
                     switch (format.kind) {
                         case NONE -> Json.MAPPER.createObjectNode();
                         case AVRO -> avro().decode(bytes);
-                        case JSON -> timedPayload(JsonTree.parse(bytes));
+                        case JSON -> Connect.payload(JsonTree.parse(bytes));
                         case STRING -> TextNode.valueOf(utf8(bytes));
                         case KAFKA -> fromBinary(bytes);
                         case DELIMITED -> cells(utf8(bytes));
@@ -188,33 +184,6 @@ public final class Serde implements Serializable {
 
     private String side() {
         return subject.substring(subject.lastIndexOf('-') + 1);
-    }
-
-    /** Kafka Connect may wrap JSON with its schema. */
-    public static JsonNode payload(JsonNode json) {
-        return json.size() == 2 && json.has("schema") && json.has("payload") ? json.path("payload") : json;
-    }
-
-    private static JsonNode timedPayload(JsonNode json) {
-        return json.has("schema")
-                ? timed(payload(json), json.size() == 2 ? json.path("schema") : MissingNode.getInstance())
-                : json;
-    }
-
-    /** Connect's schema names the unit of Debezium's times. */
-    private static JsonNode timed(JsonNode value, JsonNode schema) {
-        String name = schema.path("name").asText();
-        if (value.canConvertToLong() && name.matches("io\\.debezium\\.time\\.(Micro|Nano)Timestamp")) {
-            return new Typed.Micros(value.longValue(), name.contains("Nano") ? 1000 : 1);
-        }
-        if (value instanceof ObjectNode object) {
-            schema.path("fields").forEach(field -> Optional.ofNullable(
-                            object.get(field.path("field").asText()))
-                    .ifPresent(inner -> object.set(field.path("field").asText(), timed(inner, field))));
-        } else if (value instanceof ArrayNode list) {
-            IntStream.range(0, list.size()).forEach(i -> list.set(i, timed(list.get(i), schema.path("items"))));
-        }
-        return value;
     }
 
     /** One column may come bare, or in a record of that one field, as Debezium's keys do. */

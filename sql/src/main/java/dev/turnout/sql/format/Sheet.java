@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
@@ -33,11 +34,14 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of a CSV file, as spreadsheets save it. Its header and its separator are those that name the most columns. */
 public final class Sheet {
     private static final int HEAD_CHARACTERS = 1 << 18;
     private static final int HEADER_ROWS = 50;
+    private static final Pattern TOTAL = Pattern.compile(
+            "(?i)(grand ?)?(totals?|totale|totaal|sum|summe|gesamt(summe|ergebnis)?|total g[eé]n[eé]ral) ?:?");
 
     private final Map<String, Target> declared = new HashMap<>();
     private final Cells cells = new Cells();
@@ -45,6 +49,9 @@ public final class Sheet {
     private final CSVParser parser;
     private final Iterator<CSVRecord> records;
     private long sinceRow;
+    private @Nullable Raw ahead;
+
+    private record Raw(long line, List<String> cells) {}
 
     /** A column, or a field of one, which a header names with dots. */
     private record Target(JsonPointer pointer, String name, DataType type) {}
@@ -176,6 +183,29 @@ public final class Sheet {
 
     /** The next row that is neither empty nor the header again. */
     public Optional<Line> next() throws IOException {
+        Raw row = ahead == null ? read() : ahead;
+        ahead = null;
+        if (row == null) {
+            return Optional.empty();
+        }
+        String label = row.cells.stream()
+                .filter(cell -> !cell.isBlank())
+                .findFirst()
+                .orElseThrow()
+                .strip();
+        boolean total = TOTAL.matcher(label).matches();
+        ahead = total ? read() : null;
+        boolean footer = total && ahead == null;
+        return Optional.of(new Line(row.line, format(header.delimiter).format(row.cells.toArray()), () -> {
+            if (footer) {
+                throw new UnreadableException("the last row starts with " + label
+                        + ", and looks like the sum of the others; if it is data, move it up");
+            }
+            return fields(row.cells);
+        }));
+    }
+
+    private @Nullable Raw read() throws IOException {
         try {
             for (long line = parser.getCurrentLineNumber() + 1;
                     records.hasNext();
@@ -183,11 +213,10 @@ public final class Sheet {
                 List<String> row = records.next().toList();
                 sinceRow = 0;
                 if (!row.stream().allMatch(String::isBlank) && !row.equals(header.names)) {
-                    return Optional.of(
-                            new Line(line, format(header.delimiter).format(row.toArray()), () -> fields(row)));
+                    return new Raw(line, row);
                 }
             }
-            return Optional.empty();
+            return null;
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }

@@ -17,8 +17,8 @@ import dev.turnout.core.view.ViewShape;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
-import java.time.Instant;
 import java.time.LocalDate;
+import java.time.OffsetDateTime;
 import java.util.Base64;
 import java.util.Locale;
 import java.util.Map;
@@ -62,19 +62,19 @@ public final class Typed {
 
     private Typed() {}
 
-    /** A number that its schema says is a time, in microseconds or finer. A column of numbers still gets it as it is. */
-    static final class Micros extends LongNode {
+    /** A number that its schema says is a time, in some unit. A column of numbers still gets it as it is. */
+    static final class Moment extends LongNode {
         private static final long serialVersionUID = 1;
 
-        private final int perMicrosecond;
+        private final TimeUnit unit;
 
-        Micros(long value, int perMicrosecond) {
+        Moment(long value, TimeUnit unit) {
             super(value);
-            this.perMicrosecond = perMicrosecond;
+            this.unit = unit;
         }
 
         long micros() {
-            return Math.floorDiv(longValue(), perMicrosecond);
+            return unit == TimeUnit.NANOSECONDS ? Math.floorDiv(longValue(), 1000) : unit.toMicros(longValue());
         }
     }
 
@@ -236,12 +236,12 @@ public final class Typed {
                             .orElseThrow(ArithmeticException::new);
                 case "date" ->
                     Math.toIntExact(
-                            isNumber(node) && !(node instanceof Micros)
+                            isNumber(node) && !(node instanceof Moment)
                                     ? json.whole()
                                     : node.asText().matches("[-+]\\d{4,}-\\d\\d-\\d\\d")
                                             ? LocalDate.parse(node.asText()).toEpochDay()
                                             : Math.floorDiv(
-                                                    node instanceof Micros time ? time.micros() : micros(json),
+                                                    node instanceof Moment time ? time.micros() : micros(json),
                                                     86_400_000_000L));
                 case "timestamp" -> micros(json);
                 case "binary" -> Base64.getDecoder().decode(json.text());
@@ -279,7 +279,7 @@ public final class Typed {
 
     private static long epoch(JsonTree json, TimeUnit unit) {
         BigDecimal number = json.decimal();
-        BigDecimal micros = json.node() instanceof Micros time
+        BigDecimal micros = json.node() instanceof Moment time
                 ? BigDecimal.valueOf(time.micros())
                 : number.multiply(BigDecimal.valueOf(unit.toNanos(1)))
                         .movePointLeft(3)
@@ -293,8 +293,9 @@ public final class Typed {
     }
 
     private static long micros(JsonTree json) {
-        return json.text().matches("[-+]?\\d{4,}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d{1,9})?Z")
-                ? DateTimeUtils.instantToMicros(Instant.parse(json.text()))
+        return json.text().matches("[-+]?\\d{4,}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d(\\.\\d{1,9})?(Z|[-+]\\d\\d:\\d\\d)")
+                ? DateTimeUtils.instantToMicros(
+                        OffsetDateTime.parse(json.text()).toInstant())
                 : json.time() * 1000;
     }
 
@@ -303,6 +304,9 @@ public final class Typed {
             return new GenericArrayData(json.items().stream()
                     .map(item -> fromJson((JsonTree) item, list.elementType(), unit))
                     .toArray());
+        }
+        if (type instanceof MapType && json.node().isArray()) {
+            return nestedFromJson(new JsonTree(entries(json), json.path()), type, unit);
         }
         if (!json.node().isObject()) {
             throw json.mismatch("an object");
@@ -326,5 +330,19 @@ public final class Typed {
         return new GenericInternalRow(Stream.of(((StructType) type).fields())
                 .map(field -> fromJson(json.get(field.name()), field.dataType(), unit))
                 .toArray());
+    }
+
+    /** Connect writes a map whose keys are not plain text as a list: of pairs in JSON, and of records in Avro. */
+    private static ObjectNode entries(JsonTree list) {
+        ObjectNode map = Json.MAPPER.createObjectNode();
+        for (JsonNode entry : list.node()) {
+            JsonNode key = entry.isArray() ? entry.path(0) : entry.path("key");
+            JsonNode value = entry.isArray() ? entry.path(1) : entry.path("value");
+            if (entry.size() != 2 || key.isMissingNode() || key.isNull() || value.isMissingNode()) {
+                throw list.mismatch("an object, or a list of keys with their values");
+            }
+            map.set(key.isContainerNode() ? Json.plainly(key) : Json.text(key), value);
+        }
+        return map;
     }
 }

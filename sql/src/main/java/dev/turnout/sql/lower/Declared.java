@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.api.Arrival;
-import dev.turnout.api.Labels;
 import dev.turnout.api.Message;
 import dev.turnout.api.UnreadableException;
 import dev.turnout.core.Json;
@@ -15,6 +14,7 @@ import dev.turnout.core.record.JsonTree;
 import dev.turnout.core.record.Outgoing;
 import dev.turnout.core.settings.Secret;
 import dev.turnout.sql.expression.Trees;
+import dev.turnout.sql.format.Connect;
 import dev.turnout.sql.format.Serde;
 import dev.turnout.sql.format.Texts;
 import dev.turnout.sql.format.Typed;
@@ -65,9 +65,6 @@ public record Declared(
         TimeUnit unit)
         implements Serializable {
     public static final String LENSES_KEY = "_key";
-
-    /** Debezium's {@code op}: create, update, delete, and read in a snapshot. */
-    private static final Set<String> CHANGES = Set.of("c", "u", "d", "r");
 
     private static final List<String> HIDDEN = List.of(Relation.ROWTIME, "ROWPARTITION", "ROWOFFSET");
 
@@ -198,10 +195,10 @@ public record Declared(
         if (!whole.isNull() && !whole.isObject()) {
             throw new JsonTree(whole, "").mismatch("an object");
         }
-        boolean change = isChange(whole);
-        JsonTree image = new JsonTree(change ? image(whole) : whole, "");
-        JsonTree fields = change && holdsEnvelope() ? new JsonTree(whole, "") : image;
-        JsonTree keyFields = keyFields(message.key(), image, change);
+        Captured change = captured(whole);
+        JsonTree image = new JsonTree(change.row(), "");
+        JsonTree fields = holdsEnvelope() ? new JsonTree(whole, "") : image;
+        JsonTree keyFields = keyFields(message.key(), image, change.enveloped());
         StructField[] types = columns.fields();
         Object[] values = new Object[types.length + HIDDEN.size()];
         for (int i = 0; i < types.length; i++) {
@@ -211,9 +208,10 @@ public record Declared(
                     keys.contains(i) ? TimeUnit.MILLISECONDS : unit);
         }
 
-        boolean deletes = bytes == null
-                || (whole.isNull() && dialect == Dialect.KSQL)
-                || (change && whole.path("op").asText().equals("d"));
+        if (change.deletes() && keys.stream().allMatch(i -> values[i] == null)) {
+            throw new UnreadableException("a deletion does not name its row: declare the source table's own key");
+        }
+        boolean deletes = bytes == null || (whole.isNull() && dialect == Dialect.KSQL) || change.deletes();
         return Optional.of(new Change(row(message, values), deletes));
     }
 
@@ -276,7 +274,7 @@ public record Declared(
         try {
             return Optional.ofNullable(message.value())
                     .map(value::decode)
-                    .map(whole -> isChange(whole) && !holdsEnvelope() ? image(whole) : whole)
+                    .map(whole -> holdsEnvelope() ? whole : captured(whole).row())
                     .filter(JsonNode::isObject);
         } catch (UnreadableException e) {
             return Optional.empty();
@@ -285,23 +283,15 @@ public record Declared(
 
     /** Declared with the fields of Debezium's envelope, a table holds the envelope. */
     private boolean holdsEnvelope() {
-        return Stream.of(columns.fieldNames()).anyMatch("after"::equalsIgnoreCase);
+        return declares("after");
     }
 
-    private boolean isChange(JsonNode fields) {
-        boolean envelope = table
-                && dialect == Dialect.KSQL
-                && fields.path("op").isTextual()
-                && (fields.has("after") || fields.has("before"));
-        if (envelope && !CHANGES.contains(fields.path("op").asText())) {
-            throw new UnreadableException("of Debezium's changes only c, u, d and r are read, not "
-                    + Labels.shortened(fields.path("op").asText(), 20));
-        }
-        return envelope;
+    private boolean declares(String column) {
+        return Stream.of(columns.fieldNames()).anyMatch(column::equalsIgnoreCase);
     }
 
-    private static JsonNode image(JsonNode change) {
-        return change.path(change.path("op").asText().equals("d") ? "before" : "after");
+    private Captured captured(JsonNode whole) {
+        return table && dialect == Dialect.KSQL ? Captured.of(whole, this::declares) : Captured.plain(whole);
     }
 
     /** The value may hold the key's columns too. They count for a message that has no key, and in Debezium's envelope. */
@@ -316,7 +306,8 @@ public record Declared(
         if (bytes == null) {
             throw new UnreadableException("a record of a table needs a key");
         }
-        JsonTree fields = new JsonTree(key.decode(bytes), "");
+        JsonNode decoded = key.decode(bytes);
+        JsonTree fields = new JsonTree(table && declares("_id") ? Captured.documentKey(decoded) : decoded, "");
         if (!fields.node().isObject()) {
             throw new JsonTree(fields.node(), "the key").mismatch("an object");
         }
@@ -330,14 +321,15 @@ public record Declared(
      * @throws UnreadableException if the message would be a reject
      */
     public Outgoing message(JsonNode given, @Nullable Long timestamp) {
-        JsonNode row = Serde.payload(given);
+        JsonNode row = Connect.payload(given);
         if (!row.isObject()) {
             throw new JsonTree(row, "a row").mismatch("an object");
         }
-        JsonTree image = new JsonTree(isChange(row) ? image(row) : row, "");
+        Captured change = captured(row);
+        JsonTree image = new JsonTree(change.row(), "");
         boolean keyed = Stream.of(key.columns().fieldNames())
                 .anyMatch(column -> image.get(column).isPresent());
-        ObjectNode rest = row.deepCopy();
+        ObjectNode rest = (dialect == Dialect.KSQL ? given : row).deepCopy();
         rest.properties()
                 .removeIf(field -> dialect == Dialect.LENSES && field.getKey().equalsIgnoreCase(LENSES_KEY));
         boolean asItIs =
@@ -346,9 +338,7 @@ public record Declared(
                 topic,
                 timestamp,
                 keyed ? key.encode(image.node()) : null,
-                asItIs
-                        ? Json.plainly(rest).getBytes(UTF_8)
-                        : isChange(row) && row.path("op").asText().equals("d") ? null : value.encode(image.node()));
+                asItIs ? Json.plainly(rest).getBytes(UTF_8) : change.deletes() ? null : value.encode(image.node()));
         var unused = read(new Envelope(Envelope.DECLARED, topic, 0, 0, 0, 0, message.key(), message.value()));
         return message;
     }

@@ -4,6 +4,7 @@ import dev.turnout.api.Arrival;
 import dev.turnout.api.Codec;
 import dev.turnout.api.Message;
 import dev.turnout.api.TunedSource;
+import dev.turnout.api.UnreadableException;
 import dev.turnout.api.Versions;
 import dev.turnout.core.plan.FactReader;
 import dev.turnout.core.plan.Plan;
@@ -15,8 +16,10 @@ import dev.turnout.core.record.Reject;
 import dev.turnout.core.record.Rejected;
 import dev.turnout.sql.run.Outlet;
 import dev.turnout.sql.run.Tuple;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -29,11 +32,14 @@ record DeclaredSource(Declared declared, StructType schema, Outlet rows)
                 Codec<DeclaredSource.Entry>,
                 FactReader<DeclaredSource.Fact>,
                 Plan.Part {
-    /** One key of a table: its rows as text, or empty where it was deleted. */
-    record Entry(LatestValue<Optional<String>> latest) {}
+    /** One key of a table. */
+    record Entry(LatestValue<TableRow> latest) {}
 
-    /** @param row a stream's {@link Tuple}, or the text of a table's, which can be compared with the one before */
-    record Fact(String relation, Object row) {}
+    /**
+     * @param row a stream's {@link Tuple}, or the text of a table's, which can be compared with the one before
+     * @param lacks the column for which no message has had a value; else null
+     */
+    record Fact(String relation, Object row, @Nullable String lacks) {}
 
     @Override
     public void addTo(Plan plan) {
@@ -65,23 +71,62 @@ record DeclaredSource(Declared declared, StructType schema, Outlet rows)
                         new Entry(LatestValue.of(
                                 message.epoch(),
                                 message.arrival(),
-                                change.deletes()
-                                        ? Optional.<String>empty()
-                                        : Optional.of(change.row().toText(schema)))));
+                                change.deletes() ? TableRow.DELETED : TableRow.of(change.row(), schema))));
             } else {
-                out.append(new Fact(name(), change.row()));
+                out.append(new Fact(name(), change.row(), null));
             }
         });
     }
 
     @Override
     public Entry merge(Entry one, Entry other) {
-        return new Entry(one.latest.merge(other.latest));
+        if (isWhole(one) && isWhole(other)) {
+            return new Entry(one.latest.merge(other.latest));
+        }
+        LatestValue<TableRow> merged = new LatestValue<>();
+        one.latest.versions().forEach(version -> merged.add(completed(version, other.latest.versions())));
+        other.latest.versions().forEach(version -> merged.add(completed(version, one.latest.versions())));
+        return new Entry(merged);
+    }
+
+    private static boolean isWhole(Entry entry) {
+        for (LatestValue.Version<TableRow> version : entry.latest.versions()) {
+            if (!version.value().kept().isEmpty()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private LatestValue.Version<TableRow> completed(
+            LatestValue.Version<TableRow> version, List<LatestValue.Version<TableRow>> others) {
+        Arrival arrival = version.arrival();
+        return others.stream()
+                .filter(other -> other.epoch() == version.epoch()
+                        && other.arrival().partition() == arrival.partition()
+                        && other.arrival().offset() <= arrival.offset())
+                .findFirst()
+                .map(earlier -> new LatestValue.Version<>(
+                        version.epoch(),
+                        arrival,
+                        version.value().after(earlier.value(), earlier.arrival().offset(), schema)))
+                .orElse(version);
     }
 
     @Override
     public void describe(Entry entry, Consumer<Object> facts) {
-        entry.latest.get().ifPresent(text -> facts.accept(new Fact(name(), text)));
+        TableRow row = entry.latest.get();
+        if (row.text() != null) {
+            facts.accept(new Fact(name(), row.text(), row.kept().isEmpty() ? null : lacking(row)));
+        }
+    }
+
+    private @Nullable String lacking(TableRow row) {
+        return row.kept().entrySet().stream()
+                .filter(column -> !column.getValue().known())
+                .map(column -> schema.fieldNames()[column.getKey()])
+                .findFirst()
+                .orElse(null);
     }
 
     @Override
@@ -96,6 +141,10 @@ record DeclaredSource(Declared declared, StructType schema, Outlet rows)
 
     @Override
     public void contribute(Fact fact, Tallies out) {
+        if (fact.lacks != null) {
+            throw new UnreadableException("Debezium left out the value of " + fact.lacks
+                    + ", and no earlier message of this key has it: set REPLICA IDENTITY FULL on the source table");
+        }
         rows.accept(fact.row instanceof Tuple row ? row : Tuple.of((String) fact.row, schema), 1, out);
     }
 
@@ -126,19 +175,33 @@ record DeclaredSource(Declared declared, StructType schema, Outlet rows)
                             version.arrival().partition(),
                             version.arrival().offset())
                     .forEach(out::whole);
-            out.text(version.value().orElse(null));
+            out.text(version.value().text());
+            out.whole(version.value().kept().size());
+            version.value().kept().forEach((column, from) -> {
+                out.whole(column);
+                out.whole(from.offset());
+                out.whole(from.known() ? 1 : 0);
+            });
         });
     }
 
     @Override
     public Entry read(In in) {
-        LatestValue<Optional<String>> latest = new LatestValue<>();
+        LatestValue<TableRow> latest = new LatestValue<>();
         for (long left = in.whole(); left > 0; left--) {
             latest.add(new LatestValue.Version<>(
-                    (int) in.whole(),
-                    new Arrival(in.whole(), (int) in.whole(), in.whole()),
-                    Optional.ofNullable(in.optionalText())));
+                    (int) in.whole(), new Arrival(in.whole(), (int) in.whole(), in.whole()), row(in)));
         }
         return new Entry(latest);
+    }
+
+    private static TableRow row(In in) {
+        String text = in.optionalText();
+        long count = in.whole();
+        Map<Integer, TableRow.From> kept = count == 0 ? Map.of() : new TreeMap<>();
+        for (long left = count; left > 0; left--) {
+            kept.put((int) in.whole(), new TableRow.From(in.whole(), in.whole() == 1));
+        }
+        return new TableRow(text, kept);
     }
 }

@@ -59,4 +59,13 @@ class SheetTest {
                         (row, cause) -> assertThat(row).matches(cause));
         assertThatThrownBy(() -> read("a,b¶1,2")).hasMessageContaining("header with any of the columns order_id");
     }
+
+    @Test
+    void aLastRowOfTotalsIsNoData() throws IOException {
+        assertThat(read("note,amount¶Total,1¶b,2¶,,¶ TOTAL:,3¶¶"))
+                .containsExactly(
+                        "Total,1.00",
+                        "b,2.00",
+                        "5: the last row starts with TOTAL:, and looks like the sum of the others; if it is data, move it up");
+    }
 }

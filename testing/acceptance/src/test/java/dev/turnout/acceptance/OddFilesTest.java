@@ -63,6 +63,12 @@ class OddFilesTest {
     }
 
     @Test
+    void aVenueGivesThePlaceAndAServerMayDropMarks() {
+        reportGivesEachResult("meetup-rest-events", "cities", "country city rsvps_count", "ES Girona 12");
+        reportGivesEachResult("thai-tone-marks", "hashtags", "count", "3");
+    }
+
+    @Test
     void aStackGivesThemTooAndErasesThousandsOfAccountsAtOnce() throws IOException {
         List<String> files = new ArrayList<>();
         for (String name : Stream.concat(RESULTS.lines().map(line -> line.split(" ", 2)[0]), Stream.of("not-ours"))

@@ -122,6 +122,7 @@ public final class Recount {
         String country = first(
                         group.path("country").asText(),
                         rsvp.findPath("group_country").asText(),
+                        event.at("/venue/country").asText(),
                         "ZZ")
                 .toUpperCase(Locale.ROOT);
         String state = country.matches("US|CA")
@@ -133,7 +134,8 @@ public final class Recount {
         String city = first(
                 group.path("localized_location").asText().replaceFirst(",.*", ""),
                 group.path("city").asText(),
-                rsvp.findPath("group_city").asText());
+                rsvp.findPath("group_city").asText(),
+                event.at("/venue/city").asText());
         Set<String> topics =
                 new HashSet<>((rsvp.findValue("urlkey") == null ? event : rsvp).findValuesAsText("urlkey"));
         JsonNode start = earliest.getOrDefault(id, MissingNode.getInstance());

@@ -14,6 +14,7 @@ import dev.turnout.core.record.Reject;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.ingest.Claim;
 import dev.turnout.ingest.Item;
+import dev.turnout.sql.format.Serde;
 import dev.turnout.sql.format.Sheet;
 import dev.turnout.sql.lower.Declared;
 import dev.turnout.sql.lower.Relations;
@@ -75,11 +76,14 @@ public final class Claims {
                 JsonTree line = new JsonTree(JsonTree.parse(json), "");
                 String topic = line.get("topic").text();
                 JsonNode key = line.get("key").node();
-                JsonNode value = line.get("value").node();
+                boolean ofKcat = line.node().has("payload") && !line.node().has("value");
+                JsonNode value = line.get(ofKcat ? "payload" : "value").node();
                 if (value.isMissingNode()) {
                     throw new UnreadableException("value is missing; null makes a tombstone");
                 }
-                Long time = timestamp(line.get("timestamp"));
+                Long time = ofKcat && line.node().path("ts").asLong() <= 0
+                        ? null
+                        : timestamp(line.get(ofKcat ? "ts" : "timestamp"));
                 Declared table = declared.get(topic);
                 if (sources.containsKey(topic)) {
                     return Optional.of(
@@ -90,11 +94,7 @@ public final class Claims {
                             "no stream or table is declared over the topic " + Labels.shortened(topic, 100));
                 }
                 return Optional.of(new Item.Routed(
-                        new Outgoing(
-                                topic,
-                                time,
-                                table.key().encodeAsIs(key),
-                                table.value().encodeAsIs(value)),
+                        new Outgoing(topic, time, bytes(table.key(), key, ofKcat), bytes(table.value(), value, ofKcat)),
                         table.name()));
             }
 
@@ -103,6 +103,11 @@ public final class Claims {
                 return true;
             }
         };
+    }
+
+    /** kcat writes a message's JSON inside a text. */
+    private static byte @Nullable [] bytes(Serde serde, JsonNode given, boolean ofKcat) {
+        return ofKcat && serde.format().kind() == Serde.Kind.JSON ? text(given) : serde.encodeAsIs(given);
     }
 
     /** A number is in milliseconds, as in Kafka. */

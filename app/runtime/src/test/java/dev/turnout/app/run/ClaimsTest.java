@@ -50,4 +50,25 @@ class ClaimsTest {
         assertThat(row.value()).asString(UTF_8).contains("\"later\":0.10");
         assertThatThrownBy(() -> message(claim, "{'w':'a'}")).hasMessage("a record of a table needs a key");
     }
+
+    @Test
+    void aLineOfKcatHasItsJsonAsText() {
+        Claim claim = Claims.messages(LOG.catalogue(), SETTINGS, LOG.java().topics());
+        Outgoing row = message(claim, "{'topic':'words','ts':1500,'key':'258','payload':'{\\'w\\':\\'a\\'}'}");
+        assertThat(row.key()).containsExactly(0, 0, 1, 2);
+        assertThat(row.value()).asString(UTF_8).isEqualTo("{\"w\":\"a\"}");
+        assertThat(row.timestamp()).isEqualTo(1500);
+        assertThat(message(claim, "{'topic':'words','ts':-1,'key':'1','payload':null}")
+                        .value())
+                .isNull();
+    }
+
+    @Test
+    void aRowKeepsTheSchemaThatSaysWhatItsValuesMean() {
+        Claim claim = Claims.rows("t", LOG.catalogue(), SETTINGS, line -> {});
+        assertThat(message(claim, "{'schema':{'type':'struct'},'payload':{'id':1}}")
+                        .value())
+                .asString(UTF_8)
+                .isEqualTo("{\"schema\":{\"type\":\"struct\"},\"payload\":{\"id\":1}}");
+    }
 }

@@ -17,10 +17,12 @@ public record Details(
         @Nullable Double lon,
         @Nullable String venueName,
         @Nullable Double venueLat,
-        @Nullable Double venueLon)
+        @Nullable Double venueLon,
+        @Nullable String venueCountry,
+        @Nullable String venueCity)
         implements Serializable {
     public static final Details NONE =
-            new Details(null, null, null, null, null, null, null, null, null, null, null, null);
+            new Details(null, null, null, null, null, null, null, null, null, null, null, null, null, null);
 
     /** Each column from here, or where this lacks it, from {@code other}. */
     public Details orElse(Details other) {
@@ -36,10 +38,12 @@ public record Details(
                 first(lon, other.lon),
                 first(venueName, other.venueName),
                 first(venueLat, other.venueLat),
-                first(venueLon, other.venueLon));
+                first(venueLon, other.venueLon),
+                first(venueCountry, other.venueCountry),
+                first(venueCity, other.venueCity));
     }
 
-    private static <T> @Nullable T first(@Nullable T preferred, @Nullable T fallback) {
+    static <T> @Nullable T first(@Nullable T preferred, @Nullable T fallback) {
         return preferred != null ? preferred : fallback;
     }
 
@@ -56,6 +60,8 @@ public record Details(
         out.text(venueName);
         out.real(venueLat);
         out.real(venueLon);
+        out.text(venueCountry);
+        out.text(venueCity);
     }
 
     public static Details read(Codec.In in) {
@@ -71,6 +77,8 @@ public record Details(
                 in.real(),
                 in.optionalText(),
                 in.real(),
-                in.real());
+                in.real(),
+                in.optionalText(),
+                in.optionalText());
     }
 }

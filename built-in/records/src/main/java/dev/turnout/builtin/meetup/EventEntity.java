@@ -111,7 +111,7 @@ final class EventEntity {
         }
         Details details = (current == null ? Details.NONE : current.details())
                 .orElse(newest == null ? Details.NONE : newest.details());
-        String country = requireNonNullElse(details.country(), "ZZ");
+        String country = requireNonNullElse(Details.first(details.country(), details.venueCountry()), "ZZ");
         String state = country.equals("US") || country.equals("CA") ? requireNonNullElse(details.state(), "") : "";
         List<String> topics = newest != null && !newest.topics().isEmpty()
                 ? newest.topics()
@@ -119,7 +119,7 @@ final class EventEntity {
         Place place = new Place(
                 country,
                 state,
-                details.city(),
+                Details.first(details.city(), details.venueCity()),
                 details.region(),
                 details.localizedLocation(),
                 details.lat(),

@@ -51,7 +51,9 @@ public final class MeetupParser {
                 group.degrees("group_lon", 180),
                 venue.label("venue_name"),
                 venue.degrees("lat", 90),
-                venue.degrees("lon", 180));
+                venue.degrees("lon", 180),
+                null,
+                null);
         if (restEvent.has("id")) {
             details = details.orElse(details(restEvent, restGroup, venue));
         }
@@ -105,7 +107,9 @@ public final class MeetupParser {
                 group.degrees(group.either("lon", "group_lon"), 180),
                 venue.label("name"),
                 venue.degrees("lat", 90),
-                venue.degrees("lon", 180));
+                venue.degrees("lon", 180),
+                group.country("country") == null ? venue.country("country") : null,
+                locationCity.isEmpty() && group.label("city") == null ? venue.label("city") : null);
     }
 
     public static Parsed.Event event(Fields record) {

@@ -25,6 +25,9 @@ public final class MastodonParser {
     private static final Set<String> EVENTS = Set.of("update", "status.update", "delete");
     private static final Pattern ACCENTS = Pattern.compile("(?<=[a-z])\\p{InCombiningDiacriticalMarks}+");
 
+    /** Thai's tone marks and Devanagari's virama are among the marks that are no letters, which a server drops. */
+    private static final Pattern NO_LETTERS = Pattern.compile("[\\p{M}&&\\P{IsAlphabetic}]");
+
     /** Letters that Mastodon folds though they have no accent to take off, and what they become. */
     private static final String STROKED = "ðđħıĸłŋøŧ";
 
@@ -94,7 +97,8 @@ public final class MastodonParser {
     }
 
     private static String folded(String tag) {
-        String folded = ACCENTS.matcher(Normalizer.normalize(Spelling.HASHTAG.of(tag), Normalizer.Form.NFD))
+        String folded = ACCENTS.matcher(Normalizer.normalize(
+                        NO_LETTERS.matcher(Spelling.HASHTAG.of(tag)).replaceAll(""), Normalizer.Form.NFD))
                 .replaceAll("");
         for (int i = 0; i < STROKED.length(); i++) {
             folded = folded.replace(STROKED.charAt(i), PLAIN.charAt(i));
