@@ -81,6 +81,16 @@ class CasesTest {
         assertThat(engine.said).anyMatch(failure -> failure.contains("zero"));
     }
 
+    @Test
+    void aHistogramFollowsItsTable() {
+        InMemory engine = new InMemory()
+                .run("CREATE TABLE t (k STRING PRIMARY KEY, w STRING) WITH (KAFKA_TOPIC='t');"
+                        + "CREATE TABLE v AS SELECT HISTOGRAM(w) AS h FROM t");
+        List.of("1b", "2a", "3c", "3b")
+                .forEach(row -> engine.put("t", row.charAt(0), "{\"w\":\"" + row.charAt(1) + "\"}"));
+        assertThat(engine.rows("V")).containsExactly("{'H':{'a':1,'b':2}}");
+    }
+
     @TestFactory
     Stream<DynamicTest> aRefusalNamesItsPlace() throws IOException {
         return cases("refusals.txt").stream()

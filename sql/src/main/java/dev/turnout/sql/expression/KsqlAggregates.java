@@ -11,6 +11,7 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StringType;
 import scala.Option;
 
 /**
@@ -18,7 +19,8 @@ import scala.Option;
  * evaluated, around an aggregate that is never computed. Only Turnout's own operators know what it stands for.
  */
 public final class KsqlAggregates {
-    public static final List<String> NAMES = List.of("topk", "topkdistinct", "latest_by_offset", "earliest_by_offset");
+    public static final List<String> NAMES =
+            List.of("topk", "topkdistinct", "latest_by_offset", "earliest_by_offset", "histogram");
 
     private static final int LARGEST_K = 1000;
 
@@ -62,6 +64,10 @@ public final class KsqlAggregates {
         String spelled = name.toUpperCase(Locale.ROOT);
         Object option = arguments.size() == 2 && arguments.get(1) instanceof Literal literal ? literal.value() : null;
         boolean top = name.startsWith("topk");
+        boolean histogram = name.equals("histogram");
+        if (histogram && (arguments.size() != 1 || !(arguments.get(0).dataType() instanceof StringType))) {
+            throw new IllegalArgumentException("HISTOGRAM takes one text");
+        }
         if (top
                 && !(option instanceof Integer k
                         && k >= 1
@@ -75,7 +81,10 @@ public final class KsqlAggregates {
                     spelled + " of several values is not supported; it takes a value, and whether to ignore nulls");
         }
         DataType type = arguments.get(0).dataType();
-        return new Computed(name, top ? DataTypes.createArrayType(type) : type, arguments, values -> {
+        DataType result = histogram
+                ? DataTypes.createMapType(type, DataTypes.LongType)
+                : top ? DataTypes.createArrayType(type) : type;
+        return new Computed(name, result, arguments, values -> {
             throw new IllegalStateException(spelled + " cannot be computed here");
         });
     }

@@ -215,6 +215,9 @@ final class Aggregates {
         String name = call.prettyName();
         DataType type = call.children().head().dataType();
         Object option = call.children().size() > 1 ? call.children().last().eval(InternalRow.empty()) : true;
+        if (name.equals("histogram")) {
+            return AllValues.histogram(slots, type);
+        }
         if (option instanceof Integer length) {
             return Best.list(slots, input.onlyGrows(), type, length, name.equals("topk"));
         }

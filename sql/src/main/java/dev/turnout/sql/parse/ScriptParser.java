@@ -135,6 +135,10 @@ public final class ScriptParser {
         in.require("CREATE");
         boolean replace = in.takeAll("OR", "REPLACE");
         in.take("SOURCE");
+        in.take("SINK");
+        in.refuse(
+                "CONNECTOR",
+                "Turnout runs no connectors: create it in Kafka Connect, and declare a stream or a table over its topic");
         boolean table = in.take("TABLE");
         if (!table && !in.take("STREAM")) {
             throw in.expected("STREAM or TABLE");

@@ -10,12 +10,13 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
-/** {@code COLLECT_SET}, {@code PERCENTILE} and {@code MEDIAN}. The group itself counts how often it has each value. */
+/** {@code COLLECT_SET}, {@code HISTOGRAM}, {@code PERCENTILE} and {@code MEDIAN}. The group itself counts how often it has each value. */
 public record AllValues(char mark, DataType type, Summary summary) implements Aggregator {
     /** Makes the result from each distinct value and its count, in ascending order. */
     public interface Summary extends Serializable {
@@ -89,5 +90,16 @@ public record AllValues(char mark, DataType type, Summary summary) implements Ag
                 .map(value -> Map.entry(requireNonNull(Texts.fromText(value.getKey(), type)), value.getValue()))
                 .sorted(Map.Entry.comparingByKey(order))
                 .toList());
+    }
+
+    public static AllValues histogram(Slots slots, DataType type) {
+        return new AllValues(
+                slots.takeMark(),
+                type,
+                values -> new ArrayBasedMapData(
+                        new GenericArrayData(
+                                values.stream().map(Map.Entry::getKey).toArray()),
+                        new GenericArrayData(
+                                values.stream().map(Map.Entry::getValue).toArray())));
     }
 }
