@@ -23,6 +23,9 @@ public interface Claim {
     /** A claim that reads CSV too. */
     interface OfTables extends Claim {
         Rows rows(String file, InputStream text) throws IOException;
+
+        /** Empty unless each line has a key before its value; the text is then left where it was. */
+        Optional<Rows> keyed(String file, InputStream text) throws IOException;
     }
 
     interface Rows {

@@ -181,11 +181,13 @@ public final class FileFeed implements Feed {
         }
         name = text.name();
         text.otherKind().ifPresent(kind -> items.add(new Item.Refused(new byte[0], new Reject(name, kind))));
-        if (text.otherKind().isEmpty()
-                && sorter.claim() instanceof Claim.OfTables tables
-                && !OtherKinds.startsAsJson(text.in())) {
-            rows = tables.rows(name, text.in());
-        } else if (text.otherKind().isEmpty()) {
+        if (text.otherKind().isEmpty() && sorter.claim() instanceof Claim.OfTables tables) {
+            rows = tables.keyed(name, text.in()).orElse(null);
+            if (rows == null && !OtherKinds.startsAsJson(text.in())) {
+                rows = tables.rows(name, text.in());
+            }
+        }
+        if (text.otherKind().isEmpty() && rows == null) {
             splitter = new Splitter(text.in(), Splitter.Place.START);
         }
         return true;

@@ -123,7 +123,7 @@ final class JsonFunctions {
     private static boolean contains(JsonNode list, JsonNode wanted) {
         boolean found = false;
         for (JsonNode item : list) {
-            found |= item.isNumber() && wanted.isNumber()
+            found |= (item.isNumber() && wanted.isNumber())
                     ? item.decimalValue().compareTo(wanted.decimalValue()) == 0
                     : item.equals(wanted);
         }

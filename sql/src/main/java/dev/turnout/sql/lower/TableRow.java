@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * placeholder for it. Such a column keeps the value of the latest version that had one.
  *
  * @param text null where the key was deleted
- * * @param kept where the value of each such column came from
+ * @param kept where the value of each such column came from
  */
 record TableRow(@Nullable String text, Map<Integer, From> kept) {
     static final TableRow DELETED = new TableRow(null, Map.of());
@@ -60,9 +60,10 @@ record TableRow(@Nullable String text, Map<Integer, From> kept) {
         int size = value instanceof ArrayData list
                 ? list.numElements()
                 : value instanceof MapData map ? map.numElements() : 0;
-        return size == 1 || size == AS_BYTES.length
-                ? AS_JSON.contains(Json.plainly(Typed.toJson(value, type)))
-                : value instanceof byte[] bytes && Arrays.equals(bytes, AS_BYTES);
+        if (size == 1 || size == AS_BYTES.length) {
+            return AS_JSON.contains(Json.plainly(Typed.toJson(value, type)));
+        }
+        return value instanceof byte[] bytes && Arrays.equals(bytes, AS_BYTES);
     }
 
     /** Takes from an earlier version in the same partition what that has of a later date. Versions may meet in any order. */

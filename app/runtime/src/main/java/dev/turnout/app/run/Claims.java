@@ -50,6 +50,11 @@ public final class Claims {
             }
 
             @Override
+            public Optional<Rows> keyed(String file, InputStream text) throws IOException {
+                return ConsoleLines.begin(text) ? Optional.of(new ConsoleLines(table, file, text)) : Optional.empty();
+            }
+
+            @Override
             public Rows rows(String file, InputStream text) throws IOException {
                 Sheet sheet = new Sheet(text, table.columns());
                 if (!sheet.absent().isEmpty()) {

@@ -12,6 +12,8 @@ import dev.turnout.ingest.Claim;
 import dev.turnout.ingest.Item;
 import dev.turnout.sql.Script;
 import dev.turnout.sql.parse.ScriptParser;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -70,5 +72,31 @@ class ClaimsTest {
                         .value())
                 .asString(UTF_8)
                 .isEqualTo("{\"schema\":{\"type\":\"struct\"},\"payload\":{\"id\":1}}");
+    }
+
+    @Test
+    void theConsoleConsumersLinesAreKeysAndValues() throws IOException {
+        var claim = (Claim.OfTables) Claims.rows("t", LOG.catalogue(), SETTINGS, line -> {});
+        String text = "{\"id\": 1}\t{\"w\": \"a\"}\r\n\r\nCreateTime:1500\t258\tnull\nProcessed a total of 2 messages";
+        Claim.Rows rows =
+                claim.keyed("f", new ByteArrayInputStream(text.getBytes(UTF_8))).orElseThrow();
+
+        Outgoing row = ((Item.Routed) rows.next().orElseThrow()).message();
+        assertThat(row.key()).containsExactly(0, 0, 0, 1);
+        assertThat(row.value()).asString(UTF_8).isEqualTo("{\"w\":\"a\"}");
+        Outgoing tombstone = ((Item.Routed) rows.next().orElseThrow()).message();
+        assertThat(tombstone.key()).containsExactly(0, 0, 1, 2);
+        assertThat(tombstone.value()).isNull();
+        assertThat(tombstone.timestamp()).isEqualTo(1500);
+        assertThat(rows.next().orElseThrow())
+                .isInstanceOf(Item.Refused.class)
+                .asString()
+                .contains("f:4");
+        assertThat(rows.next()).isEmpty();
+        for (String other : List.of("id\tw\n1\t{}", "{\n\t\"id\": 1\n}", "{\"w\":\t{\"a\": 1}}")) {
+            assertThat(claim.keyed("f", new ByteArrayInputStream(other.getBytes(UTF_8))))
+                    .as(other)
+                    .isEmpty();
+        }
     }
 }
