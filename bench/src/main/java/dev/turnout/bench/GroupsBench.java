@@ -65,7 +65,10 @@ final class GroupsBench implements Runnable {
         return layers;
     }
 
-    /** Each change is a micro-batch of its own, and is taken back from the state, so that the group keeps its size. */
+    /**
+     * Each change is a micro-batch of its own. The state is put back after every hundred, so that the group keeps its
+     * size: to copy a large state after each would leave that one alone with cold CPU caches.
+     */
     private double micros(Layers layers, int members) {
         Map<String, byte[]> before = new HashMap<>(layers.state());
         long nanos = 0;
@@ -74,8 +77,10 @@ final class GroupsBench implements Runnable {
             long started = System.nanoTime();
             layers.stream(change);
             nanos += System.nanoTime() - started;
-            layers.state().clear();
-            layers.state().putAll(before);
+            if (i % 100 == 99) {
+                layers.state().clear();
+                layers.state().putAll(before);
+            }
         }
         return nanos / 1000.0 / CHANGES;
     }

@@ -91,6 +91,13 @@ class CasesTest {
         assertThat(engine.rows("V")).containsExactly("{'H':{'a':1,'b':2}}");
     }
 
+    @Test
+    void explainNamesAComputedGroup() {
+        InMemory engine =
+                new InMemory().run(ONE_ROW + "EXPLAIN SELECT LEN(word) AS letters, COUNT(*) FROM s GROUP BY LEN(word)");
+        assertThat(engine.printed).anyMatch(step -> step.path("does").asText().equals("LETTERS"));
+    }
+
     @TestFactory
     Stream<DynamicTest> aRefusalNamesItsPlace() throws IOException {
         return cases("refusals.txt").stream()

@@ -38,6 +38,9 @@ public final class Sparks {
             Map.entry("spark.sql.streaming.minBatchesToRetain", "10"),
             Map.entry("spark.sql.streaming.pollingDelay", "200ms"),
             Map.entry("spark.sql.streaming.stopTimeout", "30s"),
+            // The master dataset's query has a consumer for each partition. Past this many, every micro-batch connects
+            // anew.
+            Map.entry("spark.kafka.consumer.cache.capacity", "512"),
             Map.entry("spark.locality.wait", "500ms"),
             Map.entry("spark.cleaner.periodicGC.interval", "5min"),
             Map.entry("spark.redaction.regex", "(?i)secret|password|token|access[.]?key|jaas|keystore[.]key"),

@@ -107,7 +107,7 @@ final class Aggregates {
                 null,
                 false,
                 grouping,
-                lowering.step("group", "GROUP_BY", Lowering.describe(groups), input.step()));
+                lowering.step("group", "GROUP_BY", Lowering.describe(named(groups)), input.step()));
         return lowering.project(node, results, items, need);
     }
 
@@ -226,5 +226,19 @@ final class Aggregates {
                     call, name.toUpperCase(Locale.ROOT) + " needs a stream: the rows of a table have no offsets");
         }
         return new ByOffset(slots, input.onlyGrows(), type, name.startsWith("earliest"), (Boolean) option);
+    }
+
+    /** Catalyst gives every computed group the same name. The select list may have a better one. */
+    private List<Expression> named(List<Expression> groups) {
+        return groups.stream()
+                .map(group -> Trees.plain(node.aggregateExpressions()).stream()
+                        .filter(item -> group instanceof Attribute column
+                                && column.name().equals("_groupingexpression")
+                                && item instanceof Alias alias
+                                && alias.child().semanticEquals(group))
+                        .<Expression>map(item -> ((Alias) item).toAttribute())
+                        .findFirst()
+                        .orElse(group))
+                .toList();
     }
 }
