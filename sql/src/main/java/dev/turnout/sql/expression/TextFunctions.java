@@ -76,11 +76,7 @@ final class TextFunctions {
                 TEXT,
                 List.of(TEXT),
                 values -> text(url(values).getFragment()));
-        all.define(
-                "url_extract_port",
-                INT,
-                List.of(TEXT),
-                values -> url(values).getPort() < 0 ? null : url(values).getPort());
+        all.define("url_extract_port", INT, List.of(TEXT), values -> port(url(values)));
         all.define(
                 "url_extract_parameter",
                 TEXT,
@@ -193,5 +189,9 @@ final class TextFunctions {
                 .map(pair -> URLDecoder.decode(pair[1], UTF_8))
                 .findFirst()
                 .orElse(null);
+    }
+
+    private static @Nullable Integer port(URI url) {
+        return url.getPort() < 0 ? null : url.getPort();
     }
 }

@@ -31,10 +31,10 @@ public final class Connect {
 
     private Connect() {}
 
-    /** The payload of JSON that comes with its schema, with its logical types read. Other JSON is left as it is. */
+    /** The payload of JSON that comes with its schema, with its logical types read in place. Other JSON is left as it is. */
     public static JsonNode payload(JsonNode json) {
         return json.size() == 2 && json.has("schema") && json.has("payload")
-                ? typed(json.path("payload").deepCopy(), json.path("schema"))
+                ? typed(json.path("payload"), json.path("schema"))
                 : json;
     }
 

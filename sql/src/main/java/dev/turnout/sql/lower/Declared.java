@@ -197,7 +197,7 @@ public record Declared(
         }
         Captured change = captured(whole);
         JsonTree image = new JsonTree(change.row(), "");
-        JsonTree fields = holdsEnvelope() ? new JsonTree(whole, "") : image;
+        JsonTree fields = change.enveloped() && holdsEnvelope() ? new JsonTree(whole, "") : image;
         JsonTree keyFields = keyFields(message.key(), image, change.enveloped());
         StructField[] types = columns.fields();
         Object[] values = new Object[types.length + HIDDEN.size()];
@@ -321,7 +321,7 @@ public record Declared(
      * @throws UnreadableException if the message would be a reject
      */
     public Outgoing message(JsonNode given, @Nullable Long timestamp) {
-        JsonNode row = Connect.payload(given);
+        JsonNode row = Connect.payload(given.deepCopy());
         if (!row.isObject()) {
             throw new JsonTree(row, "a row").mismatch("an object");
         }
