@@ -42,12 +42,13 @@ services:
     command: [/opt/spark/bin/spark-submit, --master, "local[*]", --driver-memory, 2g, /opt/turnout.jar, run]
     restart: unless-stopped
     depends_on: [kafka, cassandra]
-    ports: ["127.0.0.1:8080:8080"]
+    ports: ["127.0.0.1:8080:8080", "127.0.0.1:15432:15432"]
     environment:
       TURNOUT_KAFKA_BOOTSTRAP_SERVERS: kafka:19092
       TURNOUT_CASSANDRA_CONTACT_POINTS: cassandra:9042
       TURNOUT_STORAGE_MASTER: /opt/spark/work-dir/master
       TURNOUT_STORAGE_CHECKPOINTS: /opt/spark/work-dir/checkpoints
+      TURNOUT_POSTGRES_HOST: 0.0.0.0
       TURNOUT_HTTP_HOST: 0.0.0.0
       # Turnout refuses to start until you set this.
       TURNOUT_HTTP_TOKEN: ${TURNOUT_HTTP_TOKEN:-}

@@ -22,6 +22,7 @@
     <module>api/testkit</module>
     <module>built-in/keywords</module>
     <module>sql</module>
+    <module>postgres</module>
     <module>ingest</module>
     <module>built-in/feeds</module>
     <module>speed-layer</module>
@@ -134,6 +135,16 @@
         <groupId>dev.turnout</groupId>
         <artifactId>turnout-serving-layer</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.turnout</groupId>
+        <artifactId>turnout-postgres</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.8</version>
       </dependency>
       <dependency>
         <groupId>dev.turnout</groupId>
@@ -440,7 +451,7 @@
             <configuration>
               <java>
                 <includes><include>src/*/java/**/*.java</include><include>examples/own-views/src/**/*.java</include>
-                  <include>bench/flink/src/**/*.java</include></includes>
+                  <include>bench/*/src/**/*.java</include></includes>
                 <palantirJavaFormat><version>2.80.0</version></palantirJavaFormat>
               </java>
             </configuration>
@@ -457,6 +468,7 @@
                 <sourceDirectory>src/main/java</sourceDirectory>
                 <sourceDirectory>examples/own-views/src</sourceDirectory>
                 <sourceDirectory>bench/flink/src</sourceDirectory>
+                <sourceDirectory>bench/debezium/src</sourceDirectory>
               </sourceDirectories>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
               <includeResources>false</includeResources>
@@ -473,8 +485,8 @@
       </build>
     </profile>
     <profile>
-      <id>flink</id>
-      <modules><module>bench/flink</module></modules>
+      <id>peers</id>
+      <modules><module>bench/flink</module><module>bench/debezium</module></modules>
     </profile>
   </profiles>
 </project>

@@ -13,6 +13,7 @@ data:
     cassandra { contact-points = ["cassandra:9042"], replication = ["datacenter1:3"] }
     storage { master = "s3a://turnout/master", checkpoints = "s3a://turnout/checkpoints" }
     http.host = 0.0.0.0
+    postgres.host = 0.0.0.0
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -36,6 +37,7 @@ spec:
             - secretRef: {name: turnout}
           ports:
             - {name: http, containerPort: 8080}
+            - {name: postgres, containerPort: 15432}
           # Not /healthz: it fails for every copy at once, just when people need the page to say why.
           readinessProbe:
             tcpSocket: {port: http}
@@ -55,3 +57,4 @@ spec:
   selector: {app: turnout}
   ports:
     - {name: http, port: 8080, targetPort: http}
+    - {name: postgres, port: 15432, targetPort: postgres}

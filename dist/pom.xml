@@ -72,6 +72,7 @@
                 <relocation><pattern>org.apache.commons.csv</pattern><shadedPattern>dev.turnout.shaded.csv</shadedPattern></relocation>
                 <relocation><pattern>org.apache.commons.codec</pattern><shadedPattern>dev.turnout.shaded.codec</shadedPattern></relocation>
                 <relocation><pattern>org.apache.commons.lang3</pattern><shadedPattern>dev.turnout.shaded.lang3</shadedPattern></relocation>
+                <relocation><pattern>okio</pattern><shadedPattern>dev.turnout.shaded.okio</shadedPattern></relocation>
                 <relocation><pattern>com.google.common</pattern><shadedPattern>dev.turnout.shaded.guava</shadedPattern></relocation>
               </relocations>
               <filters>

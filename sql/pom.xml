@@ -35,5 +35,16 @@
       <version>1.4.4.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.squareup.wire</groupId>
+      <artifactId>wire-schema-jvm</artifactId>
+      <version>6.4.7</version>
+      <!-- Only its parser and its codec are used, and not what generates code. -->
+      <exclusions>
+        <exclusion><groupId>com.google.guava</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>com.palantir.javapoet</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>com.squareup</groupId><artifactId>kotlinpoet-jvm</artifactId></exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 </project>

@@ -37,7 +37,7 @@
     </dependency>
     <dependency>
       <groupId>dev.turnout</groupId>
-      <artifactId>turnout-sql</artifactId>
+      <artifactId>turnout-postgres</artifactId>
     </dependency>
   </dependencies>
 </project>

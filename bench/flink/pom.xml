@@ -9,7 +9,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>turnout-bench-flink</artifactId>
-  <description>The Flink SQL peer. It has a class path of its own, and only the profile flink builds it.</description>
+  <description>The Flink SQL peer. It has a class path of its own, and only the profile peers builds it.</description>
 
   <properties>
     <flink.version>2.2.1</flink.version>

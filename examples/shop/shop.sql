@@ -23,3 +23,19 @@ CREATE TABLE top_products WITH (SCOPE = 'category', RANK = 'revenue') AS
 
 CREATE TABLE visitors_per_product AS
   SELECT product, COUNT_DISTINCT(customer_id) AS visitors, COUNT(*) AS clicks FROM clicks GROUP BY product;
+
+-- A funnel: of those who clicked a product, how many ordered it within five minutes.
+CREATE TABLE funnel AS
+  SELECT c.product AS product, COUNT_DISTINCT(c.customer_id) AS clicked, COUNT_DISTINCT(o.customer_id) AS ordered
+  FROM clicks c LEFT JOIN orders o WITHIN (0 MINUTES, 5 MINUTES) ON c.customer_id = o.customer_id AND c.product = o.product
+  GROUP BY c.product;
+
+CREATE TABLE visits AS
+  SELECT customer_id, COUNT(*) AS clicks FROM clicks WINDOW SESSION (10 MINUTES) GROUP BY customer_id;
+
+CREATE TABLE prices (product STRING PRIMARY KEY, price DECIMAL(12, 2), since TIMESTAMP)
+  WITH (KAFKA_TOPIC = 'shop.prices', VALUE_FORMAT = 'JSON', TIMESTAMP = 'since');
+
+-- Each order with the price when it was placed, whatever that is now.
+CREATE TABLE priced_orders AS
+  SELECT o.id, o.product AS product, p.price FROM orders o JOIN prices FOR SYSTEM_TIME AS OF o.placed p ON o.product = p.product;

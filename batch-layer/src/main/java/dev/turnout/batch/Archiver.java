@@ -122,8 +122,7 @@ final class Archiver {
                         .options(Frames.kafkaOptions(settings.kafka()))
                         .option("assign", Json.write(partitions))
                         .option("minPartitions", tasks)
-                        .option("includeHeaders", cut.topics().values().stream().anyMatch(topic -> topic.source()
-                                .equals(Envelope.DECLARED)))
+                        .option("includeHeaders", true)
                         .option("startingOffsets", from.forPartitionsOf(range).toSparkJson())
                         .option("endingOffsets", range.toSparkJson())
                         .load(),

@@ -36,7 +36,7 @@ final class BatchViews {
     /** Encoded sums by cell, the operators' too. They come in long sorted runs, so a scope's rows come together. */
     static Dataset<Tuple2<String, byte[]>> sums(Dataset<Tuple2<String, byte[]>> entities, Flow flow, Horizon horizon) {
         int partitions = entities.sparkSession().sessionState().conf().numShufflePartitions();
-        int last = flow.plan().levels() + 1;
+        int last = flow.plan().lastLevel();
         JavaRDD<Tuple2<Long, byte[]>> pages = entities.javaRDD()
                 .mapPartitions(wholes -> Frames.map(new SumsTask(flow, partitions, horizon, wholes), Page::toTuple));
         for (int each = 1; each < last; each++) {

@@ -26,6 +26,7 @@ import dev.turnout.storage.handover.SlotTables;
 import dev.turnout.storage.handover.Tenure;
 import dev.turnout.storage.kafka.Cut;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +44,7 @@ final class BatchWork implements BatchSide.Work {
     private final MasterDataset master;
     private final Archiver archiver;
     private final Map<String, Optional<Envelope>> failedOn = new HashMap<>();
+    private final Set<String> surveyedFor = new HashSet<>();
     private final Consumer<StartProcessing> speedLayer;
 
     BatchWork(BatchLayer.Context context, Tenure tenure, MasterDataset master, Consumer<StartProcessing> speedLayer) {
@@ -63,13 +65,16 @@ final class BatchWork implements BatchSide.Work {
         extended.values()
                 .removeIf(label -> label.equals(Envelope.DECLARED)
                         || context.settings().kafka().topics().containsKey(label));
-        archiver.archive(extended, CatalogueCopies.catalogue(context, master), false);
+        Catalogue catalogue = CatalogueCopies.catalogue(context, master);
+        Cut cut = archiver.archive(extended, catalogue, false);
+        new Survey(context, master, catalogue).search(cut).save();
     }
 
     @Override
     public BatchSide.Draft prepare(boolean acceptLoss, List<Outage> aside) {
         Control control = tenure.read();
         failedOn.clear();
+        surveyedFor.clear();
         Schema.apply(context.cassandra());
         BatchLayer.requireKnownFormats(context.spark(), context.settings());
         Catalogue catalogue = CatalogueCopies.catalogue(context, master);
@@ -89,6 +94,9 @@ final class BatchWork implements BatchSide.Work {
                         code,
                         new Cleanings(context, control.handOver().lastNumber() + 1))
                 .run(cut, lists);
+        Survey survey = new Survey(context, master, catalogue).search(cut).expire(cut, code);
+        survey.save();
+        survey.measure();
         Map<String, Long> nodeStarts = context.cassandra().nodes().starts();
         return new BatchSide.Draft() {
             @Override
@@ -162,6 +170,17 @@ final class BatchWork implements BatchSide.Work {
         Optional<Envelope> record =
                 failedOn.computeIfAbsent(outage.record(), position -> new History(context.spark(), context.settings())
                         .find(context.topics(), position));
+        if (isReadable(record)) {
+            return true;
+        }
+        // It may be a truncate, or name a schema of a registry that was reset.
+        if (surveyedFor.add(outage.record())) {
+            archive();
+        }
+        return isReadable(record);
+    }
+
+    private boolean isReadable(Optional<Envelope> record) {
         try {
             Code.present(context)
                     .flow(CatalogueCopies.catalogue(context, master))

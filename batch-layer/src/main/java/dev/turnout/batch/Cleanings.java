@@ -36,7 +36,8 @@ record Cleanings(BatchLayer.Context context, long generation) {
     void ofStreams(List<ErasedMessages.Position> erased, Cut cut) {
         Map<String, Map<Integer, Long>> ends = new TreeMap<>();
         erased.stream()
-                .filter(message -> cut.topics().containsKey(message.topic())
+                .filter(message -> message.partition() >= 0
+                        && cut.topics().containsKey(message.topic())
                         && requireNonNull(cut.topics().get(message.topic())).epoch() == message.epoch())
                 .forEach(message -> ends.computeIfAbsent(message.topic(), topic -> new TreeMap<>())
                         .merge(message.partition(), message.offset() + 1, Math::max));

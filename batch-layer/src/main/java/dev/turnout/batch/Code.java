@@ -10,14 +10,17 @@ import dev.turnout.core.settings.Extra;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.engine.Broadcasts;
 import dev.turnout.engine.BuiltIns;
+import dev.turnout.engine.Frames;
 import dev.turnout.storage.control.Catalogue;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.api.java.UDF4;
+import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +51,15 @@ record Code(SparkSession spark, Settings settings, BuiltIns builtIns, Map<Jar, b
                 People.NOBODY);
     }
 
+    /** A flow that computes some SQL alone, on executors too. */
+    Flow only(Plan.Part sql) {
+        return new Flow(
+                List.of(builtIns.plain(), Broadcasts.jars(spark, jars), sql),
+                view -> false,
+                settings.kafka().topics(),
+                People.NOBODY);
+    }
+
     /** A flow that computes nothing, and knows whose each record is. */
     Flow sources(Set<String> erased) {
         return new Flow(
@@ -59,11 +71,12 @@ record Code(SparkSession spark, Settings settings, BuiltIns builtIns, Map<Jar, b
 
     /** A function of each record of the master dataset. */
     static Column of(DataType type, RecordFunction function) {
-        UDF4<String, String, byte[], byte[], @Nullable Object> call =
-                (source, topic, key, value) -> function.of(new Envelope(source, topic, 0, 0, 0, 0, key, value));
+        UDF1<Row, @Nullable Object> call = record -> function.of(Frames.envelope(record));
         return functions
                 .udf(call, type)
-                .apply(functions.col("source"), functions.col("topic"), functions.col("key"), functions.col("value"));
+                .apply(functions.struct(Stream.of(Frames.RECORDS.fieldNames())
+                        .map(functions::col)
+                        .toArray(Column[]::new)));
     }
 
     interface RecordFunction extends Serializable {

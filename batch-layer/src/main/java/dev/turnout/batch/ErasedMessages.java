@@ -32,6 +32,11 @@ public final class ErasedMessages {
             return new Position(message.topic(), message.epoch(), message.partition(), message.offset());
         }
 
+        /** Stands for every message of one incarnation of a topic. */
+        static Position allOf(String topic, int epoch) {
+            return new Position(topic, epoch, -1, -1);
+        }
+
         static Position parse(String line) {
             String[] parts = line.split(" ", -1);
             return new Position(
@@ -99,7 +104,10 @@ public final class ErasedMessages {
         return functions
                 .udf(
                         (org.apache.spark.sql.api.java.UDF1<String, Boolean>)
-                                line -> lines.value().contains(line),
+                                line -> lines.value().contains(line)
+                                        || lines.value()
+                                                .contains(line.substring(0, line.indexOf(' ', line.indexOf(' ') + 1))
+                                                        + " -1 -1"),
                         DataTypes.BooleanType)
                 .apply(functions.expr("concat_ws(' ', topic, epoch, partition, offset)"));
     }

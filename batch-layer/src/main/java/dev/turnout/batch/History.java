@@ -17,6 +17,7 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -77,6 +78,19 @@ public record History(SparkSession spark, Settings settings) {
                 .stream()
                 .map(Frames::envelope)
                 .max(Comparator.comparingInt(Envelope::epoch));
+    }
+
+    /** Has the next batch run erase all that has been archived of a topic, and tells whether there is any. */
+    public boolean forget(String topic) {
+        MasterDataset master = new MasterDataset(spark, settings);
+        Cut.Topic archived = master.marker().cut().topics().get(topic);
+        if (archived != null) {
+            new ErasedMessages(master.folder())
+                    .add(IntStream.rangeClosed(0, archived.epoch())
+                            .mapToObj(epoch -> ErasedMessages.Position.allOf(topic, epoch))
+                            .toList());
+        }
+        return archived != null;
     }
 
     /** Whether Kafka may hold messages that have been erased from history. It starts no Spark. */

@@ -8,6 +8,7 @@ import dev.turnout.core.settings.Settings;
 import dev.turnout.engine.Folder;
 import dev.turnout.engine.Frames;
 import dev.turnout.engine.Sparks;
+import dev.turnout.engine.migration.MasterOfFormat1;
 import dev.turnout.storage.handover.Vacuum;
 import dev.turnout.storage.kafka.Cut;
 import io.delta.tables.DeltaTable;
@@ -48,6 +49,10 @@ final class MasterDataset {
         this.folder = Folder.at(settings.storage().master(), spark);
         this.records = folder.resolve("records");
         requireKnownFormat(folder);
+        if (folder.read(FORMAT).filter(version -> version.strip().equals("1")).isPresent()) {
+            MasterOfFormat1.upgrade(spark, records, isEmpty());
+            folder.resolve(FORMAT).delete();
+        }
         if (folder.read(FORMAT).isEmpty()) {
             folder.write(FORMAT, Formats.MASTER_DATASET + "\n");
         }
@@ -135,7 +140,8 @@ final class MasterDataset {
                         each.appends(),
                         System.currentTimeMillis(),
                         null,
-                        Json.write(each).getBytes(UTF_8)))
+                        Json.write(each).getBytes(UTF_8),
+                        null))
                 .toList();
         Sparks.leavingSlots(rows)
                 .union(spark.createDataFrame(markers, Frames.RECORDS))

@@ -33,7 +33,7 @@ final class SumsTask extends Emitter<Page> {
         this.flow = flow;
         combiner = new Combiner(flow);
         output = new PageWriter(partitions, this::emit);
-        last = flow.plan().levels() + 1;
+        last = flow.plan().lastLevel();
         input = null;
         revisions = () -> {
             Tuple2<String, byte[]> whole = wholes.hasNext() ? wholes.next() : null;
@@ -46,7 +46,7 @@ final class SumsTask extends Emitter<Page> {
         this.flow = flow;
         combiner = new Combiner(flow);
         output = new PageWriter(partitions, this::emit);
-        last = flow.plan().levels() + 1;
+        last = flow.plan().lastLevel();
         PageReader reader = new PageReader(pages, level);
         input = reader;
         revisions = () -> operate(reader.group());

@@ -71,7 +71,7 @@ class MasterDatasetTest {
 
     private static Dataset<Row> record(long offset) {
         return spark.createDataFrame(
-                List.of(RowFactory.create("posts", "t", 0, 0, offset, 0L, null, new byte[1])), Frames.RECORDS);
+                List.of(RowFactory.create("posts", "t", 0, 0, offset, 0L, null, new byte[1], null)), Frames.RECORDS);
     }
 
     private List<Long> offsetsBefore(long end) {

@@ -1,5 +1,6 @@
 package dev.turnout.bench;
 
+import dev.turnout.bench.changes.DebeziumBench;
 import dev.turnout.bench.deployments.DeploymentsBench;
 import dev.turnout.bench.faults.FaultHarness;
 import dev.turnout.bench.nexmark.Nexmark;
@@ -17,10 +18,13 @@ import picocli.CommandLine.Command;
             Versus.class,
             Nexmark.class,
             TpchBench.class,
+            DebeziumBench.class,
+            HistoryBench.class,
             FaultHarness.class,
             DeploymentsBench.class,
             SimulationBench.class,
             ReadsBench.class,
+            PortBench.class,
             KeysBench.class,
             GroupsBench.class,
             KeywordsBench.class,

@@ -32,6 +32,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -80,6 +83,7 @@ public final class Deployment implements AutoCloseable {
                 "5s"));
         Stream.of("rsvps", "events", "posts", "rejects", "topology", "ingests")
                 .forEach(topic -> values.put("kafka.topics." + topic, name + "_" + topic));
+        values.put("postgres.port", requireNonNull(Ports.unused().get("postgres.port")));
         values.putAll(overrides);
         write(
                 configFile(),
@@ -122,6 +126,14 @@ public final class Deployment implements AutoCloseable {
 
     public ServingLayer serving() {
         return new ServingLayer(cassandra);
+    }
+
+    /** A connection to its Postgres port. */
+    public Connection connect() throws SQLException {
+        return DriverManager.getConnection(
+                "jdbc:postgresql://" + settings.postgres().address() + "/turnout?loginTimeout=10",
+                "turnout",
+                settings.http().token().reveal());
     }
 
     public ObjectNode status() {

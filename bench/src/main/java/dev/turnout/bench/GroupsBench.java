@@ -50,16 +50,20 @@ final class GroupsBench implements Runnable {
         });
     }
 
-    private Layers filled(String select, int members) {
+    /** Both layers for a script whose last view is V. */
+    static Layers layers(String script) {
         Catalogue catalogue = new Catalogue();
-        ScriptParser.parse(
-                        "CREATE STREAM s (k STRING, n INT); CREATE TABLE t (id STRING PRIMARY KEY, name STRING); CREATE TABLE v AS "
-                                + select)
-                .forEach(statement -> catalogue.statements.put(
-                        ((SqlStatement.Create) statement).head().name().text(),
-                        ((SqlStatement.Create) statement).stored()));
-        Layers layers = new Layers(
+        ScriptParser.parse(script).stream()
+                .map(statement -> ((SqlStatement.Create) statement).stored(Map.of()))
+                .forEach(stored -> catalogue.statements.put(stored.name(), stored));
+        return new Layers(
                 new Flow(new Relations(catalogue, new Secret("")).withAllViews().serving(List.of("V"))));
+    }
+
+    private Layers filled(String select, int members) {
+        Layers layers = layers(
+                "CREATE STREAM s (k STRING, n INT); CREATE TABLE t (id STRING PRIMARY KEY, name STRING); CREATE TABLE v AS "
+                        + select);
         layers.stream(List.of(message("T", "{\"id\":\"k\",\"name\":\"one\"}")));
         layers.stream(IntStream.range(0, members).mapToObj(this::member).toList());
         return layers;

@@ -1,10 +1,15 @@
 package dev.turnout.serving;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.api.Labels;
 import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.UsageException;
 import dev.turnout.core.flow.Leaders;
 import dev.turnout.core.flow.Rows;
+import dev.turnout.core.record.JsonTree;
 import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
@@ -26,7 +31,10 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 
 /** The reads that look through a whole view. They take turns, hold only their results, and stop when their time is up. */
 public final class Finder {
@@ -37,7 +45,8 @@ public final class Finder {
     private final Semaphore turns = new Semaphore(2, true);
 
     /** What was found. It is not {@code complete} if time ran out first. */
-    public record Found(List<String> rows, boolean complete) {}
+    public record Found(
+            List<String> rows, boolean complete, @Nullable String next) {}
 
     private static final class TimeIsUp extends RuntimeException {
         private static final long serialVersionUID = 1;
@@ -52,15 +61,19 @@ public final class Finder {
         this.serving = serving;
     }
 
-    /** The rows of any view whose key or {@code name} holds a text, and the scopes that do. */
+    /** The rows of any view whose key or {@code name} holds each word of a text, and the scopes that do. Countries and languages go by name too. */
     public ServingLayer.Served<Found> search(String text, int most) {
-        String wanted = folded(text.strip().replaceFirst("^[#@]", ""));
+        List<String> wanted = Stream.of(
+                        folded(text.strip().replaceFirst("^[#@]", "")).split("[\\s,]+"))
+                .filter(word -> !word.isEmpty())
+                .toList();
         return run((generation, rows, tick, out) -> {
             List<ViewShape> views = wanted.isEmpty() ? List.of() : generation.publicViews();
             for (ViewShape view : views) {
                 scopesOf(view).stream()
-                        .filter(scope ->
-                                folded(scope.substring(scope.indexOf(':') + 1)).contains(wanted))
+                        .filter(scope -> holds(
+                                named(scope.substring(0, scope.indexOf(':')), scope.substring(scope.indexOf(':') + 1)),
+                                wanted))
                         .sorted(Comparator.comparingInt(String::length))
                         .limit(most)
                         .forEach(scope -> out.add(Json.write(Map.of("view", view.name(), "scope", scope))));
@@ -87,13 +100,32 @@ public final class Finder {
                 : Optional.empty();
     }
 
-    private static boolean matches(ViewShape view, ViewRow row, String wanted) {
-        String key = view.grain() == ViewShape.Grain.MESSAGE
-                ? row.key().substring(0, row.key().lastIndexOf(0) + 1)
-                : row.key();
-        return folded(key).contains(wanted)
-                || (view.columns().contains("name")
-                        && folded(row.columns().path("name").asText("")).contains(wanted));
+    private static boolean matches(ViewShape view, ViewRow row, List<String> wanted) {
+        String[] parts = row.key().split(ViewShape.SEPARATOR, -1);
+        int keys = Math.min(parts.length, view.keys().size());
+        return holds(
+                IntStream.range(0, keys)
+                                .mapToObj(i -> named(view.keys().get(i), parts[i]))
+                                .collect(joining(" "))
+                        + (view.columns().contains("name")
+                                ? " " + row.columns().path("name").asText("")
+                                : ""),
+                wanted);
+    }
+
+    private static String named(String kind, String value) {
+        return !value.matches("\\p{Alpha}{2,3}")
+                ? value
+                : value + " "
+                        + (kind.equalsIgnoreCase("country")
+                                ? new Locale("", value).getDisplayCountry(Locale.ENGLISH)
+                                : kind.equalsIgnoreCase("lang")
+                                        ? new Locale(value).getDisplayLanguage(Locale.ENGLISH)
+                                        : "");
+    }
+
+    private static boolean holds(String text, List<String> words) {
+        return words.stream().allMatch(folded(text)::contains);
     }
 
     private static String hit(ViewShape view, ViewRow row) {
@@ -146,35 +178,59 @@ public final class Finder {
     }
 
     /**
-     * The rows of a scope that have these values. A view may keep lists to be narrowed by, which are none of its columns,
+     * A page of the rows of a scope that have these values, in any letter case. A view may keep lists to be narrowed by, which are none of its columns,
      * in a view of the same keys named {@code _about_VIEW}.
      */
-    public ServingLayer.Served<Found> having(Query query, Map<String, String> values) {
-        return run((generation, rows, tick, out) -> {
+    public ServingLayer.Served<Found> having(Query query, Map<String, String> values, @Nullable String after) {
+        List<ViewRow> page = new ArrayList<>();
+        ServingLayer.Served<Found> served = run((generation, rows, tick, out) -> {
             ViewShape view = serving.shape(query, generation);
-            Predicate<ViewRow> wanted = row -> true;
+            Predicate<ViewRow> wanted = after == null ? row -> true : Pages.after(after);
             for (Map.Entry<String, String> value : values.entrySet()) {
-                Predicate<ViewRow> has = row -> has(row.exactColumns().path(value.getKey()), value.getValue());
-                Set<String> keys = new HashSet<>();
-                boolean own = view.allColumns().contains(value.getKey());
-                if (!own) {
-                    rows.scan("_about_" + view.name(), Scopes.WORLD, row -> {
-                        tick.run();
-                        if (has.test(row)) {
-                            keys.add(row.key());
-                        }
-                    });
-                }
-                wanted = wanted.and(own ? has : row -> keys.contains(row.key()));
+                wanted = wanted.and(having(view, value.getKey(), value.getValue(), rows, tick));
             }
-            best(rows, view, query.storedScope(view), query.top(), tick, wanted, row -> out.add(row.json()));
+            page.clear();
+            best(rows, view, query.storedScope(view), query.top(), tick, wanted, row -> {
+                page.add(row);
+                out.add(row.json());
+            });
         });
+        Found found = served.value();
+        return new ServingLayer.Served<>(
+                served.generation(),
+                new Found(found.rows(), found.complete(), found.complete() ? Pages.next(page, query.top()) : null),
+                served.aside());
+    }
+
+    private static Predicate<ViewRow> having(ViewShape view, String column, String value, Rows rows, Runnable tick) {
+        Predicate<ViewRow> has =
+                row -> has(new JsonTree(row.exactColumns(), "").get(column).node(), value);
+        if (view.allColumns().stream().anyMatch(column::equalsIgnoreCase)) {
+            return has;
+        }
+        Set<String> keys = new HashSet<>();
+        Set<String> lists = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        lists.addAll(view.scopes());
+        rows.scan("_about_" + view.name(), Scopes.WORLD, row -> {
+            tick.run();
+            row.columns().fieldNames().forEachRemaining(lists::add);
+            if (has.test(row)) {
+                keys.add(row.key());
+            }
+        });
+        if (!lists.contains(column)) {
+            throw new UsageException(view.name() + " has no column " + Labels.shortened(column, 60) + "; it has "
+                    + String.join(", ", view.allColumns()));
+        }
+        return row -> keys.contains(row.key());
     }
 
     private static boolean has(JsonNode column, String value) {
         return column.isArray()
                 ? StreamSupport.stream(column.spliterator(), false).anyMatch(item -> has(item, value))
-                : !column.isNull() && Json.text(column).equals(value);
+                : !column.isNull()
+                        && !column.isMissingNode()
+                        && Json.text(column).equalsIgnoreCase(value);
     }
 
     private static void best(
@@ -221,9 +277,9 @@ public final class Finder {
                                 }
                             },
                             found);
-                    return new Found(found, true);
+                    return new Found(found, true, null);
                 } catch (TimeIsUp e) {
-                    return new Found(found, false);
+                    return new Found(found, false, null);
                 }
             });
         } finally {

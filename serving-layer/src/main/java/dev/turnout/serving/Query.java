@@ -196,11 +196,14 @@ public record Query(
 
     static String storedKey(ViewShape shape, String key) {
         int least = shape.keys().size() - (shape.grain() == ViewShape.Grain.WINDOW ? 2 : 0);
-        String[] parts = key.split(
-                key.contains(ViewShape.SEPARATOR)
-                        ? ViewShape.SEPARATOR
-                        : "\\s*" + (key.contains("|") ? "\\|" : key.contains(",") ? "," : "/") + "\\s*",
-                Math.max(1, least));
+        // An empty key cannot be told from none in an address.
+        String[] parts = least == 1 && key.equals(ViewShape.SEPARATOR)
+                ? new String[] {""}
+                : key.split(
+                        key.contains(ViewShape.SEPARATOR)
+                                ? ViewShape.SEPARATOR
+                                : "\\s*" + (key.contains("|") ? "\\|" : key.contains(",") ? "," : "/") + "\\s*",
+                        Math.max(1, least));
         if (parts.length != least) {
             throw new UsageException(
                     least == 0

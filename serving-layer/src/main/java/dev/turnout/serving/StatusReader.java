@@ -6,57 +6,84 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.core.Json;
+import dev.turnout.core.TurnoutException;
 import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.plan.OwnViews;
 import dev.turnout.core.settings.KafkaSettings;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.control.Catalogue;
 import dev.turnout.storage.control.Costs;
 import dev.turnout.storage.control.Gap;
 import dev.turnout.storage.control.Lease;
 import dev.turnout.storage.control.ProgressNotes;
 import dev.turnout.storage.control.Report;
+import dev.turnout.storage.control.Sizes;
 import dev.turnout.storage.handover.Control;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.handover.Layer;
 import dev.turnout.storage.handover.Progress;
 import dev.turnout.storage.kafka.Offsets;
 import dev.turnout.storage.kafka.Topics;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** The pipeline's state as one JSON object. It never fails: what cannot be reached is listed under problems. */
 public record StatusReader(Settings settings, Cassandra cassandra, Topics topics) {
 
     public ObjectNode read() {
+        return read(Duration.ofDays(1), settings.kafka().sourcesByTopic().keySet());
+    }
+
+    /**
+     * The same, without waiting long for Cassandra.
+     *
+     * @param patience how long Cassandra may take
+     * @param known the topics to count if Cassandra cannot tell which are read
+     */
+    public ObjectNode read(Duration patience, Set<String> known) {
         ObjectNode status = Json.MAPPER.createObjectNode().put("healthy", false);
         Stream.of("generation", "lag", "rejects").forEach(status::putNull);
         status.put("kafka", settings.kafka().bootstrapServers())
                 .put("cassandra", settings.cassandra().contactPoints().get(0))
-                .put("http", settings.http().url());
+                .put("http", settings.http().url())
+                .put("postgres", settings.postgres().address());
         List<String> problems = new ArrayList<>();
         Optional<Generation> generation = Optional.empty();
         Offsets reached = Offsets.START;
         try {
-            generation = fromCassandra(status, problems);
-            reached = generation
-                    .map(serving -> new ProgressNotes(cassandra).reached(serving))
-                    .orElse(reached);
+            Stored stored = CompletableFuture.supplyAsync(this::stored, task -> {
+                        Thread thread = new Thread(task, "status");
+                        thread.setDaemon(true);
+                        thread.start();
+                    })
+                    .completeOnTimeout(null, patience.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
+            if (stored == null) {
+                throw new TurnoutException("cannot use Cassandra: it does not answer");
+            }
+            status.setAll(stored.status);
+            problems.addAll(stored.problems);
+            generation = stored.generation;
+            reached = stored.reached;
             status.put("cassandra_up", true);
         } catch (RuntimeException e) {
             status.put("cassandra_up", false);
             problems.add(Causes.of(e));
         }
         try {
-            Offsets ends = topics.ends(generation
-                    .map(serving -> serving.cut().topics().keySet())
-                    .orElse(settings.kafka().sourcesByTopic().keySet()));
+            Offsets ends = topics.ends(
+                    generation.map(serving -> serving.cut().topics().keySet()).orElse(known));
             status.put("kafka_up", true);
             ObjectNode records = status.putObject("records");
             ends.topics()
@@ -106,6 +133,19 @@ public record StatusReader(Settings settings, Cassandra cassandra, Topics topics
         builtIn.keySet().retainAll(settings.kafka().topics().values());
         return begun.filter(last -> !reached.covers(last.offsets())).isPresent()
                 || topics.oldestAfter(reached, new Offsets(builtIn)).orElse(limit) < limit;
+    }
+
+    private record Stored(ObjectNode status, List<String> problems, Optional<Generation> generation, Offsets reached) {}
+
+    private Stored stored() {
+        ObjectNode status = Json.MAPPER.createObjectNode();
+        List<String> problems = new ArrayList<>();
+        Optional<Generation> generation = fromCassandra(status, problems);
+        return new Stored(
+                status,
+                problems,
+                generation,
+                generation.map(new ProgressNotes(cassandra)::reached).orElse(Offsets.START));
     }
 
     private Optional<Generation> fromCassandra(ObjectNode status, List<String> problems) {
@@ -176,6 +216,11 @@ public record StatusReader(Settings settings, Cassandra cassandra, Topics topics
             problems.add(outage.notice(view.name()));
         }));
         describe(Costs.read(cassandra), status.putObject("costs"));
+        ObjectNode streams = status.putObject("streams");
+        Sizes sizes = Sizes.read(cassandra);
+        Catalogue.register(cassandra).read().statements.values().stream()
+                .filter(declared -> !declared.view())
+                .forEach(declared -> streams.set(declared.name(), Json.MAPPER.valueToTree(sizes.of(declared.topic()))));
         status.set("extensions", Json.MAPPER.valueToTree(generation.extensions()));
         status.set(
                 "views",

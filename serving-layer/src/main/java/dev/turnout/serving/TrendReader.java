@@ -79,6 +79,9 @@ final class TrendReader {
     }
 
     Answer answer(Query query, String scope, @Nullable String key) {
+        if (query.series() && "all".equals(query.window())) {
+            return new Lifetime(trend, rows).of(scope, requireNonNull(key), until == null ? Long.MAX_VALUE : now());
+        }
         int window = query.window() != null ? bucketsIn(query.window()) : query.trending() ? Trend.WINDOW : past(1);
         if (query.trending()) {
             Rising rising = trending(scope, window, key, query.top());

@@ -71,7 +71,8 @@ class QueryTest {
                 Map.of(),
                 0,
                 0,
-                ViewShape.Grain.WINDOW);
+                ViewShape.Grain.WINDOW,
+                null);
         Rows rows = new Rows() {
             @Override
             public Optional<ViewRow> get(String view, String scope, String key) {

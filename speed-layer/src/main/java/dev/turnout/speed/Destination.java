@@ -26,7 +26,7 @@ record Destination(RowEncoder encoder, TopicLedger.Title title, Offsets from, bo
 
     ProducerRecord<byte[], byte[]> record(Letter letter) {
         ProducerRecord<byte[], byte[]> record = letter.record(title.writer());
-        if (copying) {
+        if (copying || encoder.sharesTopic()) {
             record.headers().add(Headers.COPY, new byte[] {'1'});
         }
         return record;

@@ -12,6 +12,7 @@ import dev.turnout.engine.Sparks;
 import dev.turnout.speed.steps.StreamingViews;
 import dev.turnout.speed.steps.TaskReport;
 import dev.turnout.storage.cassandra.PublicTables;
+import dev.turnout.storage.control.Hold;
 import dev.turnout.storage.control.ProgressNotes;
 import dev.turnout.storage.handover.BrokenGenerationException;
 import dev.turnout.storage.handover.Generation;
@@ -61,6 +62,7 @@ final class GenerationQuery implements SpeedSide.Query {
     private final OffsetSeqLog offsetLog;
     private final CommitLog commitLog;
     private final Lineage lineage;
+    private final Hold hold;
     private final StreamingQuery query;
     private volatile Map<String, Cost> costs = Map.of();
     private final Map<String, Long> coldBytes;
@@ -72,6 +74,7 @@ final class GenerationQuery implements SpeedSide.Query {
         this.context = context;
         this.tenure = tenure;
         this.generation = generation;
+        hold = new Hold(context.cassandra());
         microBatches = new MicroBatches(tenure, new ProgressNotes(context.cassandra()), generation);
 
         SparkSession spark = context.spark().newSession();
@@ -129,6 +132,7 @@ final class GenerationQuery implements SpeedSide.Query {
     }
 
     private void write(Dataset<Row> updates, long microBatch) throws InterruptedException {
+        hold.honour();
         microBatchLock.lockInterruptibly();
         try {
             requireSameTopics();

@@ -45,7 +45,9 @@ final class OutputWriter {
     void send(Destination output, List<RowChange> changes) {
         try {
             for (RowChange change : failures.containsKey(output.topic()) ? List.<RowChange>of() : changes) {
-                send(output.record(Letter.of(output.encoder(), change)));
+                if (output.encoder().writes(change.key())) {
+                    send(output.record(Letter.of(output.encoder(), change)));
+                }
             }
         } catch (RuntimeException e) {
             failures.put(output.topic(), TurnoutException.describe(e));

@@ -4,6 +4,7 @@ import dev.turnout.core.TurnoutException;
 import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.view.RowEncoder;
 import dev.turnout.core.view.Scopes;
+import dev.turnout.core.view.Trend;
 import dev.turnout.engine.Connector;
 import dev.turnout.speed.steps.TopicSink;
 import dev.turnout.storage.cassandra.ViewReader;
@@ -295,7 +296,7 @@ final class Outputs {
             topics.create(List.of(topic), Map.of("retention.ms", "-1"));
         }
         List<String> reads = generation.topics().stream()
-                .filter(source -> lineage.viewsFromTopics(List.of(source)).contains(output.view()))
+                .filter(source -> lineage.viewsFromTopics(List.of(source)).contains(Trend.viewOf(output.view())))
                 .toList();
         Runnable takeAnyRowTime = () -> {
             if (!output.isCompacted()) {

@@ -9,6 +9,7 @@ import dev.turnout.core.record.LatestValue;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.view.RowEncoder;
 import dev.turnout.core.view.Scopes;
+import dev.turnout.core.view.ViewRow;
 import dev.turnout.engine.Frames;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.cassandra.ViewReader;
@@ -16,9 +17,11 @@ import dev.turnout.storage.kafka.Headers;
 import dev.turnout.storage.kafka.Offsets;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Spliterators;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.StreamSupport;
@@ -204,9 +207,12 @@ final class Reconciliation {
                 .parallelize(shards)
                 .flatMapToPair(shard -> {
                     RowEncoder output = shard._1();
+                    Iterator<ViewRow> rows = new ViewReader(right.connector().openUntilTaskEnds(), right.generation())
+                            .shard(output.view(), Scopes.WORLD, shard._2());
                     return Frames.map(
-                            new ViewReader(right.connector().openUntilTaskEnds(), right.generation())
-                                    .shard(output.view(), Scopes.WORLD, shard._2()),
+                            StreamSupport.stream(Spliterators.spliteratorUnknownSize(rows, 0), false)
+                                    .filter(row -> output.writes(row.key()))
+                                    .iterator(),
                             row -> {
                                 Letter letter = Letter.of(output, RowChange.to(row));
                                 RowEncoder.Place place = output.place(row.key());

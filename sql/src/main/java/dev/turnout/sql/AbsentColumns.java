@@ -5,7 +5,6 @@ import dev.turnout.api.Labels;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.sql.lower.Declared;
 import dev.turnout.sql.lower.Relations;
-import dev.turnout.storage.control.Catalogue;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -22,12 +21,10 @@ public final class AbsentColumns {
 
     /** A warning for each such column of each stream and table that is declared. */
     public static List<String> of(Settings settings, Host host) {
-        Catalogue catalogue = host.catalogue();
-        Relations relations = new Relations(catalogue, settings.schemaRegistry());
-        return catalogue.names().stream()
-                .flatMap(name -> relations.declared(name).stream())
-                .flatMap(table -> of(table, host).stream())
-                .toList();
+        return new Relations(host.catalogue(), settings.schemaRegistry())
+                .allDeclared().stream()
+                        .flatMap(table -> of(table, host).stream())
+                        .toList();
     }
 
     static List<String> of(Declared table, Host host) {

@@ -17,6 +17,7 @@ import dev.turnout.storage.control.Catalogue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -60,6 +61,7 @@ record Declarations(Settings settings, List<ViewShape> taken, Set<String> source
             throw statement.name().error(table.name() + " is one of Turnout's own tables");
         }
         catalogue.tables.put(table.name(), table);
+        requireSoleReaders(catalogue, statement.name(), table.name());
         return true;
     }
 
@@ -115,6 +117,7 @@ record Declarations(Settings settings, List<ViewShape> taken, Set<String> source
             throw head.name().error("a stream or a table is limited to " + MOST_FIELDS + " columns");
         }
         boolean keepsTopic = known != null && known.view() && known.topic().equals(head.topic());
+        Map<String, String> inserts = known == null ? Map.of() : known.inserts();
         if (head.replace()) {
             existing.ifPresent(name -> remove(catalogue, name));
         }
@@ -127,19 +130,45 @@ record Declarations(Settings settings, List<ViewShape> taken, Set<String> source
                 && Relations.builtInNames().contains(head.name().text().toLowerCase(Locale.ROOT))) {
             requireNoReaderOfBuiltIn(catalogue, head.name());
         }
-        catalogue.statements.put(head.name().text(), statement.stored());
+        catalogue.statements.put(head.name().text(), statement.stored(inserts));
         Relations relations = relations(catalogue);
         relations.define(statement);
-        for (String view : existing.isPresent() ? catalogue.viewNames() : List.<String>of()) {
+        if (existing.isPresent()) {
+            requireViewsWork(catalogue, relations, head.name());
+        }
+        requireSoleReaders(catalogue, head.name(), head.topic());
+        return true;
+    }
+
+    static void requireViewsWork(Catalogue catalogue, Relations relations, Fragment place) {
+        for (String view : catalogue.viewNames()) {
             try {
                 relations.open(Fragment.of(view));
             } catch (TurnoutException e) {
-                throw head.name()
-                        .error("the view " + view + " would no longer work: "
-                                + String.valueOf(e.getMessage()).replaceFirst("^line \\d+, column \\d+: ", ""));
+                throw place.error("the view " + view + " would no longer work: "
+                        + String.valueOf(e.getMessage()).replaceFirst("^line \\d+, column \\d+: ", ""));
             }
         }
-        return true;
+    }
+
+    /** What one declaration drops from a topic's history, or takes for its own copies, another would miss. */
+    void requireSoleReaders(Catalogue catalogue, Fragment place, String topic) {
+        List<Catalogue.Statement> readers = catalogue.statements.values().stream()
+                .filter(stored -> !stored.view() && stored.topic().equals(topic))
+                .toList();
+        if (readers.size() > 1 || catalogue.tables.containsKey(topic) || sourceTopics.contains(topic)) {
+            readers.stream()
+                    .filter(stored -> stored.writes()
+                            || SqlStatement.Create.of(stored)
+                                    .head()
+                                    .property("HISTORY")
+                                    .isPresent())
+                    .forEach(stored -> {
+                        throw place.error("the stream " + stored.name() + " has "
+                                + (stored.writes() ? "queries that insert into it" : "a HISTORY")
+                                + ", so nothing else can read its topic " + topic + ": read the stream");
+                    });
+        }
     }
 
     private void requireNoReaderOfBuiltIn(Catalogue catalogue, Fragment name) {
@@ -153,7 +182,7 @@ record Declarations(Settings settings, List<ViewShape> taken, Set<String> source
     }
 
     /** The same for two statements that differ only in layout, comments, letter case and how they begin. */
-    private static String words(String statement) {
+    static String words(String statement) {
         return WORD.matcher(statement)
                 .results()
                 .map(word -> word.group(1) != null
@@ -161,7 +190,7 @@ record Declarations(Settings settings, List<ViewShape> taken, Set<String> source
                         : requireNonNullElse(word.group(2), "").toUpperCase(Locale.ROOT))
                 .filter(word -> !word.isEmpty())
                 .collect(joining(" "))
-                .replaceFirst("^CREATE (OR REPLACE )?(\\w+) (IF NOT EXISTS )?", "$2 ");
+                .replaceAll("(^|; )CREATE (OR REPLACE )?(\\w+) (IF NOT EXISTS )?", "$1$3 ");
     }
 
     private static List<Object> spelling(Catalogue.UserView view) {
@@ -202,9 +231,10 @@ record Declarations(Settings settings, List<ViewShape> taken, Set<String> source
 
     private static void remove(Catalogue catalogue, String name) {
         Stream.of(catalogue.tables, catalogue.views, catalogue.statements).forEach(kind -> kind.remove(name));
+        catalogue.findings.cutoffs.remove(name);
     }
 
-    private Relations relations(Catalogue catalogue) {
+    Relations relations(Catalogue catalogue) {
         return new Relations(catalogue, settings.schemaRegistry());
     }
 
@@ -222,7 +252,7 @@ record Declarations(Settings settings, List<ViewShape> taken, Set<String> source
     }
 
     /** A view's topic is made equal to the view, so Turnout must have no other use for it. */
-    private void requireRoomForView(Catalogue catalogue, Fragment name, String topic, boolean hasThatTopic) {
+    void requireRoomForView(Catalogue catalogue, Fragment name, String topic, boolean hasThatTopic) {
         requireTopicName(name, topic);
         String table = ViewShape.topTable(name.text());
         if (table.length() > LONGEST_CQL_NAME || name.text().startsWith("_")) {
@@ -235,7 +265,7 @@ record Declarations(Settings settings, List<ViewShape> taken, Set<String> source
                 });
         boolean written = catalogue.views.containsKey(topic)
                 || catalogue.statements.values().stream()
-                        .anyMatch(other -> other.view() && other.topic().equals(topic));
+                        .anyMatch(other -> other.writes() && other.topic().equals(topic));
         if (written
                 || (!hasThatTopic && catalogue.topics().contains(topic))
                 || sourceTopics.contains(topic)

@@ -23,6 +23,18 @@ public interface Host {
 
     boolean hasTopic(String name);
 
+    /** How many partitions each topic has. */
+    Map<String, Integer> topics();
+
+    /** Whether every record of a topic is one that Turnout wrote. */
+    boolean isOurs(String topic);
+
+    /** Deletes a topic that the catalogue no longer names, with its history. */
+    void deleteTopic(String name);
+
+    /** Up to so many of the first messages that Kafka has of a topic. */
+    List<Envelope> earliest(String topic, int count);
+
     /** Whether a view may write to its topic, which it may not if another program has. */
     boolean isFree(RowEncoder view);
 

@@ -1,12 +1,16 @@
 package dev.turnout.sql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.api.UnreadableException;
 import dev.turnout.core.Json;
 import dev.turnout.core.plan.Lineage;
+import dev.turnout.core.record.Envelope;
 import dev.turnout.core.settings.Secret;
 import dev.turnout.sql.analyse.Kind;
+import dev.turnout.sql.format.Serde;
 import dev.turnout.sql.lower.Declared;
 import dev.turnout.sql.lower.Relation;
 import dev.turnout.sql.lower.Relations;
@@ -17,14 +21,19 @@ import dev.turnout.sql.parse.SqlStatement;
 import dev.turnout.sql.parse.Types;
 import dev.turnout.storage.control.Catalogue;
 import dev.turnout.storage.control.Costs;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
 
 /** {@code SHOW}, {@code DESCRIBE} and {@code EXPLAIN}. Each is worked out at once, and printed in its turn. */
 record Listings(Catalogue catalogue, Secret registry, Host host) {
@@ -83,8 +92,79 @@ record Listings(Catalogue catalogue, Secret registry, Host host) {
                                         : "")));
     }
 
+    /** Keys and values that are not text are printed in hexadecimal. */
+    Runnable print(SqlStatement.Print statement) {
+        return () -> {
+            String topic = host.topics().keySet().stream()
+                    .filter(statement.topic().text()::equalsIgnoreCase)
+                    .min(Comparator.comparing(
+                            name -> !name.equals(statement.topic().text())))
+                    .orElseThrow(() -> statement
+                            .topic()
+                            .error("there is no topic " + statement.topic().text()));
+            int count = statement.limit() * statement.interval();
+            List<Envelope> read = statement.fromBeginning()
+                    ? host.earliest(topic, count)
+                    : host.latest(topic, count).stream()
+                            .sorted(Comparator.comparing(Envelope::arrival))
+                            .toList();
+            List<Envelope> messages = read.subList(Math.max(0, read.size() - count), read.size());
+            Optional<Declared> declared = relations().allDeclared().stream()
+                    .filter(each -> each.topic().equals(topic))
+                    .findFirst();
+            listing(
+                            List.of("rowtime", "partition", "offset", "key", "value"),
+                            IntStream.range(0, messages.size())
+                                    .filter(i -> i % statement.interval() == 0)
+                                    .mapToObj(messages::get)
+                                    .map(message -> List.of(
+                                            Instant.ofEpochMilli(message.timestamp())
+                                                    .toString(),
+                                            Integer.toString(message.partition()),
+                                            Long.toString(message.offset()),
+                                            printed(message.key(), declared.map(Declared::key), message),
+                                            printed(message.value(), declared.map(Declared::value), message))))
+                    .run();
+        };
+    }
+
+    private static String printed(byte @Nullable [] bytes, Optional<Serde> serde, Envelope message) {
+        if (bytes == null) {
+            return "null";
+        }
+        String text = new String(bytes, UTF_8);
+        try {
+            return text.matches("[^\\x00-\\x08\\x0E-\\x1F\\uFFFD]*")
+                    ? text
+                    : serde.filter(side -> !side.columns().isEmpty())
+                            .map(side -> Json.plainly(side.decode(bytes, message)))
+                            .orElseThrow(() -> new UnreadableException(""));
+        } catch (UnreadableException e) {
+            return "0x" + HexFormat.of().formatHex(bytes);
+        }
+    }
+
+    Runnable describeTopic(Fragment topic) {
+        return () -> listing(
+                        List.of("declaration"), Stream.of(List.of(new Sampling(registry, host).declaration(topic))))
+                .run();
+    }
+
     Runnable show(String kind) {
-        if (kind.equals("VIEWS")) {
+        if (kind.equals("TOPICS")) {
+            return () -> listing(
+                            List.of("topic", "partitions"),
+                            host.topics().entrySet().stream()
+                                    .map(topic -> List.of(
+                                            topic.getKey(), topic.getValue().toString())))
+                    .run();
+        }
+        if (kind.equals("TYPES")) {
+            return listing(
+                    List.of("name", "type"),
+                    catalogue.types.entrySet().stream().map(type -> List.of(type.getKey(), type.getValue())));
+        }
+        if (kind.matches("VIEWS|QUERIES")) {
             Stream<Map.Entry<String, Select>> lenses = catalogue.views.values().stream()
                     .map(view -> Map.entry(
                             view.name(), SqlStatement.DefineView.of(view).query()));
@@ -95,15 +175,25 @@ record Listings(Catalogue catalogue, Secret registry, Host host) {
                             requireNonNull(SqlStatement.Create.of(view).select())));
             return listing(
                     List.of("name", "from", "select", "where", "group_by", "having"),
-                    Stream.concat(lenses, ksql).map(view -> {
-                        return Stream.concat(
-                                        Stream.of(view.getKey()),
-                                        Stream.of("FROM", "SELECT", "WHERE", "GROUP", "HAVING")
-                                                .map(clause -> view.getValue()
-                                                        .clauses()
-                                                        .getOrDefault(clause, "")))
-                                .toList();
-                    }));
+                    Stream.of(
+                                    lenses,
+                                    ksql,
+                                    catalogue.statements.values().stream()
+                                            .flatMap(stream -> stream.inserts().entrySet().stream())
+                                            .map(insert -> Map.entry(
+                                                    insert.getKey(),
+                                                    SqlStatement.InsertSelect.of(insert.getValue())
+                                                            .select())))
+                            .flatMap(Function.identity())
+                            .map(view -> {
+                                return Stream.concat(
+                                                Stream.of(view.getKey()),
+                                                Stream.of("FROM", "SELECT", "WHERE", "GROUP", "HAVING")
+                                                        .map(clause -> view.getValue()
+                                                                .clauses()
+                                                                .getOrDefault(clause, "")))
+                                        .toList();
+                            }));
         }
         boolean tables = kind.equals("TABLES");
         Relations relations = relations();

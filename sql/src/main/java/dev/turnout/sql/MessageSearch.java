@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -35,12 +34,12 @@ public record MessageSearch(Declared table, Expression condition, Host host, Str
         Map<String, List<Envelope>> lastMatches = new HashMap<>();
         host.read(table.topic(), message -> {
             try {
-                Optional<Declared.Change> read = table.read(message);
+                List<Declared.Change> read = table.everyChange(message);
                 // In a stream, a message with no value is no row, but its key may still name someone.
                 if (read.isEmpty() && named.test(message)) {
                     found.accept(message, false);
                 }
-                read.filter(change -> change.row().passes(condition)).ifPresent(change -> {
+                read.stream().filter(change -> change.row().passes(condition)).forEach(change -> {
                     if (table.table()) {
                         remember(lastMatches.computeIfAbsent(change.row().id(), key -> new ArrayList<>(1)), message);
                     } else {
@@ -54,9 +53,10 @@ public record MessageSearch(Declared table, Expression condition, Host host, Str
             }
         });
         if (!lastMatches.isEmpty()) {
-            host.read(table.topic(), message -> readable(message)
+            host.read(table.topic(), message -> readable(message).stream()
                     .filter(change -> lastMatches.getOrDefault(change.row().id(), List.of()).stream()
                             .anyMatch(match -> !isAfter(message, match)))
+                    .findAny()
                     .ifPresent(change -> found.accept(message, false)));
         }
         host.read(rejectsTopic, reject -> {
@@ -66,11 +66,11 @@ public record MessageSearch(Declared table, Expression condition, Host host, Str
         });
     }
 
-    private Optional<Declared.Change> readable(Envelope message) {
+    private List<Declared.Change> readable(Envelope message) {
         try {
-            return table.read(message);
+            return table.everyChange(message);
         } catch (UnreadableException e) {
-            return Optional.empty();
+            return List.of();
         }
     }
 

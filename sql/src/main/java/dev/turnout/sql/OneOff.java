@@ -1,7 +1,5 @@
 package dev.turnout.sql;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
@@ -20,10 +18,12 @@ import dev.turnout.sql.analyse.Kind;
 import dev.turnout.sql.analyse.Optimiser;
 import dev.turnout.sql.analyse.Query;
 import dev.turnout.sql.analyse.Read;
+import dev.turnout.sql.analyse.Sessions;
 import dev.turnout.sql.expression.KsqlAggregates;
 import dev.turnout.sql.expression.Reported;
 import dev.turnout.sql.expression.Trees;
 import dev.turnout.sql.format.Typed;
+import dev.turnout.sql.instant.Table;
 import dev.turnout.sql.lower.Relation;
 import dev.turnout.sql.lower.Relations;
 import dev.turnout.sql.parse.Respelled;
@@ -122,7 +122,8 @@ public final class OneOff {
                 name -> relations.has(name.text())
                         ? relations.open(name, select)
                         : javaView(name.text()).<Read.Input>map(this::rowsOf).orElseGet(() -> relations.open(name)),
-                false);
+                relations.functions(),
+                Query.Use.IN_SPARK);
         return new Reading(
                 spelling,
                 Catalyst.about(spelling, () -> Optimiser.prepared(ComputeCurrentTime.apply(query.resolve(false)))));
@@ -137,17 +138,7 @@ public final class OneOff {
     /** A view in Java gives the rows of {@code world}. */
     private Kept rowsOf(ViewShape view) {
         viewsRead.add(view.name());
-        return new Kept(
-                view.name(),
-                StructType.fromDDL(view.allColumns().stream()
-                        .map(column -> "`" + column + "` "
-                                + switch (view.types().getOrDefault(column, "text")) {
-                                    case "text" -> "STRING";
-                                    case "decimal" -> "DECIMAL(38, 10)";
-                                    case "bigint", "double" -> view.types().get(column);
-                                    default -> "ARRAY<STRING>";
-                                })
-                        .collect(joining(", "))));
+        return new Kept(view.name(), Table.of(view).schema());
     }
 
     /** Has the batch run keep the rows of each outermost aggregate that it can compute, and of each other leaf. */
@@ -167,9 +158,10 @@ public final class OneOff {
                 taps.add(tap);
                 return new Read(new Kept(tap, node.schema()), Trees.list(node.output()));
             } catch (TurnoutException noOperator) {
-                if (Trees.plain(aggregate.aggregateExpressions()).stream()
-                        .flatMap(Trees::each)
-                        .anyMatch(KsqlAggregates::isOne)) {
+                if (Sessions.areIn(aggregate)
+                        || Trees.plain(aggregate.aggregateExpressions()).stream()
+                                .flatMap(Trees::each)
+                                .anyMatch(KsqlAggregates::isOne)) {
                     throw noOperator;
                 }
             }
@@ -197,6 +189,7 @@ public final class OneOff {
     /** Runs it. {@code sums} are those of a batch run of {@code flow}, by cell. */
     public Result run(SparkSession shared, Dataset<Tuple2<String, byte[]>> sums, Flow flow, int mostRows) {
         SparkSession spark = shared.newSession();
+        relations.functions().runIn(flow);
         spark.conf().set("spark.sql.legacy.timeParserPolicy", "CORRECTED");
         CollectionAccumulator<String> failures = spark.sparkContext().collectionAccumulator();
         JavaRDD<Tuple2<String, byte[]>> all = sums.javaRDD().persist(StorageLevel.DISK_ONLY());
@@ -209,9 +202,7 @@ public final class OneOff {
                                     ? leaf(spark, read, all, flow)
                                     : Trees.inExpressions(
                                             node, expression -> Reported.throughout(expression, failures))));
-            List<String> names = new ArrayList<>();
-            Stream.of(result.columns())
-                    .forEach(name -> names.add(names.contains(name) ? name + "_" + (names.size() + 1) : name));
+            List<String> names = distinct(List.of(result.columns()));
             List<ObjectNode> rows = rows(mostRows == Integer.MAX_VALUE ? result : result.limit(mostRows), names);
             return new Result(
                     names,
@@ -224,6 +215,13 @@ public final class OneOff {
         } finally {
             all.unpersist();
         }
+    }
+
+    /** A name that comes again gets its column's number. */
+    public static List<String> distinct(List<String> columns) {
+        List<String> names = new ArrayList<>();
+        columns.forEach(name -> names.add(names.contains(name) ? name + "_" + (names.size() + 1) : name));
+        return names;
     }
 
     private LogicalPlan leaf(SparkSession spark, Read read, JavaRDD<Tuple2<String, byte[]>> sums, Flow flow) {

@@ -22,7 +22,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -34,8 +33,8 @@ public final class Script {
     private static final String AUTOCREATE = "defaults.topic.autocreate";
 
     /** Taken so that scripts written for Lenses and ksqlDB run. Results come with every micro-batch, from the start. */
-    private static final Set<String> WITHOUT_EFFECT =
-            Set.of("commit.interval.ms", "auto.offset.reset", "cache.max.bytes.buffering", "processing.guarantee");
+    private static final Pattern WITHOUT_EFFECT = Pattern.compile(
+            "(ksql|producer|consumer|cache|statestore|max|num|fetch)\\..*|commit.interval.ms|auto.offset.reset|processing.guarantee|replication.factor");
 
     private static final Pattern ALL_OF =
             Pattern.compile("(?is)SELECT\\s*\\*\\s*FROM\\s+[`\"]?([\\w.-]+)[`\"]?(?:\\s+LIMIT\\s+0*([1-9]\\d{0,8}))?");
@@ -43,6 +42,7 @@ public final class Script {
     private final Settings settings;
     private final Host host;
     private final Declarations declarations;
+    private final Amendments amendments;
     private final Catalogue draft;
     private final Set<String> written;
     private boolean autocreate = true;
@@ -54,6 +54,8 @@ public final class Script {
                 settings, host.java().publicViews(), host.java().topics().keySet());
         draft = copy(host.catalogue());
         written = draft.viewTopics();
+        amendments = new Amendments(declarations);
+        amendments.learn(draft, host.java().functions().values());
     }
 
     private static Catalogue copy(Catalogue catalogue) {
@@ -67,7 +69,28 @@ public final class Script {
 
     private Runnable plan(SqlStatement statement) {
         if (statement instanceof SqlStatement.Create create) {
-            return create(create);
+            return create(completed(create));
+        }
+        if (statement instanceof SqlStatement.InsertSelect insert) {
+            return declare(
+                    "the query into " + insert.stream().text(),
+                    "is defined",
+                    () -> {},
+                    catalogue -> amendments.insert(catalogue, insert));
+        }
+        if (statement instanceof SqlStatement.AddColumns alter) {
+            return declare(
+                    alter.name().text(), "is altered", () -> {}, catalogue -> amendments.addColumns(catalogue, alter));
+        }
+        if (statement instanceof SqlStatement.NameType type) {
+            return declare(
+                    "type " + type.name().text(),
+                    type.type() == null ? "is dropped" : "is defined",
+                    () -> {},
+                    catalogue -> Amendments.nameType(catalogue, type));
+        }
+        if (statement instanceof SqlStatement.Terminate query) {
+            return terminate(query.id());
         }
         if (statement instanceof SqlStatement.CreateTable table) {
             return declare(
@@ -87,11 +110,7 @@ public final class Script {
             return declare;
         }
         if (statement instanceof SqlStatement.Drop drop) {
-            return declare(
-                    (drop.onlyView() ? "view " : "") + drop.name().text(),
-                    "is dropped",
-                    () -> {},
-                    catalogue -> declarations.drop(catalogue, drop));
+            return drop(drop);
         }
         if (statement instanceof SqlStatement.InsertValues insert) {
             Supplier<List<Outgoing>> messages = records(insert.table()).messages(insert);
@@ -114,7 +133,17 @@ public final class Script {
             set(option);
             return () -> {};
         }
+        return listing(statement);
+    }
+
+    private Runnable listing(SqlStatement statement) {
         Listings listings = new Listings(draft, settings.schemaRegistry(), host);
+        if (statement instanceof SqlStatement.Print print) {
+            return listings.print(print);
+        }
+        if (statement instanceof SqlStatement.DescribeTopic describe) {
+            return listings.describeTopic(describe.topic());
+        }
         return statement instanceof SqlStatement.OneOff select
                 ? select(select.query())
                 : statement instanceof SqlStatement.Describe describe
@@ -122,6 +151,60 @@ public final class Script {
                         : statement instanceof SqlStatement.Explain explain
                                 ? listings.explain(explain)
                                 : listings.show(((SqlStatement.Show) statement).kind());
+    }
+
+    /** Columns that were found once stay as they are, until the declaration is replaced. */
+    private SqlStatement.Create completed(SqlStatement.Create create) {
+        return Relations.spelling(draft, create.head().name().text())
+                .map(draft.statements::get)
+                .filter(known -> create.select() == null
+                        && create.columns().isEmpty()
+                        && !create.head().replace()
+                        && !known.view()
+                        && known.topic().equals(create.head().topic()))
+                .map(SqlStatement.Create::of)
+                .orElseGet(() -> new Inference(settings.schemaRegistry(), host).completed(create));
+    }
+
+    private Runnable terminate(Fragment id) {
+        return Amendments.inserting(draft, id.text())
+                .map(stream -> declare(
+                        "the query " + id.text(),
+                        "is ended, and its rows leave " + stream.name(),
+                        () -> {},
+                        catalogue -> amendments.terminate(catalogue, id)))
+                .orElse(() -> host.say("TERMINATE " + id.text()
+                        + " does nothing: a view is kept exact until DROP ends it, and no INSERT has that id"));
+    }
+
+    private Runnable drop(SqlStatement.Drop drop) {
+        Optional<String> topic = Relations.spelling(draft, drop.name().text())
+                .filter(name -> drop.deletesTopic())
+                .map(name -> Optional.ofNullable(draft.statements.get(name))
+                        .map(Catalogue.Statement::topic)
+                        .orElse(name));
+        Runnable declare = declare(
+                (drop.onlyView() ? "view " : "") + drop.name().text(),
+                "is dropped",
+                () -> {},
+                catalogue -> declarations.drop(catalogue, drop));
+        topic.filter(name -> draft.allTopics().contains(name)
+                        || host.java().topics().containsKey(name)
+                        || settings.kafka().topics().containsValue(name)
+                        || !host.isOurs(name))
+                .ifPresent(name -> {
+                    throw drop.name()
+                            .error(
+                                    "the topic " + name
+                                            + " is read by something else, or holds records that another program wrote: DROP without DELETE TOPIC");
+                });
+        return () -> {
+            declare.run();
+            topic.ifPresent(name -> {
+                host.deleteTopic(name);
+                host.say("topic " + name + " is deleted");
+            });
+        };
     }
 
     /**
@@ -195,6 +278,7 @@ public final class Script {
             createTopic.run();
             if (changes) {
                 host.update(catalogue -> {
+                    amendments.learn(catalogue, host.java().functions().values());
                     if (change.test(catalogue)) {
                         catalogue.revision = Math.max(catalogue.revision + 1, System.currentTimeMillis());
                     }
@@ -209,10 +293,10 @@ public final class Script {
         String value = option.value().text().replaceAll("['\"]", "").toLowerCase(Locale.ROOT);
         if (key.equals(AUTOCREATE) && value.matches("true|false")) {
             autocreate = value.equals("true");
-        } else if (!WITHOUT_EFFECT.contains(key) && !key.startsWith("ksql.")) {
+        } else if (!WITHOUT_EFFECT.matcher(key).matches()) {
             throw option.key()
-                    .error(key + " cannot be set to that; SET takes " + AUTOCREATE + " (true or false), ksql.*, "
-                            + String.join(", ", new TreeSet<>(WITHOUT_EFFECT)));
+                    .error(key + " cannot be set to that; SET takes " + AUTOCREATE
+                            + " (true or false), and those of ksqlDB and Kafka's clients, which do nothing");
         }
     }
 
@@ -231,12 +315,12 @@ public final class Script {
 
     /** Checks a condition on a declared stream or table, and gives the search for what {@code forget} erases by it. */
     public MessageSearch search(String name, String condition) {
-        Fragment given = Fragment.of(name);
-        if (Relations.spelling(draft, name).filter(draft.viewNames()::contains).isPresent()) {
+        if (relations().declared(name).isEmpty()
+                && Relations.spelling(draft, name).isPresent()) {
             throw new UsageException(name + " is a view: name the stream or table that it reads");
         }
         Declared table = relations()
-                .declared(given.text())
+                .declared(name)
                 .orElseThrow(() -> new TurnoutException("no stream or table " + name + " is declared"));
         return new MessageSearch(
                 table,

@@ -73,9 +73,10 @@ record TableRecords(Declared table, Host host) {
                                         Typed.fromJson(
                                                 new JsonTree(new Constants(table).value(values.get(i)), paths.get(i)),
                                                 type,
-                                                table.unit()),
+                                                table.options().unit()),
                                         type,
-                                        table.value().format().epochs() && table.unit() == TimeUnit.MILLISECONDS));
+                                        table.value().format().epochs()
+                                                && table.options().unit() == TimeUnit.MILLISECONDS));
             } catch (UnreadableException e) {
                 throw values.get(i).error(e.reason());
             }
@@ -156,7 +157,7 @@ record TableRecords(Declared table, Host host) {
         host.read(table.topic(), record -> {
             try {
                 table.read(record)
-                        .ifPresent(change -> latest.merge(
+                        .forEach(change -> latest.merge(
                                 change.row().id(),
                                 LatestValue.of(record.epoch(), record.arrival(), new Current(record, change)),
                                 LatestValue::merge));

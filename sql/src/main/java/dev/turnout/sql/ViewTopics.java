@@ -8,9 +8,11 @@ import dev.turnout.core.record.Outgoing;
 import dev.turnout.core.settings.Secret;
 import dev.turnout.core.view.RowEncoder;
 import dev.turnout.core.view.Scopes;
+import dev.turnout.core.view.Trend;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.sql.lower.Relations;
 import dev.turnout.sql.parse.Fragment;
+import dev.turnout.sql.run.TopicEncoder;
 import dev.turnout.storage.control.Catalogue;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -49,6 +51,10 @@ public final class ViewTopics {
         return relations.serving(served);
     }
 
+    public List<TopicEncoder> encoders() {
+        return relations.encoders();
+    }
+
     /**
      * Sends each such view's rows to its topic, once the views that it stems from have sent theirs.
      *
@@ -56,13 +62,13 @@ public final class ViewTopics {
      */
     public void fill(Lineage lineage, Supplier<Rows> rows, Consumer<List<Outgoing>> send) {
         List<RowEncoder> unsent = new ArrayList<>(relations.encoders().stream()
-                .filter(view -> relations.topics().contains(view.topic()))
+                .filter(view -> relations.topics().contains(view.topic()) && !view.sharesTopic())
                 .toList());
         while (!unsent.isEmpty()) {
             List<String> waiting = lineage.viewsFromTopics(
                     unsent.stream().map(RowEncoder::topic).toList());
             RowEncoder view = unsent.stream()
-                    .filter(each -> !waiting.contains(each.view()))
+                    .filter(each -> !waiting.contains(Trend.viewOf(each.view())))
                     .findFirst()
                     .orElseThrow(() ->
                             new TurnoutException("the view " + unsent.get(0).view() + " would read its own topic"));

@@ -1,16 +1,22 @@
 package dev.turnout.sql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import dev.turnout.api.Extension;
+import dev.turnout.api.SqlFunction;
+import dev.turnout.builtin.BuiltIn;
 import dev.turnout.core.Json;
-import dev.turnout.core.record.Outgoing;
+import dev.turnout.core.extension.Extensions;
+import dev.turnout.core.flow.Flow;
 import dev.turnout.core.view.ViewRow;
+import dev.turnout.sql.offline.Case;
+import dev.turnout.sql.offline.CaseRunner;
 import java.io.IOException;
+import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -113,31 +119,74 @@ class CasesTest {
                 }));
     }
 
+    private static final CaseRunner RUNNER = new CaseRunner(
+            InMemory.SETTINGS, new InMemory().java(), (sql, inJava) -> new Flow(Extensions.of(BuiltIn.PLAIN), sql));
+
+    private static Stream<DynamicTest> casesIn(Path... files) {
+        return Case.read(List.of(files)).stream()
+                .map(each -> dynamicTest(each.name(), () -> assertThat(RUNNER.run(each))
+                        .as(each.name())
+                        .isEqualTo(new CaseRunner.Outcome(List.of(), false))));
+    }
+
     @TestFactory
-    Stream<DynamicTest> theSharedCases() throws IOException {
-        Path file = Path.of(System.getProperty("turnout.home"), "../shared/data/sql/expressions.jsonl");
-        assumeTrue(Files.exists(file), "../shared/data is absent");
-        return Files.readAllLines(file).stream()
-                .map(Json::exact)
-                .map(each -> dynamicTest(each.path("name").asText(), () -> {
-                    InMemory engine = new InMemory().run(each.path("sql").asText());
-                    each.path("messages")
-                            .forEach(message -> engine.send(List.of(new Outgoing(
-                                    message.path("topic").asText(),
-                                    message.path("timestamp").asLong(),
-                                    null,
-                                    Json.plainly(message.path("value")).getBytes(UTF_8)))));
-                    List<String> values = engine.withViewTopics().layers().rows("V", "world").stream()
-                            .map(row -> Json.plainly(row.exactColumns().path("R")))
-                            .toList();
-                    boolean listed = !engine.rejects("V").isEmpty();
-                    boolean excused = listed && each.path("or_listed").asBoolean();
-                    assertThat(values)
-                            .as(each.path("name").asText())
-                            .containsExactly(excused ? "null" : Json.plainly(each.at("/rows/0/r")));
-                    assertThat(listed)
-                            .as(each.path("name").asText())
-                            .isEqualTo(excused || each.path("listed").asBoolean());
-                }));
+    Stream<DynamicTest> theScriptsGiveTheirRows() {
+        return casesIn(
+                Path.of("src/test/resources/cases/dialect.json"),
+                Path.of("src/test/resources/cases/changes.json"),
+                Path.of("../examples/shop/cases.json"));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> theSharedCases() {
+        Path folder = Path.of(System.getProperty("turnout.home"), "../shared/data/sql");
+        assumeTrue(Files.exists(folder), "../shared/data is absent");
+        return casesIn(folder.resolve("expressions.jsonl"), folder.resolve("topics.jsonl"));
+    }
+
+    @Test
+    void aCaseThatFailsShowsTheDifference() {
+        Case wrong = new Case(
+                "wrong",
+                "CREATE TABLE v AS SELECT * FROM VALUES (1), (2), (2) AS t (n)",
+                Json.exact("{\"rows\": [{\"n\": 2}, {\"n\": 1.0}, {\"n\": 3}]}"),
+                false);
+        assertThat(RUNNER.run(wrong).faults())
+                .containsExactly("V lacks 1 rows (-), and has 1 others (+):", "- {\"n\":3}", "+ {\"N\":2}");
+    }
+
+    @Test
+    void anExtensionsFunctionMeansTheSameInAViewAndInAOneOff() {
+        InMemory engine = new InMemory(Extensions.of(new Repeating()))
+                .run(
+                        ONE_ROW
+                                + "CREATE STREAM v AS SELECT TIMES(word, 2) AS a, TIMES(word, -1) AS b, TIMES(NULL, 1) AS c, TIMES('a', 2) AS d FROM s")
+                .put("s", null, ROW);
+        assertThat(engine.rows("V")).containsExactly("{'A':'teatea','B':null,'C':null,'D':'aa'}");
+        assertThat(engine.rejects("V")).singleElement().asString().contains("negative");
+        assertThat(engine.run("SELECT times(word, 2) AS a FROM s").printed)
+                .containsExactly(Json.object("{\"a\":\"teatea\"}"));
+    }
+
+    private record Repeating() implements Extension, Serializable {
+        @Override
+        public List<SqlFunction> functions() {
+            return List.of(SqlFunction.of("times", String.class, Integer.class, String.class, String::repeat));
+        }
+    }
+
+    @Test
+    void aTopicsMessagesSuggestADeclaration() {
+        InMemory engine = new InMemory()
+                .put("shop.orders", "{\"id\":1}", "{\"at\":\"2026-01-02T03:04:05Z\",\"sum\":1,\"tags\":[\"a\"]}")
+                .put("shop.orders", "{\"id\":2}", "{\"sum\":2.5,\"two words\":{\"ok\":true}}")
+                .put("shop.orders", "{\"id\":1}", null);
+        assertThat(engine.run("DESCRIBE TOPIC 'shop.orders'")
+                        .printed
+                        .get(0)
+                        .path("declaration")
+                        .asText())
+                .isEqualTo(
+                        "CREATE TABLE ORDERS (ID BIGINT PRIMARY KEY, AT TIMESTAMP, SUM DOUBLE, TAGS ARRAY<STRING>, `TWO WORDS` STRUCT<OK BOOLEAN>) WITH (FORMAT = 'JSON', KAFKA_TOPIC = 'shop.orders');");
     }
 }

@@ -91,7 +91,7 @@ class ChangeStreamsTest {
                 assertThat(rejects(engine))
                         .hasSize(database.size() - whole.size())
                         .allMatch(reason -> reason.contains("REPLICA IDENTITY FULL"));
-                Collections.shuffle(engine.log, random);
+                Collections.shuffle(engine.log(), random);
                 engine.update(unchanged -> {});
             }
         }
@@ -122,9 +122,7 @@ class ChangeStreamsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            {'database':'d','table':'t','type':'INSERT','data':[{'id':'1'}]} | Canal
-            {'database':'d','table':'t','type':'insert','data':{'id':1}} | Maxwell
-            {'op':'t','before':null,'after':null} | only c, u, d and r
+            {'op':'x','before':null,'after':null} | c, u, d
             {'op':'u','before':null,'after':null} | the whole row
             """)
     void aChangeThatCannotBeAppliedIsListed(String value, String cause) {

@@ -16,9 +16,10 @@ import dev.turnout.core.settings.Secret;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.settings.SettingsLoader;
 import dev.turnout.core.view.Cell;
-import dev.turnout.core.view.RowEncoder;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.sql.lower.Relations;
+import dev.turnout.sql.offline.MemoryLog;
+import dev.turnout.sql.parse.Macros;
 import dev.turnout.sql.parse.ScriptParser;
 import dev.turnout.storage.control.Catalogue;
 import dev.turnout.testkit.Layers;
@@ -31,32 +32,46 @@ import org.apache.spark.sql.Encoders;
 import scala.Tuple2;
 
 /** Scripts and messages through both layers' real steps, with no server. A change to the catalogue starts a batch run. */
-final class InMemory implements Host {
+final class InMemory extends MemoryLog {
     static final Settings SETTINGS = Settings.of(SettingsLoader.load(List.of(), Map.of()));
 
-    final List<Envelope> log = new ArrayList<>();
     final List<ObjectNode> printed = new ArrayList<>();
     final List<String> said = new ArrayList<>();
-    private final Catalogue catalogue = new Catalogue();
-    private final Plan java = new Flow(Extensions.of(BuiltIn.PLAIN)).plan();
+    private final Plan.Part java;
+    private final List<Envelope> unread = new ArrayList<>();
     private Layers layers;
 
+    InMemory() {
+        this(Extensions.of(BuiltIn.PLAIN));
+    }
+
+    InMemory(Plan.Part java) {
+        super(new Flow(java).plan(), notice -> {});
+        this.java = java;
+    }
+
     InMemory run(String script) {
-        new Script(SETTINGS, this).run(ScriptParser.parse(script));
+        new Script(SETTINGS, this).run(ScriptParser.parse(script, new Macros(() -> catalogue().types)));
         return this;
     }
 
     Relations relations() {
-        return new Relations(catalogue, new Secret("")).withAllViews();
+        return new Relations(catalogue(), new Secret("")).withAllViews();
     }
 
     Layers layers() {
         if (layers == null) {
             layers = new Layers(org.apache.commons.lang3.SerializationUtils.clone(
-                    new Flow(Extensions.of(BuiltIn.PLAIN), relations().serving(catalogue.viewNames()))));
-            layers.stream(log);
+                    new Flow(java, relations().serving(catalogue().viewNames()))));
+            layers.stream(log());
         }
         return layers;
+    }
+
+    List<Envelope> log() {
+        List<Envelope> log = new ArrayList<>();
+        forEach(log::add);
+        return log;
     }
 
     InMemory put(String topic, Object key, String value) {
@@ -74,7 +89,8 @@ final class InMemory implements Host {
 
     /** Sends the rows of views to their topics, where a stream or a table reads those. */
     InMemory withViewTopics() {
-        ViewTopics topics = new ViewTopics(catalogue, new Secret(""), catalogue.viewNames());
+        ViewTopics topics =
+                new ViewTopics(catalogue(), new Secret(""), catalogue().viewNames());
         topics.fill(
                 new Flow(topics.plan()).plan().lineage(),
                 () -> new Rows() {
@@ -115,56 +131,31 @@ final class InMemory implements Host {
     @Override
     public void send(List<Outgoing> messages) {
         Layers running = layers();
-        int from = log.size();
-        messages.forEach(message -> log.add(new Envelope(
-                java.topics().getOrDefault(message.topic(), Envelope.DECLARED),
-                message.topic(),
-                0,
-                0,
-                log.size(),
-                requireNonNullElse(message.timestamp(), 0L),
-                message.key(),
-                message.value())));
-        running.stream(log.subList(from, log.size()));
+        unread.clear();
+        super.send(messages);
+        running.stream(List.copyOf(unread));
     }
 
     @Override
-    public Catalogue catalogue() {
-        return catalogue;
+    protected Envelope received(Outgoing message, long place) {
+        Envelope plain = super.received(message, place);
+        unread.add(new Envelope(
+                plain.source(),
+                plain.topic(),
+                0,
+                0,
+                place,
+                requireNonNullElse(message.timestamp(), 0L),
+                plain.key(),
+                plain.value(),
+                plain.headers()));
+        return unread.get(unread.size() - 1);
     }
 
     @Override
     public void update(Consumer<Catalogue> change) {
-        change.accept(catalogue);
+        super.update(change);
         layers = null;
-    }
-
-    @Override
-    public Plan java() {
-        return java;
-    }
-
-    @Override
-    public boolean hasTopic(String name) {
-        return true;
-    }
-
-    @Override
-    public boolean isFree(RowEncoder view) {
-        return true;
-    }
-
-    @Override
-    public void createTopic(String name, Map<String, String> config, int partitions, int replicas) {}
-
-    @Override
-    public void read(String topic, Consumer<Envelope> out) {
-        List.copyOf(log).stream().filter(record -> record.topic().equals(topic)).forEach(out);
-    }
-
-    @Override
-    public List<Envelope> latest(String topic, int count) {
-        return log.stream().filter(record -> record.topic().equals(topic)).toList();
     }
 
     @Override
@@ -184,9 +175,9 @@ final class InMemory implements Host {
 
     @Override
     public void select(OneOff query) {
-        Flow flow = new Flow(Extensions.of(BuiltIn.PLAIN), query.plan());
+        Flow flow = new Flow(java, query.plan());
         Layers batch = new Layers(flow);
-        batch.append(log);
+        batch.append(log());
         List<Tuple2<String, byte[]>> sums = batch.sums().entrySet().stream()
                 .map(sum -> new Tuple2<>(sum.getKey(), sum.getValue()))
                 .toList();

@@ -80,17 +80,13 @@ class KsqlTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
-        CREATE TABLE v AS SELECT w, COUNT(*) FROM s WINDOW SESSION (5 SECONDS) GROUP BY w | column 52: a SESSION window
-        CREATE STREAM v AS SELECT a.n FROM s a JOIN s b WITHIN 1 HOUR ON a.n = b.n        | stream-stream join
-        CREATE TABLE v AS SELECT w, COLLECT_LIST(n) FROM s GROUP BY w                     | column 29: the aggregate COLLECT_LIST is not supported
         CREATE STREAM v AS SELECT n FROM s JOIN t ON w > id                               | needs an equality
         CREATE TABLE v AS SELECT n, COUNT(*) FROM s GROUP BY w                            | N must be in GROUP BY
         CREATE TABLE v AS SELECT LATEST_BY_OFFSET(d) FROM t                               | needs a stream
         CREATE TABLE v WITH (KAFKA_TOPIC='t') AS SELECT COUNT(*) FROM s                   | the topic t is in use
         CREATE TABLE hashtags AS SELECT COUNT(*) FROM s                                   | already has the table
         CREATE TABLE v WITH (RANK='nope') AS SELECT COUNT(*) AS c FROM s                  | RANK must be one of the columns C
-        CREATE TABLE v (a INT) WITH (KAFKA_TOPIC='v')                                     | needs a PRIMARY KEY
-        CREATE STREAM v (a INT) WITH (VALUE_FORMAT='PROTOBUF')                            | PROTOBUF is not supported
+        CREATE STREAM v (a INT) WITH (VALUE_FORMAT='THRIFT')                              | THRIFT is not supported
         CREATE STREAM s (a INT) WITH (KAFKA_TOPIC='s')                                    | already has another definition
         INSERT INTO t VALUES ('a', 1.005, 'x')                                            | D must be decimal(20,2)
         SELECT * FROM parquet.`/etc` WHERE true                                           | no file
@@ -166,8 +162,8 @@ class KsqlTest {
         engine.run("""
             CREATE TABLE d (id BIGINT PRIMARY KEY, a STRING, day DATE) WITH (KAFKA_TOPIC='d', VALUE_FORMAT='DELIMITED', VALUE_DELIMITER=';');
             CREATE TABLE v AS SELECT * FROM d; INSERT INTO d VALUES (258, 'x;y', '1970-01-03');""").put("d", 7, "a;1");
-        assertThat(engine.log.get(0).key()).containsExactly(0, 0, 0, 0, 0, 0, 1, 2);
-        assertThat(engine.log.get(0).value()).asString(UTF_8).isEqualTo("\"x;y\";2");
+        assertThat(engine.log().get(0).key()).containsExactly(0, 0, 0, 0, 0, 0, 1, 2);
+        assertThat(engine.log().get(0).value()).asString(UTF_8).isEqualTo("\"x;y\";2");
         assertThat(engine.rows("V")).containsExactly("{'ID':258,'A':'x;y','DAY':'1970-01-03'}");
         assertThat(engine.rows("_rejects")).singleElement().asString().contains("must be 8 bytes, not 1");
     }

@@ -24,8 +24,13 @@ import org.junit.jupiter.api.Test;
 /** A generation's state is read by whichever build runs next, so its bytes may change only with {@link Formats#STATE}. */
 class StateFormatTest {
     /** Add a line for a new format. Never change one: a build of that format is out there. */
-    private static final Map<Integer, String> DIGESTS =
-            Map.of(4, "759e87d67150613a9c20440c68b08197", 5, "48cd1b08c380b28e30e122a9849e36af");
+    private static final Map<Integer, String> DIGESTS = Map.of(
+            4,
+            "759e87d67150613a9c20440c68b08197",
+            5,
+            "48cd1b08c380b28e30e122a9849e36af",
+            6,
+            "48cd1b08c380b28e30e122a9849e36af");
 
     @Test
     void theBytesOfStateAreThoseOfItsFormat() {

@@ -3,7 +3,7 @@ package dev.turnout.api;
 import java.util.List;
 
 /**
- * Views and sources that join the pipeline. A jar names its implementations in {@code
+ * Views, sources and SQL functions that join the pipeline. A jar names its implementations in {@code
  * META-INF/services/dev.turnout.api.Extension}. Turnout makes one in each JVM that needs it, on executors too, and
  * calls what it gives from many threads.
  */
@@ -13,6 +13,10 @@ public interface Extension {
     }
 
     default List<Source<?>> sources() {
+        return List.of();
+    }
+
+    default List<SqlFunction> functions() {
         return List.of();
     }
 }

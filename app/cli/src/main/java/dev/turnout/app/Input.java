@@ -8,6 +8,7 @@ import dev.turnout.app.run.Claims;
 import dev.turnout.builtin.RecordKind;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.UsageException;
+import dev.turnout.core.record.Outgoing;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.feeds.BuiltInSorter;
 import dev.turnout.feeds.SourceSettings;
@@ -20,6 +21,8 @@ import dev.turnout.ingest.SourceClaim;
 import dev.turnout.ingest.file.FileFeed;
 import dev.turnout.storage.control.Catalogue;
 import dev.turnout.storage.kafka.Offsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -47,6 +50,8 @@ final class Input {
 
     /** The options for the topics that SQL declares. */
     static final class ForSql {
+        private static final int SAMPLE = 1000;
+
         @Option(
                 names = "--topic",
                 paramLabel = "NAME",
@@ -59,6 +64,27 @@ final class Input {
                 paramLabel = "FILE",
                 description = "Kafka messages, one JSON line each, with topic, key, value and timestamp.")
         List<String> messages = new ArrayList<>();
+
+        /** The first of the messages for a topic, as they are written. Standard input cannot be read twice. */
+        List<Outgoing> sample(String wanted, Settings settings) {
+            List<Outgoing> sample = new ArrayList<>();
+            try (FileFeed feed = new FileFeed(
+                    messages.stream()
+                            .filter(file -> Files.isRegularFile(Path.of(file)))
+                            .toList(),
+                    Sorter.of(Claims.asWritten()),
+                    SAMPLE)) {
+                for (Optional<Feed.Chunk> chunk = feed.next();
+                        chunk.isPresent() && sample.size() < SAMPLE;
+                        chunk = feed.next()) {
+                    chunk.get().items().stream()
+                            .flatMap(item -> item.outgoing(settings.kafka()).stream())
+                            .filter(message -> message.topic().equals(wanted))
+                            .forEach(sample::add);
+                }
+            }
+            return sample;
+        }
     }
 
     /** @param catalogue asked for only if {@code sql} names anything */

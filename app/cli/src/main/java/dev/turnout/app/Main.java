@@ -44,6 +44,7 @@ public final class Main {
         commands.put("backup", BackupCommand::new);
         commands.put("restore", RestoreCommand::new);
         commands.put("sql", SqlCommand::new);
+        commands.put("test", TestCommand::new);
         commands.put("keywords", KeywordsCommand::new);
         commands.put("simulate", SimulateCommand::new);
         commands.put("topology", TopologyCommand::new);

@@ -2,7 +2,6 @@ package dev.turnout.app;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.app.assembly.Standard;
-import dev.turnout.app.run.MemoryLog;
 import dev.turnout.app.run.OfflineView;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.view.ViewRow;
@@ -11,6 +10,8 @@ import dev.turnout.serving.Answer;
 import dev.turnout.serving.Coverage;
 import dev.turnout.serving.Query;
 import dev.turnout.sql.Script;
+import dev.turnout.sql.offline.MemoryLog;
+import dev.turnout.sql.parse.Macros;
 import dev.turnout.sql.parse.ScriptParser;
 import dev.turnout.storage.kafka.Offsets;
 import java.util.ArrayList;
@@ -56,7 +57,9 @@ final class ReportCommand implements Runnable {
         Settings settings = target.settingsWithoutServers();
         Query query = options.query(view);
         MemoryLog log = new MemoryLog(Standard.plan(settings), Terminal::say);
-        scripts.forEach(script -> new Script(settings, log).run(ScriptParser.parse(SqlCommand.read(script))));
+        log.expect(topic -> sql.sample(topic, settings));
+        Macros macros = new Macros();
+        scripts.forEach(script -> new Script(settings, log).run(ScriptParser.parse(SqlCommand.read(script), macros)));
         OfflineView computed = new OfflineView(settings, log, query);
         boolean readsFiles = scripts.isEmpty() || !input.files.isEmpty() || !sql.messages.isEmpty();
         Counts read = readsFiles ? read(settings, log) : Counts.NONE;

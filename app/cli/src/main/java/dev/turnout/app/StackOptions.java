@@ -145,5 +145,6 @@ final class StackOptions {
                         settings.cassandra().contactPoints().get(0),
                         detach ? "turnout down" : "Ctrl-C"));
         Terminal.say("Dashboard: " + settings.http().url());
+        Terminal.say("Postgres:  postgresql://turnout@" + settings.postgres().address() + "/turnout");
     }
 }

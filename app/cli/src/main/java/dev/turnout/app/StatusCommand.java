@@ -13,6 +13,7 @@ import dev.turnout.storage.control.Costs;
 import dev.turnout.storage.kafka.Topics;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -76,7 +77,8 @@ final class StatusCommand implements Runnable {
                 "simulated",
                 "kafka",
                 "cassandra",
-                "http")) {
+                "http",
+                "postgres")) {
             line(name.replace('_', ' '), status.path(name).asText("unknown"));
         }
         status.path("pids")
@@ -113,6 +115,15 @@ final class StatusCommand implements Runnable {
                                     cost.path("rows_out").asLong(),
                                     cost.path("state_bytes").asLong())));
         });
+        status.path("streams")
+                .properties()
+                .forEach(stream -> line(
+                        "history of " + stream.getKey(),
+                        String.format(
+                                Locale.ROOT,
+                                "%,d messages, %,d KiB, at the last batch run",
+                                stream.getValue().path("messages").asLong(),
+                                (stream.getValue().path("bytes").asLong() + 1023) / 1024)));
         status.path("extensions")
                 .forEach(jar -> line(
                         "extension",

@@ -163,6 +163,10 @@ public final class FaultHarness implements Callable<Integer> {
         if (rejects != poisoned) {
             probes.wrong.add(rejects + " rejects for " + poisoned + " poison records");
         }
+        log.accept(probes.joined + " statements over three views");
+        if (probes.joined.get() == 0) {
+            probes.wrong.add("the Postgres port never answered");
+        }
         return rig.load.outcome(done);
     }
 

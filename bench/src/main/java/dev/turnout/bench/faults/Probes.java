@@ -4,12 +4,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.bench.Deployment;
 import dev.turnout.bench.Sender;
+import dev.turnout.core.Waiting;
 import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.serving.Answer;
 import dev.turnout.serving.Query;
 import dev.turnout.serving.ServingLayer;
 import dev.turnout.storage.cassandra.RankTable;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -42,12 +47,14 @@ final class Probes implements AutoCloseable {
     final Set<Long> generations = new ConcurrentSkipListSet<>();
     final AtomicLong reads = new AtomicLong();
     final AtomicLong refusals = new AtomicLong();
+    final AtomicLong joined = new AtomicLong();
 
     private final Deployment deployment;
     private final LongSupplier ticks;
     private final Map<String, Long> highest = new HashMap<>();
     private final Map<String, Instant> refusedSince = new HashMap<>();
     private final Loop loop;
+    private final Loop joins;
     private volatile Outage outage = Outage.NONE;
     private volatile Instant outageEnded = Instant.EPOCH;
 
@@ -66,6 +73,7 @@ final class Probes implements AutoCloseable {
         this.deployment = deployment;
         this.ticks = ticks;
         loop = new Loop(this::read, Duration.ofMillis(250));
+        joins = new Loop(this::join, Duration.ofMillis(500));
     }
 
     static List<String> records(long tick, long now) {
@@ -110,6 +118,28 @@ final class Probes implements AutoCloseable {
                 () -> query(new Query("countries", Scopes.WORLD, "ZY", 1, null, false, false)),
                 crowd);
         probe("the window", () -> query(new Query("hashtags", "lang:zz", "probe", 1, "24h", false, false)), count);
+    }
+
+    /** Three views count the crowd, and one statement must see them agree. The port goes with its process, so a refusal is no fault. */
+    private void join() {
+        Outage before = outage;
+        try (Connection port = deployment.connect();
+                Statement statement = port.createStatement()) {
+            port.setNetworkTimeout(Runnable::run, 10_000);
+            ResultSet row = statement.executeQuery("""
+     SELECT (SELECT number_rsvps FROM crowds), (SELECT number_rsvps FROM events WHERE event_id = 'crowd'),
+       (SELECT number_rsvps FROM countries WHERE country = 'ZY')""");
+            row.next();
+            List<Long> members = List.of(row.getLong(1), row.getLong(2), row.getLong(3));
+            if (before == Outage.NONE
+                    && outage == Outage.NONE
+                    && Set.copyOf(members).size() > 1) {
+                wrong.add(Instant.now() + " one statement saw the crowd as " + members);
+            }
+            joined.incrementAndGet();
+        } catch (SQLException e) {
+            Waiting.sleep(Duration.ofMillis(500));
+        }
     }
 
     private void everyWay(String view, String scope, @Nullable String key, ToLongFunction<List<ObjectNode>> value) {
@@ -162,5 +192,6 @@ final class Probes implements AutoCloseable {
     @Override
     public void close() {
         loop.close();
+        joins.close();
     }
 }

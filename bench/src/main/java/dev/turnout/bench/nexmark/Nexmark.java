@@ -1,5 +1,6 @@
 package dev.turnout.bench.nexmark;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -50,6 +51,9 @@ public final class Nexmark implements Callable<Integer> {
     @Nullable
     Path profiles;
 
+    @Option(names = "--avro", description = "In place of Flink, Turnout reads the same events as Avro.")
+    boolean avro;
+
     /** In epoch milliseconds. */
     record Lap(long launched, long started, long finished) {
         double seconds() {
@@ -64,25 +68,45 @@ public final class Nexmark implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Map<Question, Deployment> deployments = new EnumMap<>(Question.class);
-        try (Arena arena = new Arena()) {
-            questions.forEach(question -> deployments.put(question, define(arena, question)));
-            Answers answers = new Answers(load(deployments.values().iterator().next()));
+        Map<Question, Deployment> twins = new EnumMap<>(Question.class);
+        try (Arena arena = new Arena();
+                AvroTwin twin = new AvroTwin()) {
+            for (Question question : questions) {
+                String declared =
+                        question.topics.stream().map(DECLARATIONS::get).collect(joining("\n"));
+                deployments.put(
+                        question, define(arena.deploy(question.label(), Map.of()), "", declared + question.turnout));
+                if (avro) {
+                    twins.put(
+                            question,
+                            define(
+                                    arena.deploy(
+                                            question.label() + AvroTwin.SUFFIX,
+                                            Map.of("sql.schema-registry", twin.url())),
+                                    AvroTwin.SUFFIX,
+                                    AvroTwin.declared(declared, question.turnout)));
+                }
+            }
+            Answers answers = new Answers(load(deployments.values().iterator().next(), twin));
             List<Double> ratios = new ArrayList<>();
-            System.out.println(
-                    "| Query | Turnout | Flink SQL | Turnout's throughput over Flink's | The same, from launch |\n|---|---|---|---|---|");
+            System.out.printf(
+                    "| Query | Turnout | %s | Turnout's throughput over that | The same, from launch |%n|---|---|---|---|---|%n",
+                    avro ? "Turnout over Avro" : "Flink SQL");
             for (var each : deployments.entrySet()) {
-                Lap turnout = turnout(each.getValue(), each.getKey(), answers);
-                Lap flink =
-                        new FlinkPeer(each.getValue(), arena.servers().cassandraPort()).catchUp(each.getKey(), answers);
-                ratios.add(flink.seconds() / turnout.seconds());
+                Question question = each.getKey();
+                Lap turnout = turnout(each.getValue(), question, answers);
+                Lap peer = avro
+                        ? turnout(requireNonNull(twins.get(question)), question, answers)
+                        : new FlinkPeer(each.getValue(), arena.servers().cassandraPort()).catchUp(question, answers);
+                ratios.add(peer.seconds() / turnout.seconds());
                 System.out.printf(
                         Locale.ROOT,
                         "| %s | %.1f s | %.1f s | %.2f | %.2f |%n",
-                        each.getKey().label(),
+                        question.label(),
                         turnout.seconds(),
-                        flink.seconds(),
-                        flink.seconds() / turnout.seconds(),
-                        flink.sinceLaunch() / turnout.sinceLaunch());
+                        peer.seconds(),
+                        peer.seconds() / turnout.seconds(),
+                        peer.sinceLaunch() / turnout.sinceLaunch());
             }
             System.out.printf(
                     Locale.ROOT,
@@ -90,29 +114,32 @@ public final class Nexmark implements Callable<Integer> {
                     Math.exp(ratios.stream().mapToDouble(Math::log).average().orElseThrow()));
         } finally {
             deployments.values().forEach(Deployment::close);
+            twins.values().forEach(Deployment::close);
         }
         return 0;
     }
 
     /** While the topics are still empty, so that the whole backlog is the speed layer's. */
-    private static Deployment define(Arena arena, Question question) {
-        Deployment deployment = arena.deploy(question.label(), Map.of());
-        deployment.topics().createForSources(Auctions.TOPICS);
+    private static Deployment define(Deployment deployment, String suffix, String script) {
+        deployment
+                .topics()
+                .createForSources(
+                        Auctions.TOPICS.stream().map(topic -> topic + suffix).toList());
         Child pipeline = deployment.run(List.of());
         try (pipeline) {
             deployment.awaitServed();
-            deployment.sql(ScriptParser.parse(
-                    question.topics.stream().map(DECLARATIONS::get).collect(joining("\n")) + question.turnout));
+            deployment.sql(ScriptParser.parse(script));
         }
         return deployment;
     }
 
-    private Auctions load(Deployment deployment) {
+    private Auctions load(Deployment deployment, AvroTwin twin) {
         Auctions stream = new Auctions();
         try (Sender sender = new Sender(deployment.settings().kafka())) {
             for (int left = events; left > 0; left -= 50_000) {
                 sender.sendUncounted(Stream.generate(stream::next)
                         .limit(Math.min(left, 50_000))
+                        .flatMap(json -> avro ? Stream.of(json, twin.of(json)) : Stream.of(json))
                         .toList());
             }
         }

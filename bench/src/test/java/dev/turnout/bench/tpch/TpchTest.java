@@ -43,7 +43,7 @@ class TpchTest {
     void theViewsEqualTrinosAnswersAndAfterChangesSparks() {
         Catalogue catalogue = new Catalogue();
         ScriptParser.parse(Tpch.script(Tpch.all())).stream()
-                .map(statement -> ((SqlStatement.Create) statement).stored())
+                .map(statement -> ((SqlStatement.Create) statement).stored(Map.of()))
                 .forEach(stored -> catalogue.statements.put(stored.name(), stored));
         Layers layers = new Layers(org.apache.commons.lang3.SerializationUtils.clone(
                 new Flow(new Relations(catalogue, new Secret("")).withAllViews().serving(catalogue.viewNames()))));

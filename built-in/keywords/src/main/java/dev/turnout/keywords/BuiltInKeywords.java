@@ -21,7 +21,7 @@ import org.apache.spark.ml.Transformer;
  */
 public record BuiltInKeywords(KeywordSettings settings) implements Extractor {
     /** Raise it with any change to the results. Stored keywords and running generations are then rebuilt. */
-    public static final int VERSION = 2;
+    public static final int VERSION = 3;
 
     private static final String COLUMN = "keywords";
 
@@ -45,7 +45,7 @@ public record BuiltInKeywords(KeywordSettings settings) implements Extractor {
                 text,
                 settings.perEvent(),
                 (candidate, score, droppedAs) -> verdicts.add(new Verdict(
-                        candidate.keyword,
+                        candidate.spelling(text),
                         droppedAs == null,
                         score == null ? null : (Double) (Math.round(score * 100) / 100.0),
                         droppedAs == null ? merits(candidate, text) : droppedAs)));

@@ -2,6 +2,7 @@ package dev.turnout.keywords;
 
 import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A phrase that may be a keyword, with the evidence for it. Most fields count the occurrences of which they are true. */
 final class Candidate {
@@ -12,6 +13,7 @@ final class Candidate {
 
     final int first;
     int last;
+    Gist.@Nullable Closeness closeness;
     String keyword;
     boolean listed;
     boolean inTitle;
@@ -68,6 +70,11 @@ final class Candidate {
     boolean overlaps(Candidate other) {
         return Collections.indexOfSubList(words, other.words) >= 0
                 || Collections.indexOfSubList(other.words, words) >= 0;
+    }
+
+    /** As it is counted. Prose is taken at its word. */
+    String spelling(Candidates text) {
+        return listed || !text.isEnglish() || !text.announcement ? keyword : Spellings.of(keyword);
     }
 
     Token head() {

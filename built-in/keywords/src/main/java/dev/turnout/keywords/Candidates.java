@@ -20,6 +20,7 @@ final class Candidates {
     private static final int MOST_WORDS = 5;
     private static final Pattern ELISION = Pattern.compile("^(?:[cdjlmnst]|qu|dell|all|nell|sull|dall|un)'");
     private static final Pattern FIGURE = Pattern.compile("\\d(?![dg]$).*|.*\\d{3}.*|.*-\\d+[ap]m|.");
+    private static final Set<String> ROMANCE = Set.of("fr", "es", "pt", "it", "ca");
     private static final Set<String> ARTICLES = Set.of("a", "an", "the");
     private static final Set<String> PREPOSITIONS = Set.of("of", "for", "on", "about", "using");
 
@@ -32,8 +33,9 @@ final class Candidates {
 
     private final boolean english;
     private final Names names;
+    private final Gist gist;
     private final Map<List<String>, Candidate> found = new LinkedHashMap<>();
-    private final Map<String, Integer> wordCounts = new HashMap<>();
+    private final Map<String, Integer> wordCounts = new LinkedHashMap<>();
     private final Map<String, Boolean> stops = new HashMap<>();
     private final Set<String> titleWords = new HashSet<>();
 
@@ -46,7 +48,7 @@ final class Candidates {
                 english
                         ? written
                         : written.stream().map(Candidates::withoutElision).toList(),
-                language.language());
+                language);
         announcement = !language.language().equals(Languages.ENGLISH) || Announcements.isOne(text, tokens);
         names = new Names(tokens);
         int start = 0;
@@ -68,6 +70,14 @@ final class Candidates {
             start = inPhrase ? start : at;
         }
         addPhrase(start, tokens.size());
+        gist = new Gist(wordCounts, titleWords);
+    }
+
+    Gist.Closeness closeness(Candidate candidate) {
+        if (candidate.closeness == null) {
+            candidate.closeness = gist.of(candidate);
+        }
+        return candidate.closeness;
     }
 
     Collection<Candidate> all() {
@@ -80,6 +90,11 @@ final class Candidates {
 
     boolean isInTitle(String word) {
         return titleWords.contains(word);
+    }
+
+    /** Whether a word says nothing by itself. */
+    boolean isGeneric(String word) {
+        return English.isGeneric(word) || (!english && Languages.isSmallTalk(word));
     }
 
     boolean isEnglish() {
@@ -95,8 +110,8 @@ final class Candidates {
 
     private boolean isInPhrase(int at) {
         Token token = tokens.get(at);
-        if (token.isUnspaced()) {
-            return token.tag().isNoun();
+        if (token.isUnspaced() || isTitlesSubject(token)) {
+            return token.tag().isNoun() || !token.isUnspaced();
         }
         if (stops.computeIfAbsent(token.word(), word -> isStop(token))) {
             return false;
@@ -118,6 +133,11 @@ final class Candidates {
             return false;
         }
         return true;
+    }
+
+    /** In "Sunday Walk", the tagger sees a verb. */
+    boolean isTitlesSubject(Token token) {
+        return announcement && english && token.inTitle() && Spellings.namesSubject(token.singular());
     }
 
     /** A participle may describe a noun, and the tagger takes some nouns for verbs. */
@@ -204,15 +224,16 @@ final class Candidates {
         observe(candidate, from, from + span.size(), opens, closes);
     }
 
-    /** A noun phrase ends in a noun, but in French, whose adjectives follow. */
+    /** A noun phrase ends in a noun, but in the Romance languages, whose adjectives follow. */
     private boolean mayEnd(Token token) {
         return token.tag().isNoun()
                 || token.tag() == Tag.UNKNOWN
+                || isTitlesSubject(token)
                 || (english
                         ? !token.word().endsWith("ed")
                                 && (token.entry().nounShare() > 0.25
                                         || token.word().endsWith("ing"))
-                        : language.language().equals("fr"));
+                        : ROMANCE.contains(language.language()));
     }
 
     private String spelling(List<Token> span) {

@@ -76,6 +76,20 @@ enum Feature {
     FOOD((phrase, text) -> isOfKind(phrase, 13)),
     PEOPLE((phrase, text) -> isOfKind(phrase, 14, 18)),
     A_TIME((phrase, text) -> isOfKind(phrase, 28)),
+    CLOSE_TO_THE_TEXT((phrase, text) -> 3 * text.closeness(phrase).toText()),
+    CLOSE_TO_OTHER_WORDS((phrase, text) -> 3 * text.closeness(phrase).toRest()),
+    CLOSE_TO_THE_TITLE((phrase, text) -> 3 * text.closeness(phrase).toTitle()),
+    RARE_WORDS((phrase, text) -> mean(phrase, token -> Meaning.of(token.singular()).rarity)),
+    BEGINS_WITH_A_RARE_WORD((phrase, text) -> Meaning.of(phrase.words.get(0)).rarity),
+    LIKE_A_SUBJECT((phrase, text) ->
+            3 * mean(phrase, token -> Meaning.of(token.singular()).likeSubjects() - 0.5)),
+    ENDS_LIKE_A_SUBJECT(
+            (phrase, text) -> 3 * (Meaning.of(phrase.head().singular()).likeSubjects() - 0.5)),
+    LIKE_SMALL_TALK((phrase, text) ->
+            3 * mean(phrase, token -> Meaning.of(token.singular()).likeSmallTalk() - 0.5)),
+    BEGINS_LIKE_SMALL_TALK(
+            (phrase, text) -> 3 * (Meaning.of(phrase.words.get(0)).likeSmallTalk() - 0.5)),
+    KNOWN_SUBJECTS((phrase, text) -> mean(phrase, token -> is(Meaning.isListed(token.singular())))),
     PART_OF_A_NAME((phrase, text) -> phrase.share(phrase.ofPerson + phrase.ofPlace));
 
     private interface Measure {

@@ -28,6 +28,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.lucene.analysis.CharArraySet;
 import org.apache.lucene.analysis.WordlistLoader;
+import org.apache.lucene.analysis.ca.CatalanAnalyzer;
 import org.apache.lucene.analysis.pl.PolishAnalyzer;
 import org.apache.lucene.analysis.ro.RomanianAnalyzer;
 import org.apache.lucene.analysis.snowball.SnowballFilter;
@@ -39,6 +40,7 @@ final class Languages {
     static final String UNKNOWN = "und";
 
     private static final Map<String, Set<String>> STOP_WORDS = stopWords();
+    private static final Set<String> SMALL_TALK = English.list("other-generic.txt");
     private static final Map<String, List<String>> BY_STOP_WORD = byStopWord();
     private static final Map<String, Set<String>> CALENDAR =
             STOP_WORDS.keySet().stream().collect(Collectors.toMap(language -> language, Languages::calendarWords));
@@ -81,6 +83,13 @@ final class Languages {
     /** Whether the Latin words of a text in this language are English: among Japanese or Chinese ones they nearly always are. */
     static boolean takesEnglishWords(String language) {
         return Set.of(ENGLISH, "ja", "zh", "ko", "th").contains(language);
+    }
+
+    /** @param word without a final s */
+    static boolean isSmallTalk(String word) {
+        return SMALL_TALK.contains(word)
+                || SMALL_TALK.contains(word + "s")
+                || (word.endsWith("e") && SMALL_TALK.contains(word.substring(0, word.length() - 1)));
     }
 
     static boolean isStopWordAnywhere(String word) {
@@ -181,6 +190,7 @@ final class Languages {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+        words.put("ca", strings(CatalanAnalyzer.getDefaultStopSet()));
         words.put("tr", strings(TurkishAnalyzer.getDefaultStopSet()));
         return words;
     }

@@ -19,8 +19,13 @@ import org.jspecify.annotations.Nullable;
 record Ranking(double[] forProse, double[] forAnnouncements, Map<String, Double> forWordsOfProse) {
     static final Ranking FITTED = read();
 
-    /** An announcement's keywords after the first must reach this: it has only a few subjects. */
+    /** An announcement has only a few subjects, so its keywords after the first must reach this. */
     private static final double LEAST_SCORE = 0;
+
+    /** A long one has more to say: its keywords need less. */
+    private static final double LEAST_IN_A_LONG_TEXT = -1.4;
+
+    private static final int LONG_TEXT = 60;
 
     private static final String GENERIC = "only generic words";
     private static final Feature[] FEATURES = Feature.values();
@@ -62,7 +67,7 @@ record Ranking(double[] forProse, double[] forAnnouncements, Map<String, Double>
         List<String> chosen = new ArrayList<>();
         judge(text, most, (candidate, score, droppedAs) -> {
             if (droppedAs == null) {
-                chosen.add(candidate.keyword);
+                chosen.add(candidate.spelling(text));
             }
         });
         return chosen;
@@ -74,7 +79,10 @@ record Ranking(double[] forProse, double[] forAnnouncements, Map<String, Double>
         boolean lastResort = text.all().stream().allMatch(candidate -> flaw(candidate, text) != null);
         for (Candidate candidate : text.all()) {
             String flaw = flaw(candidate, text);
-            if (flaw == null || (lastResort && flaw.equals(GENERIC) && candidate.inTitle && candidate.whole > 0)) {
+            if (flaw == null
+                    || (lastResort
+                            && candidate.inTitle
+                            && (flaw.equals(GENERIC) ? candidate.whole > 0 : isPlainlyNoName(candidate)))) {
                 ranked.add(new Scored(candidate, score(candidate, text)));
             } else {
                 out.add(candidate, null, flaw);
@@ -83,11 +91,11 @@ record Ranking(double[] forProse, double[] forAnnouncements, Map<String, Double>
         ranked.sort(Comparator.comparingDouble(Scored::score).reversed());
         List<Candidate> chosen = new ArrayList<>();
         for (Scored next : ranked) {
-            String droppedAs = text.announcement && !chosen.isEmpty() && next.score < LEAST_SCORE
+            String droppedAs = text.announcement
+                            && !chosen.isEmpty()
+                            && next.score < (text.tokens.size() > LONG_TEXT ? LEAST_IN_A_LONG_TEXT : LEAST_SCORE)
                     ? "too unlikely a subject of an announcement"
-                    : chosen.size() == most
-                            ? "beyond keywords.per-event"
-                            : overlap(next.candidate, chosen, text.announcement);
+                    : chosen.size() == most ? "beyond keywords.per-event" : overlap(next.candidate, chosen, text);
             if (droppedAs == null) {
                 chosen.add(next.candidate);
             }
@@ -95,12 +103,23 @@ record Ranking(double[] forProse, double[] forAnnouncements, Map<String, Double>
         }
     }
 
-    private static @Nullable String overlap(Candidate candidate, List<Candidate> chosen, boolean announcement) {
+    /** A heading's capitals can make a name of anything. */
+    private static boolean isPlainlyNoName(Candidate candidate) {
+        Token word = candidate.head();
+        Meaning meaning = Meaning.of(word.singular());
+        return candidate.words.size() == 1
+                && word.entry().isCommon()
+                && !word.entry().isPlace()
+                && !Names.isVenue(word)
+                && meaning.likeSubjects() > meaning.likeSmallTalk() + 0.1;
+    }
+
+    private static @Nullable String overlap(Candidate candidate, List<Candidate> chosen, Candidates text) {
         for (Candidate better : chosen) {
             // In prose, a longer phrase that stands by itself is a subject of its own.
             boolean distinct = (better.listed && candidate.listed)
-                    || (!announcement && candidate.whole > 0 && candidate.words.size() > 1);
-            if (better.keyword.equals(candidate.keyword) || (!distinct && better.overlaps(candidate))) {
+                    || (!text.announcement && candidate.whole > 0 && candidate.words.size() > 1);
+            if (better.spelling(text).equals(candidate.spelling(text)) || (!distinct && better.overlaps(candidate))) {
                 return "it overlaps \"" + better.keyword + "\"";
             }
         }
@@ -109,7 +128,7 @@ record Ranking(double[] forProse, double[] forAnnouncements, Map<String, Double>
 
     /** Why it can be no subject, whatever its score; null if it can. */
     static @Nullable String flaw(Candidate candidate, Candidates text) {
-        if (candidate.listed) {
+        if (candidate.listed || (candidate.words.size() == 1 && text.isTitlesSubject(candidate.head()))) {
             return null;
         }
         Token head = candidate.head();
@@ -145,7 +164,7 @@ record Ranking(double[] forProse, double[] forAnnouncements, Map<String, Double>
                 || (candidate.words.size() > 1 && Lexicon.of(candidate.keyword).isInstance())) {
             return "a place";
         }
-        if (candidate.words.stream().allMatch(English::isGeneric)) {
+        if (candidate.words.stream().allMatch(text::isGeneric)) {
             return GENERIC;
         }
         // Without a tagger, only the title can show that several words are no clause.

@@ -12,12 +12,15 @@ final class Tagging {
 
     private Tagging() {}
 
-    /** Tags the tokens. In a language without a tagger they stay as they are. */
-    static List<Token> apply(List<Token> tokens, String language) {
+    /** Tags the tokens. In a language with neither a tagger nor {@link Clues} they stay as they are. */
+    static List<Token> apply(List<Token> tokens, Languages.Detection detected) {
+        String language = detected.language();
         String latin = Languages.takesEnglishWords(language) ? Languages.ENGLISH : language;
         Tagger tagger = tokens.isEmpty() ? null : Tagger.of(latin).orElse(null);
         if (tagger == null) {
-            return tokens;
+            return Clues.of(language)
+                    .map(clues -> clues.tag(tokens, detected::isStopWord))
+                    .orElse(tokens);
         }
         List<Token> tagged = new ArrayList<>(tokens.size());
         for (int start = 0, end = 1; end <= tokens.size(); end++) {

@@ -25,9 +25,17 @@ final class WordLists {
     record Match(int length, @Nullable String keyword) {}
 
     WordLists(KeywordSettings settings) {
+        English.text("abbreviations.txt")
+                .lines()
+                .filter(line -> !line.isBlank())
+                .map(line -> line.split(" = ", 2))
+                .forEach(pair -> terms.put(index(pair[0]), pair[1]));
         settings.allow().forEach(term -> terms.put(index(term), term));
         settings.synonyms().values().forEach(term -> terms.put(index(term), term));
         settings.synonyms().forEach((variant, term) -> terms.put(index(variant), term));
+        // What holds for hiking holds for a hike.
+        Map.copyOf(terms).forEach((phrase, term) -> Spellings.baseOf(phrase)
+                .ifPresent(base -> terms.putIfAbsent(index(base), term)));
         settings.boilerplate().forEach(phrase -> boilerplate.add(index(phrase)));
     }
 

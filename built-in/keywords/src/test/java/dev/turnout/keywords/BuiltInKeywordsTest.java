@@ -121,4 +121,34 @@ class BuiltInKeywordsTest {
         assertThat(new BuiltInKeywords(settings).keywords("Guitars", "The state of the art of the uke"))
                 .containsExactlyInAnyOrder("state of the art", "ukulele");
     }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+    Sunday Hike                  | hiking
+    Two Hikes                    | hiking
+    Morning Swim                 | swimming
+    Second Sunday Walk           | walking
+    Intro to JS                  | javascript
+    Clojure Dojo                 | clojure
+    Annual Denver Triathlon Expo | triathlon
+    """)
+    void aTitleGivesItsSubjectInOneSpelling(String title, String subject) {
+        assertThat(new BuiltInKeywords(new KeywordSettings(10, List.of(), List.of(), Map.of(), "", ""))
+                        .keywords(title, ""))
+                .contains(subject);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+    Taller de fotografía nocturna | Hola a todos, nos vemos en la puerta con muchas ganas. Aprenderemos fotografía nocturna. Un saludo. | fotografía nocturna
+    Noite de culinária italiana   | Olá pessoal, vamos ter uma noite de culinária italiana. Não esqueçam o endereço e o horário.        | culinária italiana
+    Corso di musica classica      | Ciao a tutti, ci vediamo in piazza per parlare di musica classica. La quota è di dieci euro.          | musica classica
+    Avond over klassieke muziek   | Hallo allemaal, we luisteren met een groep naar klassieke muziek. De locatie is bij het station.      | klassieke muziek
+    Curs de cuina vegetariana     | Hola a tothom, aquesta setmana farem un curs de cuina vegetariana amb els amics. El preu és per persona. | cuina vegetariana
+    """)
+    void otherLanguagesGetPhrasesAndLoseTheirSmallTalk(String title, String description, String subject) {
+        assertThat(extractor.keywords(title, description)).hasSize(1).first().matches(subject::contains);
+        assertThat(extractor.explain(title, description))
+                .anyMatch(verdict -> verdict.phrase().equals(subject) && verdict.score() != null);
+    }
 }

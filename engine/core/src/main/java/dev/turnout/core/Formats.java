@@ -3,8 +3,8 @@ package dev.turnout.core;
 /** The versions of what Turnout stores. Each is written with the data, from the first write. */
 public final class Formats {
     public static final int SCHEMA = 2;
-    public static final int MASTER_DATASET = 1;
-    public static final int STATE = 5;
+    public static final int MASTER_DATASET = 2;
+    public static final int STATE = 6;
 
     /** Data from a newer Turnout, which this one must leave alone. */
     public static final class NewerFormatException extends TurnoutException {

@@ -20,7 +20,7 @@ public final class Json {
             .build();
 
     /** Reads a number with all its digits. */
-    private static final ObjectMapper EXACT = MAPPER.copy()
+    public static final ObjectMapper EXACT = MAPPER.copy()
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
 

@@ -6,6 +6,8 @@ import dev.turnout.core.settings.OutputTopic;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.core.view.RowEncoder;
 import dev.turnout.storage.control.Catalogue;
+import dev.turnout.storage.control.Expiry;
+import dev.turnout.storage.control.Search;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.SparkSession;
@@ -29,6 +31,11 @@ public interface BuiltIns {
      *
      * @param largestRows the most bytes of a row, by the topic of its view */
     Plan.Part sql(Settings settings, Catalogue catalogue, Map<String, Integer> largestRows);
+
+    /** In the order in which they must run. They add to the catalogue's findings. */
+    List<Search> searches(Settings settings, Catalogue catalogue);
+
+    Expiry expiry(Settings settings, Catalogue catalogue);
 
     List<RowEncoder> encoders(Settings settings, Catalogue catalogue, Map<OutputTopic, String> outputs);
 }

@@ -3,6 +3,7 @@ package dev.turnout.engine;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.Keyed;
 import dev.turnout.core.record.Envelope;
+import dev.turnout.core.record.Header;
 import dev.turnout.core.settings.KafkaSettings;
 import dev.turnout.storage.kafka.Cut;
 import dev.turnout.storage.kafka.Headers;
@@ -33,7 +34,8 @@ public final class Frames {
 
     /** The columns of the master dataset, which are those of an {@link Envelope}. */
     public static final StructType RECORDS = StructType.fromDDL(
-            "source STRING, topic STRING, epoch INT, partition INT, offset LONG, timestamp LONG, key BINARY, value BINARY");
+            "source STRING, topic STRING, epoch INT, partition INT, offset LONG, timestamp LONG, key BINARY, value BINARY, "
+                    + "headers ARRAY<STRUCT<key: STRING, value: BINARY>>");
 
     private Frames() {}
 
@@ -69,7 +71,7 @@ public final class Frames {
         return functions.expr("string(get(filter(headers, header -> header.key = '" + name + "'), 0).value)");
     }
 
-    /** Rows of Spark's Kafka source as {@link #RECORDS}. If they have headers, those that are only copies are left out. */
+    /** Rows of Spark's Kafka source with their headers, as {@link #RECORDS}. Those that are only copies are left out. */
     public static Dataset<Row> records(Dataset<Row> kafka, Cut cut) {
         Column source = functions.lit("");
         Column epoch = functions.lit(0);
@@ -78,9 +80,7 @@ public final class Frames {
             source = functions.when(matches, topic.getValue().source()).otherwise(source);
             epoch = functions.when(matches, topic.getValue().epoch()).otherwise(epoch);
         }
-        return (List.of(kafka.columns()).contains("headers")
-                        ? kafka.where(header(Headers.COPY).isNull())
-                        : kafka)
+        return kafka.where(header(Headers.COPY).isNull())
                 .select(
                         source.as("source"),
                         functions.col("topic"),
@@ -89,7 +89,10 @@ public final class Frames {
                         functions.col("offset"),
                         functions.unix_millis(functions.col("timestamp")).as("timestamp"),
                         functions.col("key"),
-                        functions.col("value"));
+                        functions.col("value"),
+                        functions
+                                .expr("filter(headers, header -> NOT startswith(header.key, '" + Header.OWN + "'))")
+                                .as("headers"));
     }
 
     public static Dataset<Tuple2<String, byte[]>> parts(Dataset<Row> records, Flow flow) {
@@ -128,7 +131,12 @@ public final class Frames {
                 row.getLong(4),
                 row.getLong(5),
                 (byte[]) row.get(6),
-                (byte[]) row.get(7));
+                (byte[]) row.get(7),
+                row.isNullAt(8) || row.getSeq(8).isEmpty()
+                        ? List.of()
+                        : row.<Row>getList(8).stream()
+                                .map(header -> new Header(header.getString(0), (byte[]) header.get(1)))
+                                .toList());
     }
 
     private static Iterator<Tuple2<String, byte[]>> tuples(Iterator<Keyed> keyed) {

@@ -32,8 +32,8 @@ final class OtherKinds {
             "\u00D0\u00CF\u0011\u00E0", SPREADSHEET,
             "<", "it looks like XML or HTML" + CONVERT);
 
-    private static final Pattern JSON_LINE =
-            Pattern.compile("(?m)^(\u00EF\u00BB\u00BF)?[ \\t]*+(\\{|\\[[ \\t]*+([{\\[]|$)|window\\.YTD)");
+    private static final Pattern JSON_LINE = Pattern.compile(
+            "(?m)^(\u00EF\u00BB\u00BF)?[ \\t]*+(\\{|\\[[ \\t]*+([{\\[]|$)|window\\.YTD|event: ?[\\w.]+\\r?\\ndata:)");
     private static final Pattern KEYED_LINE = Pattern.compile("[^{\"]++\\{\".*");
 
     private OtherKinds() {}

@@ -3,9 +3,11 @@ package dev.turnout.ingest.file;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.turnout.api.Message;
+import dev.turnout.core.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,11 @@ public final class Splitter {
 
     /** How a Twitter account archive's tweets.js begins. */
     private static final Pattern ARCHIVE_PREFIX = Pattern.compile("window\\.YTD\\.[\\w.]+\\s*=\\s*");
+
+    /** The lines of server-sent events, as curl saves Mastodon's stream, that carry no record. */
+    private static final Pattern EVENT = Pattern.compile("event: ?([\\w.]{1,50})|:(\\)|thump)");
+
+    private static final String DATA = "data:";
 
     private final InputStream in;
     private final byte[] buffer = new byte[1 << 16];
@@ -66,7 +73,33 @@ public final class Splitter {
         return position < limit || in.available() > 0;
     }
 
+    /** A server-sent event is given the shape of Mastodon's WebSocket messages. */
     public @Nullable Piece next() throws IOException {
+        String event = null;
+        for (Piece piece = value(); piece != null; piece = value()) {
+            if (piece.bytes.length == 0 || "ed:".indexOf(piece.bytes[0]) < 0) {
+                return piece;
+            }
+            String text = new String(piece.bytes, UTF_8);
+            Matcher line = EVENT.matcher(text);
+            if (line.matches()) {
+                event = line.group(1) == null ? event : line.group(1);
+            } else if (event != null && text.startsWith(DATA) && piece.size <= MAX_KEPT) {
+                byte[] record = Json.MAPPER
+                        .createObjectNode()
+                        .put("event", event)
+                        .put("payload", text.substring(DATA.length()).strip())
+                        .toString()
+                        .getBytes(UTF_8);
+                return new Piece(record, record.length, piece.line, piece.finished, false);
+            } else {
+                return piece;
+            }
+        }
+        return null;
+    }
+
+    private @Nullable Piece value() throws IOException {
         for (int next = peek(); next >= 0; next = peek()) {
             boolean tooDeep = openArrays >= Message.MAX_DEPTH;
             if (next == '[' && !tooDeep && opensArray()) {

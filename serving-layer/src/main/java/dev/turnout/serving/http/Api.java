@@ -123,7 +123,7 @@ public final class Api implements AutoCloseable {
         Matcher ofView = OF_A_VIEW.matcher(path);
         String view = ofView.matches() ? ofView.group(2) : "";
         switch (view.isEmpty() ? path : ofView.group(1) + "*" + requireNonNullElse(ofView.group(3), "")) {
-            case "/api/views" -> views.shapes(exchange);
+            case "/api/views" -> views.shapes(exchange, sql.console());
             case "/api/views/*" -> views.view(exchange, view);
             case "/api/views/*/scopes" -> views.scopes(exchange, view);
             case "/api/views/*/changes" ->
@@ -150,11 +150,11 @@ public final class Api implements AutoCloseable {
     }
 
     private void health(Exchange exchange) throws IOException {
-        long served = views.serving().read((generation, rows) -> true).generation();
+        var served = views.serving().read((generation, rows) -> generation.startedAt());
         if (monitor.promptly().path("stalled").asBoolean()) {
             throw new HttpProblem(503, "the views stand still while records wait");
         }
-        exchange.json(200, Map.of("generation", served));
+        exchange.json(200, Map.of("generation", served.generation(), "started", served.value()));
     }
 
     private long requestBatch() {

@@ -3,16 +3,21 @@ package dev.turnout.serving.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.turnout.core.Digest;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.settings.Settings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.security.MessageDigest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.HmacAlgorithms;
+import org.apache.commons.codec.digest.HmacUtils;
 
 /**
  * Who may ask: the token if there is one, else only this machine under its own name. Another site may read only if the
@@ -20,6 +25,10 @@ import java.util.stream.Stream;
  */
 record Guard(Settings.Http settings) {
     private static final String COOKIE = "turnout_token";
+    /** Tells the page that there is something to sign out of. */
+    private static final String MARK = "turnout_signed_in";
+
+    private static final Duration SIGNED_IN = Duration.ofHours(12);
     private static final int LONGEST_FORM = 8 * 1024;
     private static final Pattern LOOPBACK =
             Pattern.compile("(localhost|127(\\.\\d+){3}|\\[::1])(:\\d+)?", Pattern.CASE_INSENSITIVE);
@@ -60,6 +69,10 @@ record Guard(Settings.Http settings) {
                 throw new HttpProblem(403, "without http.token, only requests for localhost are answered");
             }
             return true;
+        }
+        if (exchange.path().equals("/sign-out") && exchange.method().equals("POST")) {
+            setCookies(exchange, "", Duration.ZERO).with("Location", "./").send(303, "text/plain", new byte[0]);
+            return false;
         }
         boolean page = exchange.path().equals("/");
         if (page && (exchange.method().equals("POST") || exchange.parameters().containsKey("token"))) {
@@ -104,11 +117,33 @@ record Guard(Settings.Http settings) {
                         exchange.header("Authorization").orElse(""),
                         "Bearer " + settings.token().reveal())
                 || Stream.of(exchange.header("Cookie").orElse("").split(";\\s*", -1))
-                        .anyMatch(cookie -> same(cookie, cookie()));
+                        .anyMatch(this::isSignedIn);
     }
 
-    private String cookie() {
-        return COOKIE + "=" + Digest.hex("cookie " + settings.token().reveal());
+    private boolean isSignedIn(String cookie) {
+        Matcher parts = Pattern.compile(COOKIE + "=((\\d{1,12})\\..*)").matcher(cookie);
+        return parts.matches()
+                && Long.parseLong(parts.group(2)) > Instant.now().getEpochSecond()
+                && same(parts.group(1), pass(Long.parseLong(parts.group(2))));
+    }
+
+    /** It holds its own end, so that a copy of it ends too. */
+    private String pass(long end) {
+        return end + "."
+                + new HmacUtils(HmacAlgorithms.HMAC_SHA_256, settings.token().reveal()).hmacHex("cookie " + end);
+    }
+
+    private static Exchange setCookies(Exchange exchange, String pass, Duration life) {
+        String terms = "; Path=/; SameSite=Lax; Max-Age=" + life.toSeconds()
+                + (exchange.header("X-Forwarded-Proto")
+                                .filter("https"::equalsIgnoreCase)
+                                .isPresent()
+                        ? "; Secure"
+                        : "");
+        exchange.raw()
+                .getResponseHeaders()
+                .put("Set-Cookie", List.of(COOKIE + "=" + pass + terms + "; HttpOnly", MARK + "=1" + terms));
+        return exchange;
     }
 
     /** A + in an address means a space, but in a token that was pasted there, it means itself. */
@@ -121,12 +156,7 @@ record Guard(Settings.Http settings) {
             Assets.sendSignIn(exchange, filters(exchange), true);
             return;
         }
-        boolean secure = exchange.header("X-Forwarded-Proto")
-                .filter("https"::equalsIgnoreCase)
-                .isPresent();
-        exchange.with(
-                        "Set-Cookie",
-                        cookie() + "; Path=/; HttpOnly; SameSite=Lax; Max-Age=31536000" + (secure ? "; Secure" : ""))
+        setCookies(exchange, pass(Instant.now().plus(SIGNED_IN).getEpochSecond()), SIGNED_IN)
                 .with("Location", filters(exchange))
                 .send(303, "text/plain", new byte[0]);
     }

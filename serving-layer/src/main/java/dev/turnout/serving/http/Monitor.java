@@ -4,8 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.serving.StatusReader;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 final class Monitor {
     private static final long FRESH_MILLIS = 500;
     private static final long RATE_MILLIS = 5000;
+
+    /** Less than the page waits, which must learn that it is Cassandra that is silent. */
+    private static final Duration PATIENCE = Duration.ofSeconds(8);
 
     private final StatusReader reader;
     private final Deque<Sample> samples = new ArrayDeque<>();
@@ -53,8 +59,13 @@ final class Monitor {
         if (last != null && System.currentTimeMillis() - last.at() < FRESH_MILLIS) {
             return last.status();
         }
-        ObjectNode status = reader.read();
+        Set<String> known =
+                new HashSet<>(reader.settings().kafka().sourcesByTopic().keySet());
+        samples.forEach(sample -> sample.status().path("records").fieldNames().forEachRemaining(known::add));
+        ObjectNode status = reader.read(PATIENCE, known);
         long now = System.currentTimeMillis();
+        // Kafka's counts are taken after Cassandra has answered, and a sample without them tells no rate.
+        samples.removeIf(sample -> !sample.status().has("records"));
         while (samples.size() > 1 && now - samples.getFirst().at() > RATE_MILLIS) {
             samples.removeFirst();
         }

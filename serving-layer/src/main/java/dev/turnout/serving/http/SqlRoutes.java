@@ -3,10 +3,13 @@ package dev.turnout.serving.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.turnout.core.Json;
+import dev.turnout.core.UsageException;
 import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.plan.OwnViews;
+import dev.turnout.serving.Answer;
 import dev.turnout.serving.ServingLayer;
 import dev.turnout.storage.control.Catalogue;
 import dev.turnout.storage.handover.Control;
@@ -47,9 +50,11 @@ record SqlRoutes(ServingLayer serving, Console console) {
                                                         .collect(joining(", ", "(", ")"))
                                                 + " FORMAT (" + table.keyFormat() + ", " + table.valueFormat() + ")",
                                         table.name(),
-                                        false)),
+                                        false,
+                                        Map.of())),
                         catalogue.views.values().stream()
-                                .map(view -> new Catalogue.Statement(view.name(), text(view), view.name(), true)),
+                                .map(view ->
+                                        new Catalogue.Statement(view.name(), text(view), view.name(), true, Map.of())),
                         catalogue.statements.values().stream())
                 .flatMap(Function.identity())
                 .forEach(each -> rows.addObject()
@@ -60,13 +65,13 @@ record SqlRoutes(ServingLayer serving, Console console) {
                                         ? "view"
                                         : each.text()
                                                         .matches(
-                                                                "(?is)CREATE\\s+(OR\\s+REPLACE\\s+)?(SOURCE\\s+)?STREAM.*")
+                                                                "(?is)(CREATE TYPE .*; )?CREATE\\s+(OR\\s+REPLACE\\s+)?(SOURCE\\s+)?STREAM.*")
                                                 ? "stream"
                                                 : "table")
                         .put("topic", each.topic())
                         .put(
                                 "state",
-                                !each.view()
+                                !each.writes()
                                         ? "declared"
                                         : control.outageOf(each.name())
                                                 .map(outage -> "set aside: " + outage.cause())
@@ -76,8 +81,11 @@ record SqlRoutes(ServingLayer serving, Console console) {
                                 totals.getOrDefault(
                                         OwnViews.REJECTS_OF + (each.view() ? Lineage.view(each.name()) : each.topic()),
                                         0L))
-                        .put("definition", each.text()));
-        exchange.json(200, Map.of("rows", rows));
+                        .put(
+                                "definition",
+                                Stream.concat(Stream.of(each.text()), each.inserts().values().stream())
+                                        .collect(joining(";\n"))));
+        exchange.json(200, Map.of("rows", rows, "built_in", console.builtInTables()));
     }
 
     private static String text(Catalogue.UserView view) {
@@ -89,7 +97,22 @@ record SqlRoutes(ServingLayer serving, Console console) {
     }
 
     void select(Exchange exchange) throws IOException {
-        exchange.send(
-                200, Exchange.JSON, console.select(exchange.body(LONGEST_QUERY)).getBytes(UTF_8));
+        Map<String, String> given = exchange.parameters();
+        String query = exchange.body(LONGEST_QUERY);
+        boolean csv = "csv".equals(given.get("format"));
+        int most = given.containsKey("top") ? ViewRoutes.top(given) : csv ? ViewRoutes.MOST_ROWS : 1000;
+        String json = given.containsKey("served")
+                ? console.served(query, most)
+                        .orElseThrow(() -> new HttpProblem(409, "the served rows cannot answer this query"))
+                : console.select(query, most);
+        if (!csv) {
+            exchange.send(200, Exchange.JSON, json.getBytes(UTF_8));
+            return;
+        }
+        JsonNode result = Json.exact(json);
+        if (!result.path("complete").asBoolean() && !given.containsKey("top")) {
+            throw new UsageException("a file is limited to " + most + " rows: turnout sql has no limit");
+        }
+        Downloads.send(exchange, "query", Answer.of(result));
     }
 }

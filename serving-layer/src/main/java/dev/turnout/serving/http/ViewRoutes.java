@@ -16,8 +16,8 @@ import dev.turnout.core.view.ViewShape;
 import dev.turnout.serving.Answer;
 import dev.turnout.serving.Coverage;
 import dev.turnout.serving.Finder;
-import dev.turnout.serving.Format;
 import dev.turnout.serving.LongReads;
+import dev.turnout.serving.Pages;
 import dev.turnout.serving.Query;
 import dev.turnout.serving.ServingLayer;
 import dev.turnout.serving.TrendingTables;
@@ -33,10 +33,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes that read rows. */
 record ViewRoutes(ServingLayer serving, Finder finder, LongReads longReads, Monitor monitor) {
-    private static final int MOST_ROWS = 100_000;
+    static final int MOST_ROWS = 100_000;
     private static final String WHERE = "where.";
-    private static final List<String> PARAMETERS =
-            List.of("scope", "key", "top", "window", "until", "compare", "trending", "series", "format");
+    private static final List<String> PARAMETERS = List.of(
+            "scope", "key", "top", "window", "until", "compare", "trending", "series", "after", "times", "format");
 
     static Query query(Exchange exchange, String name) {
         Map<String, String> given = exchange.parameters();
@@ -61,25 +61,31 @@ record ViewRoutes(ServingLayer serving, Finder finder, LongReads longReads, Moni
                 flag(given, "compare"));
     }
 
-    void shapes(Exchange exchange) throws IOException {
-        var served = serving.read((generation, rows) -> generation.publicViews().stream()
-                .map(view -> Json.write(Map.of(
-                        "name",
-                        view.name(),
-                        "keys",
-                        view.keys(),
-                        "columns",
-                        view.columns(),
-                        "types",
-                        view.types(),
-                        "scopes",
-                        view.scopes(),
-                        "bucket_hours",
-                        view.bucketHours(),
-                        "grain",
-                        view.grain().name().toLowerCase(Locale.ROOT))))
-                .toList());
-        send(exchange, served.generation(), Map.of(), served.value());
+    void shapes(Exchange exchange, Console console) throws IOException {
+        var served = serving.read((generation, rows) -> generation.publicViews());
+        send(
+                exchange,
+                served.generation(),
+                Map.of("provenance", Json.MAPPER.valueToTree(console.provenance(served.value()))),
+                served.value().stream()
+                        .map(view -> Json.write(Map.of(
+                                "name",
+                                view.name(),
+                                "keys",
+                                view.keys(),
+                                "columns",
+                                view.columns(),
+                                "types",
+                                view.types(),
+                                "scopes",
+                                view.scopes(),
+                                "bucket_hours",
+                                view.bucketHours(),
+                                "grain",
+                                view.grain().name().toLowerCase(Locale.ROOT),
+                                "order",
+                                view.typing() == null ? "" : view.typing().order())))
+                        .toList());
     }
 
     void view(Exchange exchange, String name) throws IOException {
@@ -89,11 +95,12 @@ record ViewRoutes(ServingLayer serving, Finder finder, LongReads longReads, Moni
         Map<String, String> values = exchange.parameters().entrySet().stream()
                 .filter(given -> given.getKey().startsWith(WHERE))
                 .collect(Collectors.toMap(given -> given.getKey().substring(WHERE.length()), Map.Entry::getValue));
-        if (!values.isEmpty()) {
+        String after = exchange.parameters().get("after");
+        if (!values.isEmpty() || after != null) {
             if (query.isTimed() || query.key() != null) {
-                throw new UsageException("where goes with neither a key nor a window");
+                throw new UsageException("where and after go with neither a key nor a window");
             }
-            send(exchange, finder.having(query, values), query.view(), csv ? query : null);
+            send(exchange, finder.having(query, values, after), query.view(), csv ? query : null);
             return;
         }
         ServingLayer.Served<Answer> served = serving.query(query, longReads);
@@ -101,11 +108,14 @@ record ViewRoutes(ServingLayer serving, Finder finder, LongReads longReads, Moni
             staleness(exchange, served, query.view(), Map.of());
             sendCsv(exchange, query, served.value());
         } else {
+            Map<String, @Nullable Object> about = about(served.value().coverage(), 0);
+            if (!query.isTimed() && query.key() == null) {
+                about.put("next", Pages.next(served.value().rows(), query.top()));
+            }
             send(
                     exchange,
                     served.generation(),
-                    staleness(
-                            exchange, served, query.view(), about(served.value().coverage(), 0)),
+                    staleness(exchange, served, query.view(), about),
                     served.value().rows().stream().map(ViewRow::json).toList());
         }
     }
@@ -201,6 +211,7 @@ record ViewRoutes(ServingLayer serving, Finder finder, LongReads longReads, Moni
         Map<String, @Nullable Object> about = staleness(
                 exchange, served, view, Map.of("complete", served.value().complete()));
         List<String> rows = served.value().rows();
+        about.put("next", served.value().next());
         if (csv == null) {
             send(exchange, served.generation(), about, rows);
         } else if (!served.value().complete()) {
@@ -232,22 +243,20 @@ record ViewRoutes(ServingLayer serving, Finder finder, LongReads longReads, Moni
 
     /** The file is named for its view and its scope. */
     private static void sendCsv(Exchange exchange, Query query, Answer answer) throws IOException {
-        StringBuilder text = new StringBuilder("\uFEFF");
-        Format.CSV.print(answer, text);
-        String name = Stream.of(
-                        query.trending() ? "trending" : null, query.view(), query.scope(), query.key(), query.window())
-                .filter(Objects::nonNull)
-                .collect(joining("-"))
-                .replaceAll("[^\\p{L}\\p{N}_-]+", "-");
-        String file = Labels.shortened(name, 100) + ".csv";
-        exchange.with(
-                        "Content-Disposition",
-                        "attachment; filename=\"" + file.replaceAll("[^\\w.-]", "_") + "\"; filename*=UTF-8''"
-                                + java.net.URLEncoder.encode(file, UTF_8))
-                .send(200, "text/csv", text.toString().getBytes(UTF_8));
+        Downloads.send(
+                exchange,
+                Stream.of(
+                                query.trending() ? "trending" : null,
+                                query.view(),
+                                query.scope(),
+                                query.key(),
+                                query.window())
+                        .filter(Objects::nonNull)
+                        .collect(joining("-")),
+                answer);
     }
 
-    private static int top(Map<String, String> given) {
+    static int top(Map<String, String> given) {
         String top = given.getOrDefault("top", Integer.toString(Query.DEFAULT_TOP));
         if (!top.matches("0*[1-9]\\d{0,5}") || Integer.parseInt(top) > MOST_ROWS) {
             throw new UsageException("top must be a whole number from 1 to " + MOST_ROWS);

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.core.Emitter;
 import dev.turnout.core.flow.Combiner;
 import dev.turnout.core.flow.Flow;
-import dev.turnout.core.record.Envelope;
 import dev.turnout.engine.pages.Page;
 import dev.turnout.engine.pages.PageWriter;
 import dev.turnout.storage.kafka.Cut;
@@ -102,15 +101,7 @@ final class RecordTask extends Emitter<Page> implements AutoCloseable {
     private void read(ConsumerRecord<byte[], byte[]> record) {
         if (record.headers().lastHeader(Headers.COPY) == null) {
             flow.meter().sample();
-            combiner.add(new Envelope(
-                    topic.source(),
-                    record.topic(),
-                    topic.epoch(),
-                    record.partition(),
-                    record.offset(),
-                    record.timestamp(),
-                    record.key(),
-                    record.value()));
+            combiner.add(Headers.envelope(topic.source(), topic.epoch(), record));
         }
     }
 

@@ -3,12 +3,15 @@ package dev.turnout.sql.analyse;
 import dev.turnout.sql.expression.Trees;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
@@ -163,7 +166,17 @@ public record Keys(
         if (type.matches("LEFT (SEMI|ANTI)")) {
             return new Keys(plan, left.kind, left.keys, left.joinKeys, left.time, left.measures);
         }
-        if (type.matches("(RIGHT|FULL) OUTER")) {
+        Optional<Alias> later = TimeJoins.timeOf(join).map(time -> Trees.alias(time, " time"));
+        if (later.isPresent()) {
+            plan = new Project(
+                    Trees.named(Stream.<Expression>concat(Trees.list(plan.output()).stream(), later.stream())
+                            .toList()),
+                    plan);
+        }
+        List<Expression> time =
+                later.map(column -> List.<Expression>of(column.toAttribute())).orElse(left.time);
+        boolean streams = later.isPresent() && left.kind == Kind.STREAM && right.kind == Kind.STREAM;
+        if (type.matches("(RIGHT|FULL) OUTER") && !streams) {
             return new Keys(plan, Kind.LIST, List.of(), List.of(), List.of(), List.of());
         }
         List<Expression> leftKey = new ArrayList<>();
@@ -178,9 +191,24 @@ public record Keys(
                             leftKey.add(uncast(sides.get(i)));
                             rightKey.add(uncast(sides.get(1 - i)));
                         }));
-        boolean oneMatch = right.kind.isKeyed()
-                && right.keys.stream().allMatch(same -> same.stream()
-                        .anyMatch(key -> rightKey.stream().anyMatch(key::semanticEquals)));
+        if (type.matches("(RIGHT|FULL) OUTER")) {
+            return new Keys(
+                    plan,
+                    Kind.STREAM,
+                    List.of(),
+                    IntStream.range(0, leftKey.size())
+                            .mapToObj(i -> List.of(
+                                    type.startsWith("RIGHT")
+                                            ? rightKey.get(i)
+                                            : new Coalesce(Trees.seq(List.of(leftKey.get(i), rightKey.get(i))))))
+                            .toList(),
+                    time,
+                    List.of());
+        }
+        boolean oneMatch = TimeJoins.isAsOf(join)
+                || (right.kind.isKeyed()
+                        && right.keys.stream().allMatch(same -> same.stream()
+                                .anyMatch(key -> rightKey.stream().anyMatch(key::semanticEquals))));
         // After an inner join, the other side's half of an equality can stand for a key too.
         UnaryOperator<List<Expression>> withEqual = same -> Stream.concat(
                         same.stream(),
@@ -200,7 +228,7 @@ public record Keys(
                 kind,
                 keys,
                 leftKey.stream().map(part -> withEqual.apply(List.of(part))).toList(),
-                left.time,
+                time,
                 List.of());
     }
 

@@ -63,7 +63,9 @@ public final class Optimiser {
     public static LogicalPlan prepared(LogicalPlan resolved) {
         return Catalyst.checked(Trees.everywhere(
                 withSqlsNulls(resolved),
-                node -> node instanceof Aggregate ? PullOutGroupingExpressions.apply(node) : node));
+                node -> node instanceof Aggregate
+                        ? Sessions.rewritten(PullOutGroupingExpressions.apply(node))
+                        : TimeJoins.asOf(node)));
     }
 
     public static LogicalPlan optimised(LogicalPlan prepared) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.sql.expression.KsqlFunctions;
+import dev.turnout.sql.expression.TimeFunctions;
 import dev.turnout.sql.expression.Trees;
 import dev.turnout.sql.parse.Dialect;
 import dev.turnout.sql.parse.Fragment;
@@ -15,7 +16,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAlias;
@@ -32,7 +32,6 @@ import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
 import org.jspecify.annotations.Nullable;
@@ -54,11 +53,10 @@ public final class OutermostSelect {
     private final Respelled text;
     private final boolean ofView;
 
-    /** What FROM names, by alias. */
-    private final List<Map.Entry<String, Read.Input>> inputs = new ArrayList<>();
+    private final NamedInputs inputs = new NamedInputs();
 
     private final List<@Nullable String> groupNames = new ArrayList<>();
-    private boolean onlyNames = true;
+
     private boolean plain = true;
 
     OutermostSelect(Select select, Respelled text, boolean ofView) {
@@ -73,7 +71,7 @@ public final class OutermostSelect {
 
     /** Whether ksqlDB could run it: one SELECT over named inputs that are joined with ON. Only then is a key added to it. */
     boolean isPlain() {
-        return plain && onlyNames;
+        return plain && inputs.areAll() && inputs.areJoinedByOn();
     }
 
     /** The name of each value of its GROUP BY; null for one that has none. */
@@ -99,7 +97,7 @@ public final class OutermostSelect {
     private LogicalPlan block(LogicalPlan block, boolean aliasesFirst) {
         LogicalPlan below = block.children().head();
         LogicalPlan from = below instanceof Filter where ? where.child() : below;
-        findInputs(from);
+        inputs.find(from);
         List<Expression> items = Trees.plain(
                 block instanceof Aggregate aggregate
                         ? aggregate.aggregateExpressions()
@@ -126,13 +124,8 @@ public final class OutermostSelect {
             if (aggregates) {
                 throw part.error("PARTITION BY does not go with an aggregate, whose key is its GROUP BY");
             }
-            Respelled key = Respelled.of(Dialect.KSQL.toSpark(part));
             named.addAll(
-                    ofView
-                            ? List.of(Trees.alias(
-                                    Catalyst.about(key, () -> new CatalystSqlParser().parseExpression(key.text())),
-                                    PARTITION + named.size()))
-                            : List.of());
+                    ofView ? List.of(Trees.alias(partitionKey(part, items), PARTITION + named.size())) : List.of());
         }
         Select.Window window = select.window();
         LogicalPlan rows =
@@ -144,19 +137,19 @@ public final class OutermostSelect {
                         : new Project(Trees.named(named), filtered));
     }
 
-    private void findInputs(LogicalPlan from) {
-        LogicalPlan inner = from;
-        while (inner instanceof SubqueryAlias alias) {
-            inner = alias.child();
-        }
-        if (from instanceof SubqueryAlias alias && inner instanceof Read read) {
-            inputs.add(Map.entry(alias.alias(), read.relation()));
-        } else if (from instanceof Join join) {
-            plain &= join.condition().isDefined();
-            Trees.list(join.children()).forEach(this::findInputs);
-        } else {
-            onlyNames = false;
-        }
+    /** The first ksqlDB let it name an item of the select list. A column that is selected itself comes first. */
+    private Expression partitionKey(Fragment part, List<Expression> items) {
+        Respelled key = Respelled.of(Dialect.KSQL.toSpark(part));
+        Expression parsed = Catalyst.about(key, () -> new CatalystSqlParser().parseExpression(key.text()));
+        String name = parsed instanceof UnresolvedAttribute column
+                        && items.stream().map(Trees::unaliased).noneMatch(parsed::equals)
+                ? column.name()
+                : "";
+        return items.stream()
+                .filter(item -> item instanceof Alias alias && alias.name().equalsIgnoreCase(name))
+                .map(Trees::unaliased)
+                .findFirst()
+                .orElse(parsed);
     }
 
     private Expression noted(Expression group) {
@@ -184,7 +177,7 @@ public final class OutermostSelect {
                 .orElse("group_" + (groupNames.size() + 1)));
         return Trees.rewrite(
                 value,
-                node -> node instanceof UnresolvedAttribute name && (aliasesFirst || count(name.name()) == 0)
+                node -> node instanceof UnresolvedAttribute name && (aliasesFirst || inputs.count(name.name()) == 0)
                         ? Optional.ofNullable(aliases.get(name.name()))
                         : Optional.empty());
     }
@@ -195,11 +188,10 @@ public final class OutermostSelect {
             LogicalPlan from,
             List<Expression> groups,
             List<Expression> items) {
-        boolean timed = !onlyNames
-                || inputs.isEmpty()
-                || (inputs.get(0).getValue().schema().size()
-                                > inputs.get(0).getValue().visible()
-                        && count(ViewShape.WINDOW_START) == 0);
+        Read.Input first =
+                inputs.areAll() && !inputs.all().isEmpty() ? inputs.all().get(0).getValue() : null;
+        boolean timed =
+                first == null || (first.schema().size() > first.visible() && inputs.count(ViewShape.WINDOW_START) == 0);
         if (!aggregates || !timed) {
             throw window.place()
                     .error(
@@ -214,36 +206,29 @@ public final class OutermostSelect {
                 items.add(UnresolvedAttribute.quoted(bound));
             }
         }
-        String alias = onlyNames ? inputs.get(0).getKey() : null;
-        Expression time = alias == null
-                ? UnresolvedAttribute.quoted("ROWTIME")
-                : column(
-                        alias,
-                        inputs.get(0)
-                                .getValue()
-                                .schema()
-                                .fieldNames()[inputs.get(0).getValue().visible()]);
         return Explodes.inline(
                 KsqlFunctions.fill(
-                        KsqlFunctions.WINDOWS + "(_0, _1, _2)",
+                        window.isSession()
+                                ? TimeFunctions.SESSIONS + "(_0, _1)"
+                                : KsqlFunctions.WINDOWS + "(_0, _1, _2)",
                         List.of(
-                                time,
+                                first == null ? UnresolvedAttribute.quoted("ROWTIME") : inputs.time(),
                                 new Literal(window.size(), DataTypes.LongType),
                                 new Literal(window.advance(), DataTypes.LongType))),
                 bounds,
-                alias,
+                first == null ? null : inputs.all().get(0).getKey(),
                 from);
     }
 
     private Stream<Expression> named(Expression item, int position) {
-        if (item instanceof UnresolvedStar star && inputs.size() > 1 && isPlain()) {
-            List<Expression> columns = inputs.stream()
+        if (item instanceof UnresolvedStar star && inputs.all().size() > 1 && isPlain()) {
+            List<Expression> columns = inputs.all().stream()
                     .filter(input ->
                             star.target().forall(target -> target.mkString(".").equalsIgnoreCase(input.getKey())))
                     .flatMap(input -> Stream.of(input.getValue().schema().fieldNames())
                             .limit(input.getValue().visible())
                             .<Expression>map(name -> Trees.alias(
-                                    column(input.getKey(), name),
+                                    NamedInputs.column(input.getKey(), name),
                                     input.getKey().toUpperCase(Locale.ROOT) + "_" + name)))
                     .toList();
             return columns.isEmpty() ? Stream.of(item) : columns.stream();
@@ -268,8 +253,8 @@ public final class OutermostSelect {
         if (parsed instanceof UnresolvedAttribute column) {
             boolean shared = isPlain()
                     && column.nameParts().size() == 2
-                    && count(column.nameParts().last()) > 1
-                    && inputs.stream().anyMatch(input -> input.getKey()
+                    && inputs.count(column.nameParts().last()) > 1
+                    && inputs.all().stream().anyMatch(input -> input.getKey()
                             .equalsIgnoreCase(column.nameParts().head()));
             return shared
                     ? column.nameParts().mkString("_")
@@ -284,43 +269,23 @@ public final class OutermostSelect {
                 : parsed instanceof Alias alias ? alias.name() : null;
     }
 
-    private long count(String column) {
-        return inputs.stream()
-                .flatMap(input -> Stream.of(input.getValue().schema().fieldNames())
-                        .limit(input.getValue().visible()))
-                .filter(column::equalsIgnoreCase)
-                .count();
-    }
-
     private LogicalPlan timedJoins(LogicalPlan from) {
         return from instanceof Join ? timed((LogicalPlan) from.mapChildren(this::timedJoins)) : from;
     }
 
-    /** In a join, a bare ROWTIME is that of the first input, and another's is {@code alias_ROWTIME}. */
+    /** With the {@link NamedInputs#meaning} of each name that is no column. */
     private LogicalPlan timed(LogicalPlan node) {
-        return inputs.size() < 2
-                ? node
-                : Trees.inExpressions(
-                        node,
-                        expression -> Trees.rewrite(expression, inner -> {
-                            String name = inner instanceof UnresolvedAttribute column
-                                            && column.nameParts().size() == 1
-                                    ? column.nameParts().head()
-                                    : "";
-                            return inputs.stream()
-                                    .filter(input -> count(name) == 0
-                                            && name.matches("(?i)"
-                                                    + (input.equals(inputs.get(0))
-                                                            ? ""
-                                                            : Pattern.quote(input.getKey() + "_"))
-                                                    + "ROW(TIME|PARTITION|OFFSET)"))
-                                    .findFirst()
-                                    .map(input -> column(input.getKey(), name.substring(name.lastIndexOf('_') + 1)))
-                                    .map(column ->
-                                            inner.equals(expression) && !(node instanceof Filter) && isItem(node, inner)
-                                                    ? Trees.alias(column, name)
-                                                    : column);
-                        }));
+        return Trees.inExpressions(
+                node,
+                expression -> Trees.rewrite(
+                        expression,
+                        inner -> inner instanceof UnresolvedAttribute name
+                                ? inputs.meaning(name)
+                                        .map(value -> inner.equals(expression) && isItem(node, inner)
+                                                ? Trees.alias(
+                                                        value, name.nameParts().last())
+                                                : value)
+                                : Optional.empty()));
     }
 
     @SuppressWarnings("ReferenceEquality") // An equal node in GROUP BY is no item.
@@ -328,9 +293,5 @@ public final class OutermostSelect {
         return (node instanceof Project project && project.projectList().exists(item -> item == expression))
                 || (node instanceof Aggregate aggregate
                         && aggregate.aggregateExpressions().exists(item -> item == expression));
-    }
-
-    private static Expression column(String input, String name) {
-        return new UnresolvedAttribute(Trees.seq(List.of(input, name)));
     }
 }

@@ -4,6 +4,7 @@ import dev.turnout.core.TurnoutException;
 import dev.turnout.sql.expression.KsqlAggregates;
 import dev.turnout.sql.expression.KsqlFunctions;
 import dev.turnout.sql.expression.Trees;
+import dev.turnout.sql.expression.UserFunctions;
 import dev.turnout.sql.parse.Dialect;
 import dev.turnout.sql.parse.Fragment;
 import dev.turnout.sql.parse.Respelled;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -40,24 +42,37 @@ import org.apache.spark.sql.catalyst.plans.logical.UnresolvedWith;
 public final class Query {
     private static final int MOST_READS = 200;
 
-    /** They depend on when and where they run, or make much memory from little input. */
+    /** They depend on when and where they run. */
     private static final Pattern NOT_IN_A_VIEW = Pattern.compile(
-            "current_.*|curdate|now|localtimestamp|version|repeat|array_repeat|sequence|space|(session_)?window.*|raise_error|assert_true");
+            "current_.*|curdate|now|localtimestamp|version|(session_)?window.*|raise_error|assert_true");
+
+    /** They make much memory from little input, so only a process that can be lost may run them. */
+    public static final Pattern UNBOUNDED = Pattern.compile("repeat|array_repeat|sequence|space");
+
+    /** How a query is run. */
+    public enum Use {
+        VIEW,
+        INSTANT,
+        IN_SPARK
+    }
 
     private final Select select;
     private final Respelled text;
     private final Function<Fragment, Read.Input> relations;
-    private final boolean ofView;
+    private final Use use;
+    private final UserFunctions functions;
     private final OutermostSelect outermost;
     private int reads;
 
     /** @param relations gives what a name stands for, or fails */
-    public Query(Select select, Respelled text, Function<Fragment, Read.Input> relations, boolean ofView) {
+    public Query(
+            Select select, Respelled text, Function<Fragment, Read.Input> relations, UserFunctions functions, Use use) {
+        this.functions = functions;
         this.select = select;
         this.text = text;
         this.relations = relations;
-        this.ofView = ofView;
-        outermost = new OutermostSelect(select, text, ofView);
+        this.use = use;
+        outermost = new OutermostSelect(select, text, use == Use.VIEW);
     }
 
     /** What its outermost {@code SELECT} says of the view's key, once it is resolved. */
@@ -73,11 +88,12 @@ public final class Query {
         LogicalPlan parsed =
                 outermost.rewrite(withReads(new CatalystSqlParser().parseQuery(text.text()), Map.of()), aliasesFirst);
         LogicalPlan plan = Catalyst.resolved(Trees.everywhere(
-                parsed, node -> Explodes.extracted(Trees.inExpressions(withOrdinals(node), this::meant))));
+                parsed,
+                node -> Explodes.extracted(Trees.inExpressions(TimeJoins.completed(withOrdinals(node)), this::meant))));
         Allowed.stranger(plan).ifPresent(step -> {
             throw outreach(step);
         });
-        if (ofView) {
+        if (use == Use.VIEW) {
             Trees.each(plan)
                     .flatMap(node -> Trees.list(node.expressions()).stream())
                     .flatMap(Trees::each)
@@ -123,6 +139,14 @@ public final class Query {
                             () -> new SubqueryAlias(
                                     AliasIdentifier.apply(name.text()), new Read(relations.apply(name))));
         }
+        if (TimeJoins.isAsOf(plan)) {
+            return Trees.inSubqueries(
+                    Trees.over(
+                            plan,
+                            withReads(plan.children().head(), named),
+                            versions(plan.children().last(), named.keySet())),
+                    inner -> withReads(inner, named));
+        }
         if (plan instanceof UnresolvedTableValuedFunction call
                 && !Allowed.isTableFunction(call.name().mkString("."))) {
             throw Catalyst.placeOf(text, plan)
@@ -133,6 +157,23 @@ public final class Query {
         }
         return Trees.inSubqueries(
                 (LogicalPlan) plan.mapChildren(child -> withReads(child, named)), inner -> withReads(inner, named));
+    }
+
+    private LogicalPlan versions(LogicalPlan side, Set<String> named) {
+        if (side instanceof SubqueryAlias alias) {
+            return Trees.over(side, versions(alias.child(), named));
+        }
+        Fragment name = Catalyst.placeOf(text, side)
+                .with(
+                        side instanceof UnresolvedRelation relation
+                                ? relation.multipartIdentifier().mkString(".")
+                                : "");
+        if (name.text().isEmpty() || named.contains(name.text().toLowerCase(Locale.ROOT))) {
+            throw name.error("FOR SYSTEM_TIME AS OF takes the name of a declared table, or of a stream");
+        }
+        return new SubqueryAlias(
+                AliasIdentifier.apply(name.text()),
+                new Read(relations.apply(name.with(name.text() + TimeJoins.VERSIONS))));
     }
 
     private static Expression renewed(Expression item) {
@@ -166,7 +207,9 @@ public final class Query {
     static boolean aggregates(Expression parsed) {
         if (parsed instanceof UnresolvedFunction call) {
             String name = KsqlFunctions.nameOf(call);
-            if (Catalyst.isAggregate(name) || KsqlAggregates.NAMES.contains(name) || name.equals("count_distinct")) {
+            if (Catalyst.isAggregate(name)
+                    || KsqlAggregates.NAMES.contains(name)
+                    || name.matches("count_distinct|correlation|stddev_sample")) {
                 return true;
             }
         }
@@ -180,9 +223,11 @@ public final class Query {
                 parsed,
                 node -> node instanceof ScalarSubquery query
                         ? ofOneRow(query)
-                        : select.dialect() == Dialect.KSQL
-                                ? KsqlFunctions.translate(node)
-                                : KsqlFunctions.withAggregates(node));
+                        : node instanceof UnresolvedFunction call && isUsers(call)
+                                ? functions.call(KsqlFunctions.nameOf(call), Trees.list(call.arguments()))
+                                : select.dialect() == Dialect.KSQL
+                                        ? KsqlFunctions.translate(node)
+                                        : KsqlFunctions.withAggregates(node));
         var unused = Trees.each(meant);
         // Spark would name the column by what it was translated to.
         return parsed instanceof UnresolvedAlias unnamed
@@ -210,6 +255,13 @@ public final class Query {
                 new UnresolvedSubqueryColumnAliases(Trees.seq(List.of(" value")), query.plan())));
     }
 
+    /** An extension cannot change what a function of SQL's own means. */
+    private boolean isUsers(UnresolvedFunction call) {
+        return functions.has(KsqlFunctions.nameOf(call))
+                && !Catalyst.knows(KsqlFunctions.nameOf(call))
+                && KsqlFunctions.translate(call).equals(call);
+    }
+
     private void requireKnown(Expression node) {
         if (node instanceof org.apache.spark.sql.catalyst.analysis.ExpressionWithUnresolvedIdentifier) {
             throw Catalyst.placeOf(text, node).error("IDENTIFIER is not supported");
@@ -221,10 +273,13 @@ public final class Query {
                     .functionExists(new org.apache.spark.sql.catalyst.FunctionIdentifier(name));
             if (sparks
                     && (!Catalyst.knows(name)
-                            || (ofView && NOT_IN_A_VIEW.matcher(name).matches()))) {
+                            || (use != Use.IN_SPARK && UNBOUNDED.matcher(name).matches())
+                            || (use == Use.VIEW && NOT_IN_A_VIEW.matcher(name).matches()))) {
                 throw Catalyst.placeOf(text, node).error("the function " + name + " is not allowed");
             }
-            if (!Catalyst.knows(name) && KsqlFunctions.translate(node).equals(node)) {
+            if (!Catalyst.knows(name)
+                    && !functions.has(name)
+                    && KsqlFunctions.translate(node).equals(node)) {
                 throw Catalyst.placeOf(text, node)
                         .error("the function " + name + " is unknown, or takes other arguments");
             }

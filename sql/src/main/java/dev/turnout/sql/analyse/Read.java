@@ -138,4 +138,7 @@ public final class Read extends LogicalPlan implements LeafNode, MultiInstanceRe
     public LogicalPlan clone() {
         return this;
     }
+
+    /** The hidden column of a stream without a key column, which holds the bytes of each message's key. */
+    public static final String RAW_KEY = " key";
 }

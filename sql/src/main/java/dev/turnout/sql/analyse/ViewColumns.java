@@ -206,10 +206,6 @@ public final class ViewColumns {
                 .toArray(StructField[]::new));
     }
 
-    public boolean isTimed() {
-        return !found.time().isEmpty();
-    }
-
     public Kind kind() {
         return kind;
     }

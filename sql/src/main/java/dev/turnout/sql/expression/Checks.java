@@ -111,7 +111,9 @@ public final class Checks {
         if (node instanceof Coalesce || node instanceof TryEval) {
             return Checked.isIn(node) ? new Checked(node, column, false) : node;
         }
-        Expression metered = Metered.of(node);
+        Expression metered = node instanceof Cast cast && !cast.isTryCast()
+                ? TimeFunctions.cast(cast).orElse(node)
+                : Metered.of(node);
         return isSafe(metered)
                 ? metered
                 : new Checked(
@@ -130,6 +132,7 @@ public final class Checks {
                 || SAFE.contains(node.getClass().getSimpleName())
                 || KsqlAggregates.isOne(node)
                 || Computed.is(node, KsqlFunctions.AS_VALUE)
+                || TimeFunctions.isClause(node)
                 || Stream.of(
                                 Unevaluable.class,
                                 NamedExpression.class,

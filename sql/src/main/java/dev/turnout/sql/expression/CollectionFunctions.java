@@ -2,23 +2,31 @@ package dev.turnout.sql.expression;
 
 import dev.turnout.core.isolation.Budget;
 import java.math.BigInteger;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.expressions.ArrayFilter;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
 import org.apache.spark.sql.catalyst.expressions.MapFilter;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.UnresolvedNamedLambdaVariable;
 import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
+import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.catalyst.util.TypeUtils;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.LongType;
@@ -42,6 +50,7 @@ final class CollectionFunctions {
         add.accept("ksql_map_union", CollectionFunctions::union);
         add.accept("ksql_entries", CollectionFunctions::entries);
         add.accept("ksql_series", CollectionFunctions::series);
+        add.accept("ksql_cube", one -> cube(one.get(0)));
         add.accept(
                 "ksql_split_to_map",
                 three -> new Computed(
@@ -147,5 +156,58 @@ final class CollectionFunctions {
                         UTF8String.fromString(StringUtils.substringBefore(entry, within)),
                         UTF8String.fromString(StringUtils.substringAfter(entry, within))));
         return write(map);
+    }
+
+    /** {@code REDUCE} of a map, whose lambda takes the state, a key and its value. All three are as they were parsed. */
+    static Expression reduceMap(Expression map, Expression start, LambdaFunction lambda) {
+        List<Expression> names = Trees.plain(lambda.arguments());
+        Expression entry = new UnresolvedNamedLambdaVariable(Trees.seq(List.of(" entry")));
+        Expression body = Trees.rewrite(
+                lambda.function(),
+                node -> node instanceof UnresolvedNamedLambdaVariable used
+                        ? IntStream.of(1, 2)
+                                .filter(i -> ((NamedExpression) names.get(i))
+                                        .name()
+                                        .equalsIgnoreCase(used.nameParts().head()))
+                                .<Expression>mapToObj(i -> new UnresolvedNamedLambdaVariable(Trees.seq(Stream.concat(
+                                                Stream.of(" entry", i == 1 ? "key" : "value"),
+                                                Trees.list(used.nameParts()).stream()
+                                                        .skip(1))
+                                        .toList())))
+                                .findFirst()
+                        : Optional.empty());
+        return KsqlFunctions.fill(
+                "reduce(map_entries(_0), _1, _2)",
+                List.of(map, start, new LambdaFunction(body, Trees.named(List.of(names.get(0), entry)), false)));
+    }
+
+    /** Each way to put NULL for some of an array's items, all of them first. */
+    private static Expression cube(Expression list) {
+        if (!(list.dataType() instanceof ArrayType type)) {
+            throw new IllegalArgumentException("CUBE_EXPLODE takes an array");
+        }
+        return new Computed(
+                "cube",
+                DataTypes.createArrayType(DataTypes.createArrayType(type.elementType())),
+                List.of(list),
+                values -> {
+                    Object[] items = ((ArrayData) values[0]).toObjectArray(type.elementType());
+                    List<Object[]> ways = Collections.singletonList(new Object[items.length]);
+                    for (int i = 0; i < items.length; i++) {
+                        int at = i;
+                        Budget.current().spend(10L * ways.size() * items.length, "CUBE_EXPLODE");
+                        ways = items[at] == null
+                                ? ways
+                                : ways.stream()
+                                        .flatMap(without -> {
+                                            Object[] with = without.clone();
+                                            with[at] = items[at];
+                                            return Stream.of(without, with);
+                                        })
+                                        .toList();
+                    }
+                    return new GenericArrayData(
+                            ways.stream().map(way -> new GenericArrayData(way)).toArray());
+                });
     }
 }

@@ -1,10 +1,14 @@
 package dev.turnout.sql.expression;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.turnout.sql.parse.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
@@ -12,12 +16,16 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedExtractValue;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Divide;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.TryEval;
 import org.apache.spark.sql.catalyst.parser.CatalystSqlParser;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.LongType;
@@ -61,6 +69,18 @@ public final class KsqlFunctions {
         add.accept("ksql_floor", one -> Numbers.toWhole("floor", one.get(0)));
         add.accept("ksql_ceil", one -> Numbers.toWhole("ceil", one.get(0)));
         add.accept("ksql_round", Numbers::round);
+        add.accept("ksql_trunc", Numbers::trunc);
+        add.accept(
+                "ksql_concat",
+                all -> fill(
+                        all.stream().anyMatch(each -> each.dataType() instanceof BinaryType)
+                                ? IntStream.range(0, all.size())
+                                        .mapToObj(i -> "coalesce(_" + i + ", X'')")
+                                        .collect(joining(", ", "concat(", ")"))
+                                : IntStream.range(0, all.size())
+                                        .mapToObj(i -> ", _" + i)
+                                        .collect(joining("", "concat_ws(''", ")")),
+                        all));
         add.accept("ksql_format", TimePatterns::format);
         add.accept("ksql_parse", TimePatterns::parse);
         add.accept(AS_VALUE, one -> new Computed(AS_VALUE, one.get(0).dataType(), one, values -> values[0]));
@@ -86,6 +106,7 @@ public final class KsqlFunctions {
         JsonFunctions.addTo(add);
         TextFunctions.addTo(add);
         CollectionFunctions.addTo(add);
+        TimeFunctions.addTo(add);
         KsqlAggregates.addTo(functions);
     }
 
@@ -110,7 +131,7 @@ public final class KsqlFunctions {
     public static Expression withAggregates(Expression node) {
         return node instanceof UnresolvedFunction call
                 ? KsqlAggregates.translate(nameOf(call), call).orElse(node)
-                : node;
+                : node.nodeName().endsWith("WindowExpression") ? KsqlAggregates.overWindow(node) : node;
     }
 
     /** One node of a parsed expression, with all of ksqlDB's meaning. */
@@ -130,22 +151,45 @@ public final class KsqlFunctions {
             return (Expression) node.withNewChildren(
                     Trees.seq(List.of(column, fill("unix_millis(to_timestamp(_0))", List.of(comparison.right())))));
         }
+        if (node instanceof BinaryComparison comparison
+                && isText(comparison.right())
+                && comparison.right().toString().matches("\\d\\d:\\d\\d[:.\\d]*")) {
+            return (Expression) node.withNewChildren(
+                    Trees.seq(List.of(comparison.left(), fill("ksql_time_beside(_0, _1)", arguments))));
+        }
+        if (node instanceof Cast cast && cast.dataType().equals(Types.TIME)) {
+            Expression time = fill("ksql_time(_0)", arguments);
+            return cast.isTryCast() ? new TryEval(time) : time;
+        }
         if (!(node instanceof UnresolvedFunction function)) {
-            return node;
+            return withAggregates(node);
         }
         String name = nameOf(function);
-        if (name.matches("timestampsub|dateadd|datesub")
+        if (name.matches("windowstart|windowend") && arguments.isEmpty()) {
+            return UnresolvedAttribute.quoted(name.toUpperCase(Locale.ROOT));
+        }
+        if (name.equals("reduce")
+                && arguments.size() == 3
+                && arguments.get(2) instanceof LambdaFunction lambda
+                && lambda.arguments().size() == 3) {
+            return CollectionFunctions.reduceMap(arguments.get(0), arguments.get(1), lambda);
+        }
+        if (name.matches("timestampsub|(date|time)(add|sub)")
                 && arguments.size() == 3
                 && arguments.get(0) instanceof UnresolvedAttribute unit
                 && unit.name().matches("(?i)(MILLISECOND|SECOND|MINUTE|HOUR|DAY)S?")) {
             String moved = "timestampadd(%s, %s_1, _2)"
                     .formatted(unit.name().replaceFirst("(?i)S$", ""), name.endsWith("sub") ? "-" : "");
-            return fill(name.startsWith("date") ? "cast(" + moved + " AS DATE)" : moved, arguments);
+            return fill(
+                    name.startsWith("date")
+                            ? "cast(" + moved + " AS DATE)"
+                            : name.startsWith("timestamp")
+                                    ? moved
+                                    : "ksql_time(" + moved.replace("_2", "ksql_time_of(_2)") + ")",
+                    arguments);
         }
         String meaning = Meanings.of(name, arguments.size());
-        boolean sparks = name.equals("array_sort")
-                && arguments.stream()
-                        .anyMatch(org.apache.spark.sql.catalyst.expressions.LambdaFunction.class::isInstance);
+        boolean sparks = name.equals("array_sort") && arguments.stream().anyMatch(LambdaFunction.class::isInstance);
         return meaning == null || sparks ? withAggregates(node) : fill(meaning, arguments);
     }
 

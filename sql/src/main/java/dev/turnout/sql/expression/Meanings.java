@@ -51,6 +51,17 @@ final class Meanings {
                     "double_from_bytes/2 ksql_double_from_bytes(_0, _1)",
                     "split_to_map/3 ksql_split_to_map(_0, _1, _2)",
                     "chr/1 ksql_chr(_0)",
+                    "mask/5 mask(_0, _1, _2, _3, _4)",
+                    "ifnull/1 _0",
+                    "arraycontains/2 array_contains(_0, _1)",
+                    "trunc/1 ksql_trunc(_0)",
+                    "trunc/2 ksql_trunc(_0, _1)",
+                    "transform/3 map_from_arrays(map_keys(transform_keys(_0, _1)), map_values(transform_values(_0, _2)))",
+                    "cube_explode/1 explode(ksql_cube(_0))",
+                    "format_time/2 ksql_format(ksql_time_of(_0), _1)",
+                    "parse_time/2 ksql_time(ksql_parse(_0, _1))",
+                    "correlation/2 corr(_0, _1)",
+                    "stddev_sample/1 stddev_samp(_0)",
                     "floor/1 ksql_floor(_0)",
                     "ceil/1 ksql_ceil(_0)",
                     "ceiling/1 ksql_ceil(_0)",
@@ -106,7 +117,7 @@ final class Meanings {
     static @Nullable String of(String name, int arguments) {
         String all = IntStream.range(0, arguments).mapToObj(i -> "_" + i).collect(joining(", "));
         return switch (name) {
-            case "concat" -> "concat_ws(''" + (arguments == 0 ? "" : ", " + all) + ")";
+            case "concat" -> "ksql_concat(" + all + ")";
             case "json_concat" -> arguments == 0 ? null : "ksql_json_concat(" + all + ")";
             case "field" ->
                 arguments < 2

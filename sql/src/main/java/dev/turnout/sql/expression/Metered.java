@@ -18,7 +18,7 @@ import scala.collection.Seq;
  * A function whose work can grow faster than its input, charged to the view's {@link Budget} before it runs. So
  * {@code text RLIKE '^(.*,){12}P'} makes a reject of the message on which it would backtrack for years.
  */
-final class Metered extends Native {
+public final class Metered extends Native {
     private static final long serialVersionUID = 1;
 
     /** What calling a lambda costs, beside the size of its result. */
@@ -53,12 +53,25 @@ final class Metered extends Native {
                 arguments);
     }
 
+    /** An expression that is also charged for all that it puts together, where no message's size bounds that. */
+    public static Expression withCopies(Expression bound) {
+        return Trees.upward(
+                bound,
+                node -> node.getClass()
+                                .getSimpleName()
+                                .matches("Concat|ConcatWs|MapConcat|Create(Array|Map|NamedStruct)|Hex|Base64")
+                        ? (Expression) node.mapChildren(part -> part.foldable()
+                                ? part
+                                : new Metered(new BoundReference(0, part.dataType(), true), List.of(part)))
+                        : node);
+    }
+
     @Override
     public @Nullable Object eval(InternalRow row) {
         Object[] values = new Object[arguments.size()];
         Arrays.setAll(values, i -> arguments.get(i).eval(row));
         if (function instanceof BoundReference) {
-            Budget.current().spend(LAMBDA_STEPS + Costs.size(values[0]), "a lambda");
+            Budget.current().spend(LAMBDA_STEPS + Costs.size(values[0]), "making a value");
             return values[0];
         }
         if (Regex.isUsedBy(function)) {

@@ -12,12 +12,14 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Multiply;
 import org.apache.spark.sql.catalyst.expressions.Round;
+import org.apache.spark.sql.catalyst.expressions.TruncDate;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.types.NumericType;
 
 /** Arithmetic and rounding where Spark would lose digits, or gives another type than ksqlDB. */
 final class Numbers {
@@ -75,6 +77,17 @@ final class Numbers {
 
     /** A half goes toward positive infinity, as in ksqlDB. With no number of places, the result is a BIGINT. */
     static Expression round(List<Expression> arguments) {
+        return rounded("round", arguments);
+    }
+
+    /** Toward zero. Of a date, it is Spark's function. */
+    static Expression trunc(List<Expression> arguments) {
+        return arguments.size() == 2 && !(arguments.get(0).dataType() instanceof NumericType)
+                ? new TruncDate(arguments.get(0), arguments.get(1))
+                : rounded("trunc", arguments);
+    }
+
+    private static Expression rounded(String name, List<Expression> arguments) {
         DataType given = arguments.get(0).dataType();
         Expression value = given instanceof DecimalType || given instanceof IntegralType
                 ? arguments.get(0)
@@ -87,7 +100,7 @@ final class Numbers {
                 : given instanceof DecimalType && places.foldable()
                         ? new Round(value, places).dataType()
                         : value.dataType();
-        return new Computed("round", type, List.of(value, places), values -> {
+        return new Computed(name, type, List.of(value, places), values -> {
             if (values[0] instanceof Double number && !Double.isFinite(number) && type instanceof DoubleType) {
                 return number;
             }
@@ -96,7 +109,9 @@ final class Numbers {
                     : new BigDecimal(values[0].toString());
             BigDecimal rounded = number.setScale(
                     Math.max(-FURTHEST_PLACE, Math.min(FURTHEST_PLACE, (Integer) values[1])),
-                    number.signum() < 0 ? RoundingMode.HALF_DOWN : RoundingMode.HALF_UP);
+                    name.equals("trunc")
+                            ? RoundingMode.DOWN
+                            : number.signum() < 0 ? RoundingMode.HALF_DOWN : RoundingMode.HALF_UP);
             return type instanceof DecimalType decimal
                     ? fit(rounded, decimal)
                     : type instanceof DoubleType

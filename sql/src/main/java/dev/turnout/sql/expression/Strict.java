@@ -3,9 +3,7 @@ package dev.turnout.sql.expression;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.core.record.JsonTree;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.BitwiseCount;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Conv;
@@ -39,7 +37,7 @@ final class Strict {
     /** Any other function is returned as it is. */
     static Expression of(Expression node) {
         if (node instanceof GetJsonObject || node instanceof LengthOfJsonArray || node instanceof JsonObjectKeys) {
-            return withArgument(node, 0, Strict::validJson);
+            return Trees.withArgument(node, 0, Strict::validJson);
         }
         if (node instanceof JsonToStructs json) {
             return json.copy(json.schema(), failingFast(json.options()), json.child(), json.timeZoneId());
@@ -55,11 +53,11 @@ final class Strict {
             return new Conv(conv.numExpr(), conv.fromBaseExpr(), conv.toBaseExpr(), true);
         }
         if (node instanceof GetArrayItem item && item.ordinal().dataType() instanceof LongType) {
-            return withArgument(
+            return Trees.withArgument(
                     node, 1, place -> new Cast(place, DataTypes.IntegerType, Option.empty(), EvalMode.ANSI()));
         }
         if (node instanceof Overlay) {
-            return withArgument(withArgument(node, 2, Strict::halfRange), 3, Strict::halfRange);
+            return Trees.withArgument(Trees.withArgument(node, 2, Strict::halfRange), 3, Strict::halfRange);
         }
         if (node instanceof BitwiseCount count && count.child().dataType() instanceof IntegerType) {
             return new Computed(
@@ -69,12 +67,6 @@ final class Strict {
                     values -> Integer.bitCount((Integer) values[0]));
         }
         return node;
-    }
-
-    private static Expression withArgument(Expression node, int place, UnaryOperator<Expression> change) {
-        List<Expression> arguments = new ArrayList<>(Trees.list(node.children()));
-        arguments.set(place, change.apply(arguments.get(place)));
-        return (Expression) node.withNewChildren(Trees.seq(arguments));
     }
 
     private static Expression validJson(Expression text) {

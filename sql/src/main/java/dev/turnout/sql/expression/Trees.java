@@ -10,13 +10,23 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.CurrentRow$;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.RangeFrame$;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.expressions.UnboundedPreceding$;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.types.DataType;
@@ -154,5 +164,39 @@ public final class Trees {
                 .filter(i -> columns.get(i).exprId().equals(column.exprId()))
                 .findFirst()
                 .orElse(-1);
+    }
+
+    public static Expression withArgument(Expression node, int place, UnaryOperator<Expression> change) {
+        List<Expression> arguments = new ArrayList<>(list(node.children()));
+        arguments.set(place, change.apply(arguments.get(place)));
+        return (Expression) node.withNewChildren(seq(arguments));
+    }
+
+    static Expression withFirst(Expression node, Expression argument) {
+        return withArgument(node, 0, before -> argument);
+    }
+
+    /** An aggregate over each row's partition, up to that row's peers, in ascending order of some values. */
+    public static Expression running(AggregateFunction function, List<Expression> partition, List<Expression> order) {
+        return new WindowExpression(
+                function.toAggregateExpression(),
+                new WindowSpecDefinition(
+                        seq(partition),
+                        ascending(order),
+                        new SpecifiedWindowFrame(
+                                RangeFrame$.MODULE$, UnboundedPreceding$.MODULE$, CurrentRow$.MODULE$)));
+    }
+
+    /** The rows of a plan with one more column, which names what {@link #running} gives. */
+    public static LogicalPlan with(Alias running, LogicalPlan rows) {
+        WindowSpecDefinition spec = ((WindowExpression) running.child()).windowSpec();
+        return new Window(named(List.of(running)), spec.partitionSpec(), spec.orderSpec(), rows);
+    }
+
+    private static Seq<SortOrder> ascending(List<Expression> values) {
+        return seq(values.stream()
+                .map(value -> new SortOrder(
+                        value, Ascending$.MODULE$, Ascending$.MODULE$.defaultNullOrdering(), seq(List.of())))
+                .toList());
     }
 }

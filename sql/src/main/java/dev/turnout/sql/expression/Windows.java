@@ -2,6 +2,7 @@ package dev.turnout.sql.expression;
 
 import java.io.Serializable;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Windows of one size, of which one starts every {@code advance} milliseconds. */
 public record Windows(long size, long advance) implements Serializable {
@@ -21,5 +22,10 @@ public record Windows(long size, long advance) implements Serializable {
                 start = Math.subtractExact(start, advance)) {
             out.accept(start);
         }
+    }
+
+    /** Whether a value is a time to which a window's size can be added. */
+    public static boolean canHold(@Nullable Object time) {
+        return time instanceof Long millis && millis > Long.MIN_VALUE / 2 && millis < Long.MAX_VALUE / 2;
     }
 }

@@ -1,17 +1,21 @@
 package dev.turnout.sql.format;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.turnout.api.Message;
-import dev.turnout.api.UnreadableException;
 import dev.turnout.core.Json;
-import dev.turnout.core.TurnoutException;
 import dev.turnout.core.record.JsonTree;
+import dev.turnout.sql.parse.Types;
+import dev.turnout.storage.control.Findings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
@@ -22,14 +26,14 @@ import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.EncoderFactory;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Avro for one side of a topic: in Confluent's wire format with a registry, else bare, in the declared schema. */
-final class Avro {
-    private static final int HEADER = 5;
+/** A schema of Avro's. */
+record Avro(Schema schema) implements Schematic {
 
     static {
         // Avro allocates whatever length a record claims, so one poison record could exhaust the heap.
@@ -37,18 +41,17 @@ final class Avro {
                 .putIfAbsent("org.apache.avro.limits." + kind + ".maxLength", Integer.toString(Message.MAX_BYTES)));
     }
 
-    private final DataType type;
-    private final Schema declared;
-    private final Schema orNull;
-    private final String subject;
-    private final @Nullable SchemaRegistry registry;
+    static Avro of(Findings.Schema written) {
+        Schema.Parser parser = new Schema.Parser();
+        written.references().values().forEach(parser::parse);
+        return new Avro(parser.parse(written.text()));
+    }
 
-    Avro(DataType type, String subject, @Nullable SchemaRegistry registry) {
-        this.type = type;
-        declared = schemaOf(type, subject.endsWith("-key") ? "Key" : "Value");
-        orNull = type instanceof StructType ? declared : nullable(declared);
-        this.subject = subject;
-        this.registry = registry;
+    /** Every field may be null. A plain key is written as Confluent's serializers do, unless it is to be {@code nullable} too. */
+    static Findings.Schema schemaOf(DataType type, String name, boolean nullable) {
+        Schema schema = schemaOf(type, name);
+        return new Findings.Schema(
+                "AVRO", (nullable && !(type instanceof StructType) ? nullable(schema) : schema).toString(), Map.of());
     }
 
     private static Schema schemaOf(DataType type, String name) {
@@ -77,6 +80,7 @@ final class Avro {
             case "array" -> Schema.createArray(nullable(schemaOf(((ArrayType) type).elementType(), name)));
             case "map" -> Schema.createMap(nullable(schemaOf(((MapType) type).valueType(), name)));
             case "date" -> LogicalTypes.date().addToSchema(Schema.create(Schema.Type.INT));
+            case "time" -> LogicalTypes.timeMillis().addToSchema(Schema.create(Schema.Type.INT));
             case "timestamp" -> LogicalTypes.timestampMillis().addToSchema(Schema.create(Schema.Type.LONG));
             case "byte", "short", "integer" -> Schema.create(Schema.Type.INT);
             case "binary" -> Schema.create(Schema.Type.BYTES);
@@ -89,69 +93,91 @@ final class Avro {
         return Schema.createUnion(Schema.create(Schema.Type.NULL), schema);
     }
 
-    /** In the subject's own schema, if that holds the value whole. A plain key is written as Confluent's serializers do. */
-    byte[] encode(JsonNode value) {
-        if (registry == null) {
-            return write(new byte[0], value, orNull);
-        }
-        Optional<SchemaRegistry.Known> theirs = registry.latest(subject, declared);
-        String misfit = "";
-        try {
-            if (theirs.isPresent()) {
-                return write(header(theirs.get().id()), value, theirs.get().schema());
-            }
-        } catch (UnreadableException e) {
-            misfit = "the schema of the subject " + subject + " does not fit (" + e.reason() + "), and ";
-        }
-        Schema ours = value.isNull() ? orNull : declared;
-        try {
-            return write(header(registry.register(subject, ours)), value, ours);
-        } catch (TurnoutException e) {
-            throw new TurnoutException(misfit + e.getMessage(), e);
-        }
-    }
-
-    private static byte[] header(int id) {
-        return ByteBuffer.allocate(HEADER).put((byte) 0).putInt(id).array();
-    }
-
-    private byte[] write(byte[] header, JsonNode value, Schema schema) {
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        out.writeBytes(header);
+    /** One value may stand for a record of that one field, as it does in Debezium's keys. */
+    @Override
+    public byte[] write(JsonNode value) throws IOException {
         boolean keyInRecord =
-                schema.getType() == Schema.Type.RECORD && schema.getFields().size() == 1 && !Typed.isNested(type);
+                schema.getType() == Schema.Type.RECORD && schema.getFields().size() == 1 && value.isValueNode();
         JsonNode shaped = keyInRecord
                 ? Json.MAPPER.createObjectNode().set(schema.getFields().get(0).name(), value)
                 : value;
-        try {
-            new GenericDatumWriter<>(schema)
-                    .write(
-                            AvroValues.datum(new JsonTree(shaped, ""), schema),
-                            EncoderFactory.get().directBinaryEncoder(out, null));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        new GenericDatumWriter<>(schema)
+                .write(
+                        AvroValues.datum(new JsonTree(shaped, ""), schema),
+                        EncoderFactory.get().directBinaryEncoder(out, null));
         return out.toByteArray();
     }
 
-    /** Reads in the writer's own schema; fields are then matched by name. */
-    JsonNode decode(byte[] bytes) throws IOException {
-        if (registry != null && (bytes.length < HEADER || bytes[0] != 0)) {
-            throw new UnreadableException("not in the schema registry's wire format");
+    static BinaryDecoder decoder(ByteBuffer payload) {
+        return DecoderFactory.get()
+                .binaryDecoder(payload.array(), payload.arrayOffset() + payload.position(), payload.remaining(), null);
+    }
+
+    @Override
+    public JsonNode read(ByteBuffer payload) throws IOException {
+        BinaryDecoder decoder = decoder(payload);
+        JsonNode value = AvroValues.json(new GenericDatumReader<>(schema).read(null, decoder), schema);
+        if (!decoder.isEnd()) {
+            throw new IOException("bytes are left over");
         }
-        Schema written = registry == null
-                ? orNull
-                : registry.schema(ByteBuffer.wrap(bytes).getInt(1));
-        int skipped = registry == null ? 0 : HEADER;
-        try {
-            BinaryDecoder decoder = DecoderFactory.get().binaryDecoder(bytes, skipped, bytes.length - skipped, null);
-            JsonNode value = AvroValues.json(new GenericDatumReader<>(written).read(null, decoder), written);
-            if (!decoder.isEnd()) {
-                throw new IOException("bytes are left over");
-            }
-            return value;
-        } catch (RuntimeException | StackOverflowError e) {
-            throw new IOException(e);
+        return value;
+    }
+
+    @Override
+    public BiFunction<ByteBuffer, TimeUnit, @Nullable Object @Nullable []> plainReader(StructType columns) {
+        return PlainRecords.of(schema, columns)
+                .<BiFunction<ByteBuffer, TimeUnit, @Nullable Object @Nullable []>>map(reader -> reader::read)
+                .orElseGet(() -> Schematic.super.plainReader(columns));
+    }
+
+    @Override
+    public DataType type() {
+        return typeOf(schema, List.of());
+    }
+
+    /** @param within the records around it, one of which it may be again */
+    private static DataType typeOf(Schema schema, List<Schema> within) {
+        if (schema.getLogicalType() instanceof LogicalTypes.Decimal decimal) {
+            return Connect.decimalType(decimal.getPrecision(), decimal.getScale());
         }
+        String logical =
+                schema.getLogicalType() == null ? "" : schema.getLogicalType().getName();
+        if (logical.matches("date|.*time.*")) {
+            return logical.equals("date")
+                    ? DataTypes.DateType
+                    : logical.contains("timestamp") ? DataTypes.TimestampType : Types.TIME;
+        }
+        List<Schema> branches = schema.isUnion()
+                ? schema.getTypes().stream()
+                        .filter(branch -> branch.getType() != Schema.Type.NULL)
+                        .toList()
+                : List.of();
+        return Connect.logicalType(requireNonNullElse(schema.getProp("connect.name"), ""))
+                .orElseGet(() -> switch (schema.getType()) {
+                    case UNION -> branches.size() == 1 ? typeOf(branches.get(0), within) : DataTypes.StringType;
+                    case RECORD ->
+                        within.contains(schema)
+                                ? DataTypes.StringType
+                                : Connect.struct(schema.getFields().stream()
+                                        .map(field -> Map.entry(
+                                                field.name(),
+                                                typeOf(
+                                                        field.schema(),
+                                                        Stream.concat(within.stream(), Stream.of(schema))
+                                                                .toList()))));
+                    case ARRAY ->
+                        AvroValues.isOfEntries(schema)
+                                        && typeOf(schema.getElementType(), within) instanceof StructType entry
+                                ? DataTypes.createMapType(entry.fields()[0].dataType(), entry.fields()[1].dataType())
+                                : DataTypes.createArrayType(typeOf(schema.getElementType(), within));
+                    case MAP -> DataTypes.createMapType(DataTypes.StringType, typeOf(schema.getValueType(), within));
+                    case BYTES, FIXED -> DataTypes.BinaryType;
+                    case INT -> DataTypes.IntegerType;
+                    case LONG -> DataTypes.LongType;
+                    case FLOAT, DOUBLE -> DataTypes.DoubleType;
+                    case BOOLEAN -> DataTypes.BooleanType;
+                    case ENUM, STRING, NULL -> DataTypes.StringType;
+                });
     }
 }

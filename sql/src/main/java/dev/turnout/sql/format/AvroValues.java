@@ -3,6 +3,7 @@ package dev.turnout.sql.format;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -108,9 +109,10 @@ final class AvroValues {
             case NULL, UNION -> null;
             case RECORD -> record(value, schema);
             case ARRAY ->
-                value.items().stream()
-                        .map(item -> datum((JsonTree) item, schema.getElementType()))
-                        .toList();
+                (isOfEntries(schema) && value.node().isObject() ? entries(value) : value)
+                        .items().stream()
+                                .map(item -> datum((JsonTree) item, schema.getElementType()))
+                                .toList();
             case MAP -> {
                 Map<String, @Nullable Object> map = new LinkedHashMap<>();
                 value.node()
@@ -129,9 +131,10 @@ final class AvroValues {
                 Typed.fromJson(value, logical(schema).equals("date") ? DataTypes.DateType : DataTypes.IntegerType);
             case LONG ->
                 !logical(schema).contains("timestamp")
-                        ? value.whole()
+                        ? value.whole() * (logical(schema).equals("time-micros") ? 1000 : 1)
                         : (Long) requireNonNull(Typed.fromJson(value, DataTypes.TimestampType))
-                                / (logical(schema).endsWith("millis") ? 1000 : 1);
+                                / (logical(schema).endsWith("millis") ? 1000 : 1)
+                                * (logical(schema).endsWith("nanos") ? 1000 : 1);
             case FLOAT, DOUBLE ->
                 real(value, schema.getType() == Schema.Type.FLOAT ? DataTypes.FloatType : DataTypes.DoubleType);
             case BOOLEAN -> value.flag();
@@ -178,7 +181,7 @@ final class AvroValues {
         return record;
     }
 
-    private static Object real(JsonTree value, DataType type) {
+    static Object real(JsonTree value, DataType type) {
         Object real = requireNonNull(Typed.fromJson(value, type));
         if (value.node().isNumber()
                 && !value.node().isDouble()
@@ -207,5 +210,21 @@ final class AvroValues {
             throw value.mismatch(schema.getFixedSize() + " bytes");
         }
         return fixed ? new GenericData.Fixed(schema, bytes) : ByteBuffer.wrap(bytes);
+    }
+
+    /** Confluent's tools write a map whose keys may be null, or are no text, as an array of records. */
+    static boolean isOfEntries(Schema array) {
+        Schema item = array.getElementType();
+        return item.getType() == Schema.Type.RECORD
+                && (item.getName().equals("MapEntry") || "MapEntry".equals(item.getProp("connect.internal.type")))
+                && item.getFields().stream().map(Schema.Field::name).toList().equals(List.of("key", "value"));
+    }
+
+    static JsonTree entries(JsonTree map) {
+        ArrayNode entries = Json.MAPPER.createArrayNode();
+        map.node()
+                .properties()
+                .forEach(entry -> entries.addObject().put("key", entry.getKey()).set("value", entry.getValue()));
+        return new JsonTree(entries, map.path());
     }
 }

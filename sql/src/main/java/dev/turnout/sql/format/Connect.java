@@ -5,11 +5,21 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.turnout.api.UnreadableException;
+import dev.turnout.sql.parse.Types;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Base64;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 
 /** The logical types of Kafka Connect and Debezium, which a schema names. */
 public final class Connect {
@@ -76,7 +86,8 @@ public final class Connect {
                 : value;
     }
 
-    private static JsonNode decimal(JsonNode unscaled, JsonNode scale) {
+    /** Of its bytes in base64. */
+    public static JsonNode decimal(JsonNode unscaled, JsonNode scale) {
         try {
             int places = Integer.parseInt(scale.asText());
             if (places < -LARGEST_SCALE || places > LARGEST_SCALE) {
@@ -85,7 +96,68 @@ public final class Connect {
             return DecimalNode.valueOf(
                     new BigDecimal(new BigInteger(Base64.getDecoder().decode(unscaled.asText())), places));
         } catch (IllegalArgumentException e) {
-            throw new UnreadableException("a decimal must be base64 with a scale, as its schema says");
+            throw new UnreadableException(
+                    "a decimal must be base64 with a scale, as its schema or DECIMAL_FORMAT says");
         }
+    }
+
+    /** The nearest of SQL's types to that of the schema which some JSON comes with; empty if it has none. */
+    public static Optional<DataType> typeIn(JsonNode json) {
+        return json.size() == 2 && json.path("schema").isObject() && json.has("payload")
+                ? Optional.of(typeOf(json.path("schema")))
+                : Optional.empty();
+    }
+
+    private static DataType typeOf(JsonNode schema) {
+        if (schema.path("name").asText().equals(CONNECT + "Decimal")) {
+            return decimalType(schema.path("parameters"));
+        }
+        return logicalType(schema.path("name").asText())
+                .orElseGet(() -> switch (schema.path("type").asText()) {
+                    case "struct" ->
+                        struct(StreamSupport.stream(schema.path("fields").spliterator(), false)
+                                .map(field -> Map.entry(field.path("field").asText(), typeOf(field))));
+                    case "array" -> DataTypes.createArrayType(typeOf(schema.path("items")));
+                    case "map" -> DataTypes.createMapType(typeOf(schema.path("keys")), typeOf(schema.path("values")));
+                    case "int8", "int16", "int32" -> DataTypes.IntegerType;
+                    case "int64" -> DataTypes.LongType;
+                    case "float", "double", "float32", "float64" -> DataTypes.DoubleType;
+                    case "boolean" -> DataTypes.BooleanType;
+                    case "bytes" -> DataTypes.BinaryType;
+                    default -> DataTypes.StringType;
+                });
+    }
+
+    /** Of one that needs no parameter. A decimal with no scale of its own gets twelve places. */
+    static Optional<DataType> logicalType(String name) {
+        if (UNITS.containsKey(name) || name.equals(DEBEZIUM + "ZonedTimestamp")) {
+            return Optional.of(
+                    name.endsWith("Date")
+                            ? DataTypes.DateType
+                            : name.endsWith("Time") ? Types.TIME : DataTypes.TimestampType);
+        }
+        return name.equals("io.debezium.data.VariableScaleDecimal")
+                ? Optional.of(DataTypes.createDecimalType(DecimalType.MAX_PRECISION(), 12))
+                : Optional.empty();
+    }
+
+    static DataType decimalType(JsonNode parameters) {
+        return decimalType(
+                parameters.path("connect.decimal.precision").asInt(DecimalType.MAX_PRECISION()),
+                parameters.path("scale").asInt());
+    }
+
+    /** A value that has more digits than SQL's decimals is then a reject. */
+    static DataType decimalType(int precision, int scale) {
+        int digits =
+                Math.max(1, Math.min(DecimalType.MAX_PRECISION(), Math.max(precision, scale) - Math.min(0, scale)));
+        return DataTypes.createDecimalType(digits, Math.max(0, Math.min(digits, scale)));
+    }
+
+    /** With its names in upper case, as a script that did not quote them would have them. */
+    public static StructType struct(Stream<Map.Entry<String, DataType>> fields) {
+        return new StructType(fields.map(field ->
+                        DataTypes.createStructField(field.getKey().toUpperCase(Locale.ROOT), field.getValue(), true))
+                .toArray(StructField[]::new));
     }
 }

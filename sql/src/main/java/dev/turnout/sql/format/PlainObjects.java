@@ -28,7 +28,7 @@ final class PlainObjects {
     private static final int MOST_NAMES = 1000;
 
     /** Each envelope has one of these: Connect's, Debezium's whole and flattened, and Canal's or Maxwell's. */
-    private static final Set<String> OF_ENVELOPES = Set.of("schema", "op", "__deleted", "database");
+    static final Set<String> OF_ENVELOPES = Set.of("schema", "op", "__deleted", "database");
 
     private final StructField[] columns;
     private final Map<String, Field> fields = new ConcurrentHashMap<>();

@@ -3,145 +3,152 @@ package dev.turnout.sql.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.api.Labels;
-import dev.turnout.api.UnreadableException;
 import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.settings.Secret;
-import java.io.UncheckedIOException;
-import java.net.URI;
+import dev.turnout.storage.control.Findings;
 import java.net.URLEncoder;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.UnaryOperator;
-import org.apache.avro.Schema;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** The calls of Confluent's schema registry that its wire format needs. Their answers are kept. */
-final class SchemaRegistry {
+/** What Turnout asks of Confluent's schema registry. An answer is kept for a moment only, since a registry may be reset. */
+public final class SchemaRegistry {
+    static final Duration FRESH = Duration.ofSeconds(1);
+
+    /** How long a registry that is down is left alone, where what it last said will do. */
+    private static final Duration REST = Duration.ofSeconds(30);
+
     private static final Map<Secret, SchemaRegistry> OPEN = new ConcurrentHashMap<>();
 
     /** The registry's own code for an id that it does not know. */
     private static final int NO_SUCH_SCHEMA = 40_403;
 
-    record Known(int id, Schema schema) {}
+    public record Known(int id, Findings.Schema schema) {}
 
-    private final Map<String, Optional<Known>> latest = new ConcurrentHashMap<>();
-    private final URI url;
-    private final HttpClient http = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(Duration.ofSeconds(3))
-            .build();
-    private final Map<Integer, Schema> schemas = new ConcurrentHashMap<>();
-    private final Map<String, Integer> ids = new ConcurrentHashMap<>();
+    private record Seen<T>(Optional<T> answer, long until) {}
 
-    private SchemaRegistry(Secret url) {
-        this.url = URI.create(url.reveal());
+    private final RegistryCalls calls;
+    private final Map<Object, Seen<Findings.Schema>> schemas = new ConcurrentHashMap<>();
+    private final Map<Object, Seen<Known>> latest = new ConcurrentHashMap<>();
+    private final Map<Object, Seen<Integer>> ids = new ConcurrentHashMap<>();
+
+    private SchemaRegistry(Secret urls) {
+        calls = new RegistryCalls(urls);
     }
 
-    static SchemaRegistry at(Secret url) {
-        return OPEN.computeIfAbsent(url, SchemaRegistry::new);
+    public static SchemaRegistry at(Secret urls) {
+        return OPEN.computeIfAbsent(urls, SchemaRegistry::new);
     }
 
-    /** An id that the registry does not know makes a reject. A registry that is down, or a 404 from anything else, sets the topic's views aside instead. */
-    Schema schema(int id) {
-        return schemas.computeIfAbsent(id, key -> {
-            HttpResponse<String> answer = call("/schemas/ids/" + id, request -> request);
-            if (answer.statusCode() == 404
-                    && answer.body().matches("(?s).*\"error_code\"\\s*:\\s*" + NO_SUCH_SCHEMA + ".*")) {
-                throw new UnreadableException("the schema registry has no schema " + id);
+    /** @param ask takes whether to insist, if the registry does not answer */
+    private static <T> Optional<T> fresh(
+            Map<Object, Seen<T>> answers, Object question, boolean canDoWithout, Function<Boolean, Optional<T>> ask) {
+        Seen<T> seen = answers.get(question);
+        if (seen != null && System.nanoTime() < seen.until) {
+            return seen.answer;
+        }
+        Optional<T> before = seen == null ? Optional.empty() : seen.answer;
+        boolean insists = !canDoWithout && before.isEmpty();
+        try {
+            seen = new Seen<>(ask.apply(insists), System.nanoTime() + FRESH.toNanos());
+        } catch (TurnoutException e) {
+            if (insists) {
+                throw e;
             }
-            return parse(body(answer), new Schema.Parser(), new HashSet<>());
-        });
+
+            seen = new Seen<>(before, System.nanoTime() + REST.toNanos());
+        }
+        answers.put(question, seen);
+        return seen.answer;
     }
 
-    /** A subject's newest schema, as it was when a writer of the schema {@code ours} first asked. */
-    Optional<Known> latest(String subject, Schema ours) {
-        return latest.computeIfAbsent(subject + " " + ours, key -> Optional.of(version(subject, "latest"))
+    /**
+     * The schema that an id has now; empty if the registry knows none. A registry that is down, or a 404 from anything else, fails, and
+     * so sets the topic's views aside.
+     *
+     * @param isKept whether the caller has a copy, and so needs no answer
+     */
+    Optional<Findings.Schema> current(String id, boolean isKept) {
+        Object question = List.of(id, isKept);
+        return fresh(schemas, question, isKept, insists -> fetch(id, insists)
+                .or(() -> Optional.ofNullable(schemas.get(question))
+                        .filter(seen -> !isKept)
+                        .flatMap(Seen::answer)));
+    }
+
+    /** By its number or its GUID, and never from memory. */
+    public Optional<Findings.Schema> fetch(String id) {
+        Stream.of(true, false)
+                .forEach(isKept -> schemas.computeIfPresent(
+                        List.of(id, isKept), (same, seen) -> new Seen<>(seen.answer, System.nanoTime())));
+        return fetch(id, true);
+    }
+
+    private Optional<Findings.Schema> fetch(String id, boolean insists) {
+        HttpResponse<String> answer =
+                calls.get((id.matches("-?\\d+") ? "/schemas/ids/" : "/schemas/guids/") + id, insists);
+        return answer.statusCode() == 404
+                        && answer.body().matches("(?s).*\"error_code\"\\s*:\\s*" + NO_SUCH_SCHEMA + ".*")
+                ? Optional.empty()
+                : Optional.of(schema(calls.body(answer)));
+    }
+
+    /** A subject's newest schema. */
+    public Optional<Known> latest(String subject) {
+        return fresh(latest, subject, false, insists -> Optional.of(calls.get(version(subject, "latest"), insists))
                 .filter(answer -> answer.statusCode() != 404)
-                .map(this::body)
-                .map(body -> new Known(body.path("id").asInt(), parse(body, new Schema.Parser(), new HashSet<>()))));
+                .map(calls::body)
+                .map(body -> new Known(body.path("id").asInt(), schema(body))));
     }
 
-    /** The schemas that it refers to are given to the parser first, each once. */
-    private Schema parse(JsonNode entry, Schema.Parser parser, Set<String> seen) {
+    int register(String subject, Findings.Schema schema) {
+        Map<String, String> body = schema.type().equals("AVRO")
+                ? Map.of("schema", schema.text())
+                : Map.of("schema", schema.text(), "schemaType", schema.type());
+        return fresh(
+                        ids,
+                        List.of(subject, schema),
+                        false,
+                        insists -> Optional.of(calls.body(calls.post(
+                                        version(subject, "").replaceFirst("/$", ""), Json.write(body), insists))
+                                .path("id")
+                                .asInt()))
+                .orElseThrow();
+    }
+
+    private Findings.Schema schema(JsonNode entry) {
+        Map<String, String> references = new LinkedHashMap<>();
+        addReferences(entry, references, new HashSet<>());
+        return new Findings.Schema(
+                entry.path("schemaType").asText("AVRO"), entry.path("schema").asText(), references);
+    }
+
+    private void addReferences(JsonNode entry, Map<String, String> references, Set<String> seen) {
         for (JsonNode reference : entry.path("references")) {
             if (seen.add(reference.path("name").asText())) {
-                parse(
-                        body(version(
+                JsonNode other = calls.body(calls.get(
+                        version(
                                 reference.path("subject").asText(),
-                                reference.path("version").asText())),
-                        parser,
-                        seen);
+                                reference.path("version").asText()),
+                        true));
+                addReferences(other, references, seen);
+                references.put(
+                        reference.path("name").asText(), other.path("schema").asText());
             }
         }
-        try {
-            return parser.parse(entry.path("schema").asText());
-        } catch (org.apache.avro.AvroRuntimeException e) {
-            throw new UnreadableException("its schema in the registry is not Avro");
-        }
     }
 
-    private HttpResponse<String> version(String subject, String version) {
-        return call(
-                "/subjects/" + URLEncoder.encode(subject, UTF_8).replace("+", "%20") + "/versions/"
-                        + URLEncoder.encode(version, UTF_8),
-                request -> request);
-    }
-
-    int register(String subject, Schema schema) {
-        return ids.computeIfAbsent(subject + " " + schema, key -> body(call(
-                        "/subjects/" + subject + "/versions",
-                        request -> request.header("Content-Type", "application/vnd.schemaregistry.v1+json")
-                                .POST(HttpRequest.BodyPublishers.ofString(
-                                        Json.write(Map.of("schema", schema.toString()))))))
-                .path("id")
-                .asInt());
-    }
-
-    private HttpResponse<String> call(String path, UnaryOperator<HttpRequest.Builder> method) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(
-                        url.getScheme() + "://" + address() + url.getRawPath().replaceFirst("/$", "") + path))
-                .timeout(Duration.ofSeconds(10));
-        if (url.getUserInfo() != null) {
-            request.header(
-                    "Authorization",
-                    "Basic "
-                            + Base64.getEncoder()
-                                    .encodeToString(url.getUserInfo().getBytes(UTF_8)));
-        }
-        try {
-            return http.sendAsync(method.apply(request).build(), HttpResponse.BodyHandlers.ofString())
-                    .join();
-        } catch (CompletionException e) {
-            throw new TurnoutException(
-                    "cannot use the schema registry at " + address() + ": " + TurnoutException.describe(e), e);
-        }
-    }
-
-    private String address() {
-        return url.getHost() + (url.getPort() < 0 ? "" : ":" + url.getPort());
-    }
-
-    private ObjectNode body(HttpResponse<String> answer) {
-        if (answer.statusCode() != 200) {
-            throw new TurnoutException("the schema registry at " + address() + " answered " + answer.statusCode() + ": "
-                    + Labels.shortened(answer.body(), 200));
-        }
-        try {
-            return Json.object(answer.body());
-        } catch (UncheckedIOException e) {
-            throw new TurnoutException(
-                    "what answers at " + address() + " is no schema registry: check sql.schema-registry", e);
-        }
+    private static String version(String subject, String version) {
+        return "/subjects/" + URLEncoder.encode(subject, UTF_8).replace("+", "%20") + "/versions/"
+                + URLEncoder.encode(version, UTF_8);
     }
 }

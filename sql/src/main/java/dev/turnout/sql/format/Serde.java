@@ -10,8 +10,10 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.turnout.api.Message;
 import dev.turnout.api.UnreadableException;
 import dev.turnout.core.Json;
+import dev.turnout.core.record.Envelope;
 import dev.turnout.core.record.JsonTree;
 import dev.turnout.core.settings.Secret;
+import dev.turnout.storage.control.Findings;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -19,6 +21,7 @@ import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -37,7 +40,10 @@ public final class Serde implements Serializable {
     /** {@code STRING} is Lenses' text key, and {@code KAFKA} the form of Kafka's own serializers. */
     public enum Kind {
         JSON,
+        JSON_SR,
         AVRO,
+        PROTOBUF,
+        PROTOBUF_NOSR,
         DELIMITED,
         KAFKA,
         STRING,
@@ -56,11 +62,13 @@ public final class Serde implements Serializable {
     private final StructType columns;
     private final String subject;
     private final Secret registry;
-    private transient @Nullable Avro avro;
+    private final Findings findings;
+    private transient @Nullable Framed framed;
     private transient @Nullable PlainObjects plain;
 
     /** @param subject the topic, and {@code -key} or {@code -value} */
-    public Serde(Format format, StructType columns, String subject, Secret registry) {
+    public Serde(Format format, StructType columns, String subject, Secret registry, Findings findings) {
+        this.findings = findings;
         this.format = format;
         this.columns = columns;
         this.subject = subject;
@@ -73,6 +81,17 @@ public final class Serde implements Serializable {
 
     public StructType columns() {
         return columns;
+    }
+
+    /** Whether its messages may name a schema of a registry's. */
+    public boolean namesSchemas() {
+        return !columns.isEmpty()
+                && (format.kind == Kind.AVRO || format.kind == Kind.PROTOBUF || format.kind == Kind.JSON_SR);
+    }
+
+    /** The id of the schema that this side of a message names. */
+    public Optional<String> schemaId(byte @Nullable [] bytes, Envelope message) {
+        return bytes == null || !namesSchemas() ? Optional.empty() : framed().schemaId(bytes, message);
     }
 
     private boolean isSingle() {
@@ -98,7 +117,7 @@ public final class Serde implements Serializable {
         JsonNode value = isSingle() ? typed.elements().next() : typed;
         return switch (format.kind) {
             case NONE -> null;
-            case AVRO -> avro().encode(value);
+            case AVRO, JSON_SR, PROTOBUF, PROTOBUF_NOSR -> inSchema(value);
             case JSON -> Json.plainly(value).getBytes(UTF_8);
             case STRING -> text(value).getBytes(UTF_8);
             case KAFKA -> value.isNull() ? null : binary(value);
@@ -108,6 +127,14 @@ public final class Serde implements Serializable {
                                 .toArray())
                         .getBytes(UTF_8);
         };
+    }
+
+    private byte[] inSchema(JsonNode value) {
+        try {
+            return framed().encode(value);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** The bytes of a key or a value that is given in JSON as it lies on the topic: a text, for a text format. */
@@ -141,7 +168,7 @@ public final class Serde implements Serializable {
     }
 
     /** The columns' values, if the bytes are of a common kind that needs no tree. Else null, and {@link #decode} reads them. */
-    public @Nullable Object @Nullable [] decodePlain(byte[] bytes, TimeUnit unit) {
+    public @Nullable Object @Nullable [] decodePlain(byte[] bytes, TimeUnit unit, Envelope message) {
         if (format.kind == Kind.KAFKA && isSingle()) {
             return type() instanceof LongType && bytes.length == Long.BYTES
                     ? new Object[] {ByteBuffer.wrap(bytes).getLong()}
@@ -149,8 +176,11 @@ public final class Serde implements Serializable {
                             ? new Object[] {ByteBuffer.wrap(bytes).getInt()}
                             : null;
         }
-        if (format.kind != Kind.JSON || isSingle() || bytes.length > Message.MAX_BYTES) {
+        if (isSingle() || bytes.length > Message.MAX_BYTES) {
             return null;
+        }
+        if (format.kind != Kind.JSON) {
+            return format.kind == Kind.AVRO ? framed().decodePlain(bytes, unit, message) : null;
         }
         PlainObjects reader = plain == null ? new PlainObjects(columns) : plain;
         plain = reader;
@@ -162,7 +192,7 @@ public final class Serde implements Serializable {
      *
      * @throws UnreadableException if it is a reject
      */
-    public JsonNode decode(byte[] bytes) {
+    public JsonNode decode(byte[] bytes, Envelope message) {
         if (bytes.length > Message.MAX_BYTES) {
             throw new UnreadableException("larger than the limit of 1 MiB");
         }
@@ -170,7 +200,7 @@ public final class Serde implements Serializable {
             return asRow(
                     switch (format.kind) {
                         case NONE -> Json.MAPPER.createObjectNode();
-                        case AVRO -> avro().decode(bytes);
+                        case AVRO, JSON_SR, PROTOBUF, PROTOBUF_NOSR -> framed().decode(bytes, message);
                         case JSON -> Connect.payload(JsonTree.parse(bytes));
                         case STRING -> TextNode.valueOf(utf8(bytes));
                         case KAFKA -> fromBinary(bytes);
@@ -180,6 +210,21 @@ public final class Serde implements Serializable {
             throw new UnreadableException(
                     "the " + side() + " is not valid " + format.kind.name().toLowerCase(Locale.ROOT));
         }
+    }
+
+    /** Of bytes that have just been written, and are on no topic yet. */
+    public JsonNode decode(byte[] bytes) {
+        return decode(
+                bytes,
+                new Envelope(
+                        Envelope.DECLARED,
+                        subject.substring(0, subject.lastIndexOf('-')),
+                        Integer.MAX_VALUE,
+                        0,
+                        0,
+                        0,
+                        null,
+                        null));
     }
 
     private String side() {
@@ -238,10 +283,11 @@ public final class Serde implements Serializable {
         return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     }
 
-    private Avro avro() {
-        if (avro == null) {
-            avro = new Avro(type(), subject, registry.isSet() ? SchemaRegistry.at(registry) : null);
+    private Framed framed() {
+        if (framed == null) {
+            framed = new Framed(
+                    format.kind, type(), subject, registry.isSet() ? SchemaRegistry.at(registry) : null, findings);
         }
-        return avro;
+        return framed;
     }
 }

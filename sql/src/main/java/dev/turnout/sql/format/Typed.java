@@ -14,11 +14,15 @@ import dev.turnout.api.UnreadableException;
 import dev.turnout.core.Json;
 import dev.turnout.core.record.JsonTree;
 import dev.turnout.core.view.ViewShape;
+import dev.turnout.sql.parse.Types;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
 import java.util.Base64;
 import java.util.Locale;
 import java.util.Map;
@@ -57,6 +61,7 @@ public final class Typed {
     private static final long EARLIEST_MICROS = -62_167_219_200_000_000L;
 
     private static final long LATEST_MICROS = 253_402_300_800_000_000L;
+    private static final long DAY_MICROS = 86_400_000_000L;
     private static final Pattern DOUBLE =
             Pattern.compile("\\s*[-+]?(NaN|Infinity|(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?)\\s*");
 
@@ -95,7 +100,7 @@ public final class Typed {
                     case "long" -> "bigint";
                     case "boolean", "decimal" -> kind(type);
                     case "float", "double" -> "double";
-                    case "string", "date", "timestamp", "binary", "void" -> "text";
+                    case "string", "date", "time", "timestamp", "binary", "void" -> "text";
                     default -> null;
                 });
     }
@@ -113,7 +118,9 @@ public final class Typed {
                                 ? "string"
                                 : type instanceof IntegerType
                                         ? "integer"
-                                        : type instanceof DoubleType ? "double" : type.typeName();
+                                        : type instanceof DoubleType
+                                                ? "double"
+                                                : type.equals(Types.TIME) ? "time" : type.typeName();
     }
 
     /** Appends the JSON of what {@link #toJson} gives. */
@@ -143,6 +150,12 @@ public final class Typed {
         }
         if (value instanceof Integer days && type instanceof DateType && !epochs) {
             return TextNode.valueOf(LocalDate.ofEpochDay(days).toString());
+        }
+        if (value instanceof Long micros && type.equals(Types.TIME)) {
+            return epochs
+                    ? LongNode.valueOf(micros / 1000)
+                    : TextNode.valueOf(DateTimeFormatter.ISO_LOCAL_TIME.format(
+                            LocalTime.ofNanoOfDay(1000 * Math.floorMod(micros, DAY_MICROS))));
         }
         if (value instanceof Long micros && kind(type).startsWith("timestamp")) {
             return epochs
@@ -242,14 +255,27 @@ public final class Typed {
                                             ? LocalDate.parse(node.asText()).toEpochDay()
                                             : Math.floorDiv(
                                                     node instanceof Moment time ? time.micros() : micros(json),
-                                                    86_400_000_000L));
+                                                    DAY_MICROS));
                 case "timestamp" -> micros(json);
+                case "time" -> timeOfDay(json, unit);
                 case "binary" -> Base64.getDecoder().decode(json.text());
                 default -> null;
             };
         } catch (IllegalArgumentException | ArithmeticException | UnreadableException | DateTimeException e) {
-            throw json.mismatch(type instanceof StringType ? "text of whole characters" : type.simpleString());
+            throw json.mismatch(
+                    type instanceof StringType
+                            ? "text of whole characters"
+                            : type.equals(Types.TIME) ? "a time of day" : type.simpleString());
         }
+    }
+
+    private static long timeOfDay(JsonTree json, TimeUnit unit) {
+        long micros = json.node() instanceof Moment time
+                ? time.micros()
+                : isNumber(json.node())
+                        ? unit.toMicros(json.whole())
+                        : LocalTime.parse(json.text().strip()).toNanoOfDay() / 1000;
+        return ChronoField.MICRO_OF_DAY.checkValidValue(micros);
     }
 
     private static boolean isNumber(JsonNode node) {

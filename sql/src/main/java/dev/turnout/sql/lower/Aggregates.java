@@ -7,8 +7,11 @@ import dev.turnout.sql.expression.Windows;
 import dev.turnout.sql.run.Grouping;
 import dev.turnout.sql.run.aggregate.Aggregator;
 import dev.turnout.sql.run.aggregate.AllValues;
+import dev.turnout.sql.run.aggregate.Arrivals;
 import dev.turnout.sql.run.aggregate.Best;
 import dev.turnout.sql.run.aggregate.ByOffset;
+import dev.turnout.sql.run.aggregate.Collected;
+import dev.turnout.sql.run.aggregate.Correlation;
 import dev.turnout.sql.run.aggregate.Count;
 import dev.turnout.sql.run.aggregate.Distinct;
 import dev.turnout.sql.run.aggregate.Peak;
@@ -30,6 +33,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
+import org.apache.spark.sql.catalyst.expressions.aggregate.CollectList;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Percentile;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
@@ -74,7 +78,9 @@ final class Aggregates {
                 .toList();
         List<Expression> perRow = Stream.concat(groups.stream(), calls.stream().map(Map.Entry::getKey))
                 .toList();
-        Need below = calls.stream().anyMatch(call -> call.getKey().prettyName().endsWith("by_offset"))
+        Need below = calls.stream()
+                        .anyMatch(call -> call.getKey().prettyName().endsWith("by_offset")
+                                || call.getKey().exists(CollectList.class::isInstance))
                 ? Need.IDENTITY
                 : Need.NOTHING.with(perRow);
         Generate panes = panes(groups);
@@ -157,7 +163,9 @@ final class Aggregates {
         boolean counts = function.prettyName().equals("count") && !aggregate.isDistinct();
         lowering.requireStorable(written, counts ? List.of() : arguments);
         List<DataType> types = arguments.stream().map(Expression::dataType).toList();
-        Aggregator aggregator = ksql ? ofKsql(written, input) : ofSpark(written, function, types, input.onlyGrows());
+        Aggregator aggregator = ksql
+                ? ofKsql(written, input)
+                : summing(function, slots).orElseGet(() -> ofSpark(written, function, types, input));
         // The greatest of the distinct values is the greatest of all, and a set has each value once anyway.
         boolean distinct = aggregate.isDistinct() && !function.prettyName().matches("(min|max)(_by)?|collect_set");
         return new Grouping.Call(
@@ -168,22 +176,35 @@ final class Aggregates {
                         .orElse(null));
     }
 
-    private Aggregator ofSpark(Expression place, AggregateFunction function, List<DataType> types, boolean onlyGrows) {
+    /** Empty unless it needs no more than a few sums. */
+    static Optional<Aggregator> summing(AggregateFunction function, Slots slots) {
         String name = function.getClass().getSimpleName();
+        return Optional.ofNullable(
+                switch (name) {
+                    case "Count" -> new Count(slots);
+                    case "Sum", "Average" ->
+                        new Total(
+                                slots,
+                                (function.prettyName().startsWith("try_") ? "try_" : "")
+                                        + (name.equals("Sum") ? "sum" : "avg"),
+                                function.children().head().dataType(),
+                                function.dataType());
+                    case "StddevSamp", "StddevPop", "VarianceSamp", "VariancePop" ->
+                        new Variance(slots, name.endsWith("Samp"), name.startsWith("Stddev"));
+                    case "Corr" -> Correlation.in(slots);
+                    default -> null;
+                });
+    }
+
+    private Aggregator ofSpark(Expression place, AggregateFunction function, List<DataType> types, Lowered input) {
+        String name = function.getClass().getSimpleName();
+        boolean onlyGrows = input.onlyGrows();
         return switch (name) {
-            case "Count" -> new Count(slots);
-            case "Sum", "Average" ->
-                new Total(
-                        slots,
-                        (function.prettyName().startsWith("try_") ? "try_" : "") + (name.equals("Sum") ? "sum" : "avg"),
-                        types.get(0),
-                        function.dataType());
             case "Min", "Max", "MinBy", "MaxBy" ->
                 onlyGrows && types.size() == 1 && Peak.canHold(types.get(0))
                         ? new Peak(slots, types.get(0), name.equals("Min"))
                         : Best.one(slots, onlyGrows, types, name.startsWith("Min"));
-            case "StddevSamp", "StddevPop", "VarianceSamp", "VariancePop" ->
-                new Variance(slots, name.endsWith("Samp"), name.startsWith("Stddev"));
+            case "CollectList" -> new Collected(slots, types.get(0), new Arrivals(input.topic()));
             case "CollectSet" -> AllValues.set(slots, types.get(0));
             case "Percentile" -> percentile(place, (Percentile) function);
             default ->
@@ -214,18 +235,27 @@ final class Aggregates {
     private Aggregator ofKsql(Expression call, Lowered input) {
         String name = call.prettyName();
         DataType type = call.children().head().dataType();
-        Object option = call.children().size() > 1 ? call.children().last().eval(InternalRow.empty()) : true;
+        List<Object> options = Trees.list(call.children()).stream()
+                .skip(1)
+                .map(option -> option.eval(InternalRow.empty()))
+                .toList();
+        int length = !options.isEmpty() && options.get(0) instanceof Integer most ? most : 0;
         if (name.equals("histogram")) {
             return AllValues.histogram(slots, type);
         }
-        if (option instanceof Integer length) {
+        if (name.startsWith("topk")) {
             return Best.list(slots, input.onlyGrows(), type, length, name.equals("topk"));
         }
         if (input.topic() == null) {
             throw lowering.refusal(
                     call, name.toUpperCase(Locale.ROOT) + " needs a stream: the rows of a table have no offsets");
         }
-        return new ByOffset(slots, input.onlyGrows(), type, name.startsWith("earliest"), (Boolean) option);
+        return new ByOffset(
+                slots,
+                input.onlyGrows(),
+                type,
+                new Arrivals(input.topic()),
+                new ByOffset.Wanted(name.startsWith("earliest"), length, !options.contains(false)));
     }
 
     /** Catalyst gives every computed group the same name. The select list may have a better one. */

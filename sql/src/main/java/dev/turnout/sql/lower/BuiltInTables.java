@@ -13,6 +13,7 @@ import dev.turnout.core.plan.Tallies;
 import dev.turnout.sql.analyse.Kind;
 import dev.turnout.sql.format.Serde;
 import dev.turnout.sql.format.Texts;
+import dev.turnout.sql.format.WindowKey;
 import dev.turnout.sql.run.Outlet;
 import dev.turnout.sql.run.Tuple;
 import java.io.Serializable;
@@ -169,7 +170,8 @@ final class BuiltInTables {
                 Step.of(fact),
                 Step.of(fact),
                 null,
-                null);
+                null,
+                WindowKey.NONE);
     }
 
     private record Reader<T>(

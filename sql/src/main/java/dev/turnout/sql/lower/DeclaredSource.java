@@ -14,6 +14,7 @@ import dev.turnout.core.record.LatestValue;
 import dev.turnout.core.record.Origin;
 import dev.turnout.core.record.Reject;
 import dev.turnout.core.record.Rejected;
+import dev.turnout.sql.analyse.TimeJoins;
 import dev.turnout.sql.run.Outlet;
 import dev.turnout.sql.run.Tuple;
 import java.util.List;
@@ -26,8 +27,8 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** A declared stream or table, as a source like any other, and the reader that hands on its rows. */
-record DeclaredSource(Declared declared, StructType schema, Outlet rows)
+/** A declared stream or table, as a source like any other, and the reader that hands on its rows. With {@code versions}, a table gives a row for each change, as a stream would. */
+record DeclaredSource(Declared declared, StructType schema, boolean versions, Outlet rows)
         implements TunedSource<DeclaredSource.Entry>,
                 Codec<DeclaredSource.Entry>,
                 FactReader<DeclaredSource.Fact>,
@@ -49,7 +50,7 @@ record DeclaredSource(Declared declared, StructType schema, Outlet rows)
 
     @Override
     public String name() {
-        return declared.name();
+        return versions ? declared.name() + TimeJoins.VERSIONS : declared.name();
     }
 
     @Override
@@ -64,8 +65,17 @@ record DeclaredSource(Declared declared, StructType schema, Outlet rows)
 
     @Override
     public void read(Message message, Versions<Entry> out) {
-        declared.read(message).ifPresent(change -> {
-            if (declared.table()) {
+        MessageReader reader = new MessageReader(declared, (Envelope) message);
+        List<Declared.Change> changes = reader.changes(!versions);
+        if (versions && changes.isEmpty() && reader.truncation().isPresent()) {
+            throw new UnreadableException(
+                    "a truncate ends no version: FOR SYSTEM_TIME AS OF still finds each key's last");
+        }
+        for (int i = 0; i < changes.size(); i++) {
+            Declared.Change change = changes.get(i);
+            if (versions) {
+                out.append(version(change, message, i));
+            } else if (declared.table()) {
                 out.add(
                         change.row().id(),
                         new Entry(LatestValue.of(
@@ -75,7 +85,17 @@ record DeclaredSource(Declared declared, StructType schema, Outlet rows)
             } else {
                 out.append(new Fact(name(), change.row(), null));
             }
-        });
+        }
+    }
+
+    /** A deletion has no time of its own in a TIMESTAMP column, so it goes by its message's. */
+    private Fact version(Declared.Change change, Message message, int number) {
+        Tuple row = new Tuple(Tuple.idOf(message), change.row().values())
+                .plus("#" + number, new Object[] {change.deletes()});
+        if (change.deletes()) {
+            row.values()[declared.columns().size()] = message.arrival().timestamp();
+        }
+        return new Fact(name(), row, change.deletes() ? null : lacking(TableRow.of(row, schema)));
     }
 
     @Override
@@ -142,8 +162,9 @@ record DeclaredSource(Declared declared, StructType schema, Outlet rows)
     @Override
     public void contribute(Fact fact, Tallies out) {
         if (fact.lacks != null) {
-            throw new UnreadableException("Debezium left out the value of " + fact.lacks
-                    + ", and no earlier message of this key has it: set REPLICA IDENTITY FULL on the source table");
+            throw new UnreadableException("Debezium left out the value of " + fact.lacks + ", and "
+                    + (versions ? "a version needs all of its own" : "no earlier message of this key has it")
+                    + ": set REPLICA IDENTITY FULL on the source table");
         }
         rows.accept(fact.row instanceof Tuple row ? row : Tuple.of((String) fact.row, schema), 1, out);
     }

@@ -7,6 +7,7 @@ import dev.turnout.sql.analyse.RowExpressions;
 import dev.turnout.sql.expression.Trees;
 import dev.turnout.sql.run.Join;
 import dev.turnout.sql.run.Outlet;
+import dev.turnout.sql.run.time.Interval;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -88,7 +89,10 @@ record JoinStep(Lowering lowering, LogicalPlan place, Predicate<Attribute> neede
                 || (!type.pairs() && ofRight.stream().allMatch(column -> column.dataType() instanceof BooleanType));
         boolean canSpreadRight = type == Join.Type.INNER || (type == Join.Type.LEFT && split.rest.isEmpty());
         boolean fewAreLeft = leftSide.unique() || first.isSmall;
-        if (split.left.isEmpty() && !fewAreRight && !(fewAreLeft && canSpreadRight)) {
+        Interval interval = leftSide.unique() || rightSide.unique()
+                ? null
+                : Intervals.of(split.rest, left, right).orElse(null);
+        if (split.left.isEmpty() && interval == null && !fewAreRight && !(fewAreLeft && canSpreadRight)) {
             throw lowering.refusal(
                     place,
                     "a CROSS JOIN is not supported in a view: a join, or a subquery that refers to the outer row, needs an equality between its two sides, unless one side has at most 1,000 rows by a LIMIT or an aggregate");
@@ -105,6 +109,7 @@ record JoinStep(Lowering lowering, LogicalPlan place, Predicate<Attribute> neede
                         .reduce(And::new)
                         .map(rest -> RowExpressions.bound(rest, both))
                         .orElse(null),
+                interval,
                 manyAreRight,
                 need == Need.IDENTITY || (need == Need.ORIGIN && left.topic() != null),
                 new Outlet());

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns what each row holds: the node's output, and perhaps more that nothing reads
  * @param level the last level of operators that the rows come through
  * @param key for each part of a key that no two rows share, the columns that equal it; null if none is known
- * @param topic that of the messages whose ids the rows bear; null if they bear none
+ * @param topic that of the messages whose ids the rows bear; empty if they are of several, and null if they bear none
  * @param onlyGrows whether no row is ever withdrawn
  * @param grouping the {@code GROUP BY} whose results they are, if only filters and projections lie between
  * @param step the last node so far of the graph that {@code EXPLAIN} lists

@@ -22,12 +22,13 @@ import dev.turnout.sql.run.Stage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -50,6 +51,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns one optimised query into operators, node by node. It changes nothing until {@link #commit}, so a query that it
@@ -73,7 +75,7 @@ final class Lowering {
             "LATERAL over such a subquery");
 
     private final String view;
-    private final Respelled text;
+    private Respelled text;
     private final List<Consumer<SqlPlan>> changes = new ArrayList<>();
     private final Map<String, Integer> steps = new HashMap<>();
     private int stages;
@@ -81,6 +83,11 @@ final class Lowering {
     Lowering(String view, Respelled text) {
         this.view = view;
         this.text = text;
+    }
+
+    /** Goes on with another query of the same view. */
+    void turnTo(Respelled other) {
+        text = other;
     }
 
     /** The rows of a whole query, with exactly its columns. */
@@ -248,13 +255,16 @@ final class Lowering {
         for (int i = 0; i < branches.size(); i++) {
             branches.get(i).outlet().marked("+" + i).feed(all);
         }
-        String topic = branches.get(0).topic();
+        Set<@Nullable String> topics =
+                branches.stream().map(Lowered::topic).collect(Collectors.toCollection(HashSet::new));
         return new Lowered(
                 columns,
                 all,
                 branches.stream().mapToInt(Lowered::level).max().orElseThrow(),
                 null,
-                branches.stream().allMatch(branch -> Objects.equals(topic, branch.topic())) ? topic : null,
+                topics.contains(null)
+                        ? null
+                        : topics.size() == 1 ? topics.iterator().next() : "",
                 branches.stream().allMatch(Lowered::onlyGrows),
                 null,
                 step(

@@ -1,10 +1,13 @@
 package dev.turnout.sql.lower;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.sql.analyse.Keys;
 import dev.turnout.sql.analyse.RowExpressions;
 import dev.turnout.sql.expression.Trees;
 import dev.turnout.sql.run.Ordered;
 import dev.turnout.sql.run.Outlet;
+import dev.turnout.sql.run.time.Running;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -12,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -35,7 +39,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
-/** Lowers {@code ORDER BY … LIMIT} and the functions with {@code OVER} to the operator {@link Ordered}. */
+/** Lowers {@code ORDER BY … LIMIT} and the functions with {@code OVER} to the operators {@link Ordered} and {@link Running}. */
 final class Orderings {
     /** An entry of state holds up to 32 lists of so many rows. */
     private static final int LARGEST_BOUND = 10_000;
@@ -90,6 +94,18 @@ final class Orderings {
 
     /** @param conditions those that the rows must meet next, among which may be a bound on a rank */
     Lowered window(Window node, List<Expression> conditions) {
+        Map<Boolean, List<Expression>> runs = Trees.plain(node.windowExpressions()).stream()
+                .collect(Collectors.partitioningBy(item -> Trees.unaliased(item) instanceof WindowExpression call
+                        && call.windowFunction() instanceof AggregateExpression));
+        List<Expression> ranks = requireNonNull(runs.get(false));
+        if (ranks.size() < node.windowExpressions().size()) {
+            return running(
+                    node,
+                    requireNonNull(runs.get(true)),
+                    ranks.isEmpty()
+                            ? node.child()
+                            : new Window(Trees.named(ranks), node.partitionSpec(), node.orderSpec(), node.child()));
+        }
         stored.addAll(Trees.list(node.child().output()));
         Map<Attribute, Ordered.Function> functions = new LinkedHashMap<>();
         for (NamedExpression item : Trees.list(node.windowExpressions())) {
@@ -110,6 +126,41 @@ final class Orderings {
                 node, node.child(), Trees.list(node.partitionSpec()), Trees.list(node.orderSpec()), functions, bound);
     }
 
+    private Lowered running(Window node, List<Expression> items, LogicalPlan child) {
+        stored.addAll(Trees.list(child.output()));
+        List<Running.Call> calls = items.stream()
+                .map(item -> RunningCalls.of((WindowExpression) Trees.unaliased(item), this::store, lowering))
+                .toList();
+        List<Expression> partition = Trees.list(node.partitionSpec());
+        List<Ordered.Key> keys = keys(Trees.list(node.orderSpec()));
+        List<Integer> parts = partition.stream().map(this::store).toList();
+        Lowered input = input(node, child);
+        Running operator = new Running(
+                lowering.stage(input.level()),
+                Lowered.schemaOf(input.columns()),
+                input.bound(parts.stream().map(input.columns()::get).toList()),
+                keys,
+                calls,
+                new Outlet());
+        input.outlet().feed(operator.inlet());
+        lowering.add(operator);
+        return results(
+                input,
+                items.stream()
+                        .map(item -> ((NamedExpression) item).toAttribute())
+                        .toList(),
+                operator.results(),
+                operator.level(),
+                lowering.step(
+                        "running",
+                        "SELECT",
+                        Lowering.describe(items.stream()
+                                        .map(item -> ((NamedExpression) item).toAttribute())
+                                        .toList())
+                                + describe(partition, Trees.list(node.orderSpec())),
+                        input.step()));
+    }
+
     private Ordered.Function function(WindowExpression call) {
         Expression function = call.windowFunction();
         if (function instanceof FrameLessOffsetWindowFunction neighbour && !neighbour.ignoreNulls()) {
@@ -119,16 +170,15 @@ final class Orderings {
                     store(Trees.cast(
                             function.children().last(), neighbour.input().dataType())));
         }
-        String name = (function instanceof AggregateExpression aggregate ? aggregate.aggregateFunction() : function)
-                .prettyName()
-                .toUpperCase(Locale.ROOT);
+        String name = function.prettyName().toUpperCase(Locale.ROOT);
         return Stream.of(Ordered.Rank.values())
                 .filter(rank -> rank.name().equals(name))
                 .findFirst()
-                .orElseThrow(() -> lowering.refusal(
-                        call,
-                        name + (name.matches("LAG|LEAD") ? " IGNORE NULLS" : "")
-                                + " OVER is not supported in a view; ROW_NUMBER, RANK, DENSE_RANK, LAG and LEAD are"));
+                .orElseThrow(
+                        () -> lowering.refusal(
+                                call,
+                                name + (name.matches("LAG|LEAD") ? " IGNORE NULLS" : "")
+                                        + " OVER is not supported in a view; ROW_NUMBER, RANK, DENSE_RANK, LAG, LEAD and running aggregates are"));
     }
 
     /** Of {@code rank <= 3}, {@code rank < 4}, {@code rank = 3}, or any of them the other way round. */
@@ -157,20 +207,9 @@ final class Orderings {
             List<SortOrder> order,
             Map<Attribute, Ordered.Function> functions,
             Ordered.@Nullable Bound bound) {
-        List<Ordered.Key> keys = order.stream()
-                .map(key -> new Ordered.Key(
-                        store(key.child()),
-                        key.isAscending(),
-                        key.nullOrdering().equals(NullsFirst$.MODULE$)))
-                .toList();
+        List<Ordered.Key> keys = keys(order);
         List<Integer> parts = partition.stream().map(this::store).toList();
-        lowering.requireStorable(node, stored);
-        Lowered input = lowering.withSubqueries(
-                        child instanceof Sort ? child : node,
-                        lowering.lower(child, Need.IDENTITY),
-                        stored,
-                        Need.IDENTITY)
-                .select(stored.stream().map(Lowering::withoutSubqueries).toList());
+        Lowered input = input(node, child);
         Ordered operator = new Ordered(
                 lowering.stage(input.level()),
                 Lowered.schemaOf(input.columns()),
@@ -181,24 +220,55 @@ final class Orderings {
                 new Outlet());
         input.outlet().feed(operator);
         lowering.add(operator);
-        List<Attribute> columns = Stream.concat(input.columns().stream(), functions.keySet().stream())
+        return results(
+                input,
+                List.copyOf(functions.keySet()),
+                operator.results(),
+                operator.level(),
+                lowering.step(
+                        "order",
+                        "SELECT",
+                        (bound == null ? "all" : "the first " + bound.most()) + describe(partition, order),
+                        input.step()));
+    }
+
+    private List<Ordered.Key> keys(List<SortOrder> order) {
+        return order.stream()
+                .map(key -> new Ordered.Key(
+                        store(key.child()),
+                        key.isAscending(),
+                        key.nullOrdering().equals(NullsFirst$.MODULE$)))
                 .toList();
-        String step = lowering.step(
-                "order",
-                "SELECT",
-                (bound == null ? "all" : "the first " + bound.most())
-                        + (partition.isEmpty() ? "" : " of each " + Lowering.describe(partition))
-                        + (order.isEmpty() ? "" : " by " + Lowering.describe(order)),
-                input.step());
+    }
+
+    /** A node's input, with the columns that are stored. */
+    private Lowered input(LogicalPlan node, LogicalPlan child) {
+        lowering.requireStorable(node, stored);
+        return lowering.withSubqueries(
+                        child instanceof Sort ? child : node,
+                        lowering.lower(child, Need.IDENTITY),
+                        stored,
+                        Need.IDENTITY)
+                .select(stored.stream().map(Lowering::withoutSubqueries).toList());
+    }
+
+    private Lowered results(Lowered input, List<Attribute> added, Outlet rows, int level, String step) {
+        List<Attribute> columns =
+                Stream.concat(input.columns().stream(), added.stream()).toList();
         return new Lowered(
                 columns,
-                operator.results().into(lowering.view(), Lowered.schemaOf(columns), input.topic()),
-                operator.level(),
+                rows.into(lowering.view(), Lowered.schemaOf(columns), input.topic()),
+                level,
                 input.key(),
                 input.topic(),
                 false,
                 null,
                 step);
+    }
+
+    private static String describe(List<Expression> partition, List<SortOrder> order) {
+        return (partition.isEmpty() ? "" : " of each " + Lowering.describe(partition))
+                + (order.isEmpty() ? "" : " by " + Lowering.describe(order));
     }
 
     /** The column that holds a value. */

@@ -3,7 +3,9 @@ package dev.turnout.sql.lower;
 import dev.turnout.sql.analyse.RowExpressions;
 import dev.turnout.sql.expression.KsqlFunctions;
 import dev.turnout.sql.format.Serde;
+import dev.turnout.sql.format.WindowKey;
 import dev.turnout.sql.parse.Fragment;
+import dev.turnout.sql.parse.Spans;
 import dev.turnout.sql.parse.SqlStatement;
 import java.util.List;
 import java.util.Locale;
@@ -37,7 +39,11 @@ public record Properties(SqlStatement.Head head) {
             "REPLICAS",
             "RETENTION_MS",
             "TIMESTAMP",
-            "TIMESTAMP_FORMAT");
+            "TIMESTAMP_FORMAT",
+            "CLEANUP_POLICY",
+            "KEY_SCHEMA_FULL_NAME",
+            "VALUE_SCHEMA_FULL_NAME",
+            "VALUE_AVRO_SCHEMA_FULL_NAME");
 
     void requireKnown(String... more) {
         List<String> all = Stream.concat(KNOWN.stream(), Stream.of(more)).toList();
@@ -69,13 +75,18 @@ public record Properties(SqlStatement.Head head) {
     /** @param side {@code KEY} or {@code VALUE} */
     Serde.Format format(String side, Serde.Format inherited, StructType columns) {
         Optional<Fragment> named = head.property(side + "_FORMAT").or(() -> head.property("FORMAT"));
-        Serde.Kind kind = named.map(format -> Stream.of(Serde.Kind.values())
-                        .filter(each -> each.name().equalsIgnoreCase(format.text()) && each != Serde.Kind.STRING)
-                        .findFirst()
-                        .orElseThrow(() -> format.error("the format " + format.text()
-                                + " is not supported; there are JSON, DELIMITED, AVRO, KAFKA and NONE")))
+        Serde.Kind kind = named.map(
+                        format -> Stream.of(Serde.Kind.values())
+                                .filter(each ->
+                                        each.name().equalsIgnoreCase(format.text()) && each != Serde.Kind.STRING)
+                                .findFirst()
+                                .orElseThrow(
+                                        () -> format.error(
+                                                "the format " + format.text()
+                                                        + " is not supported; there are JSON, JSON_SR, AVRO, PROTOBUF, PROTOBUF_NOSR, DELIMITED, KAFKA and NONE")))
                 .orElse(inherited.kind());
-        if ((kind == Serde.Kind.KAFKA && columns.size() > 1) || (kind == Serde.Kind.NONE && !columns.isEmpty())) {
+        if (((kind == Serde.Kind.KAFKA || kind == Serde.Kind.STRING) && columns.size() > 1)
+                || (kind == Serde.Kind.NONE && !columns.isEmpty())) {
             if (named.isPresent()) {
                 throw named.get().error("the format " + kind + " cannot hold " + columns.size() + " columns");
             }
@@ -87,7 +98,8 @@ public record Properties(SqlStatement.Head head) {
                 && head.property("WRAP_SINGLE_VALUE")
                         .filter(flag -> flag.text().equalsIgnoreCase("false"))
                         .isEmpty();
-        return new Serde.Format(kind, wrapped || (kind == Serde.Kind.DELIMITED && !columns.isEmpty()), delimiter, true);
+        return new Serde.Format(
+                kind, wrapped || (kind.name().matches("DELIMITED|PROTOBUF.*") && !columns.isEmpty()), delimiter, true);
     }
 
     private static char delimiter(Fragment given) {
@@ -149,5 +161,37 @@ public record Properties(SqlStatement.Head head) {
                     return TimeUnit.valueOf(unit.text().toUpperCase(Locale.ROOT));
                 })
                 .orElse(TimeUnit.MILLISECONDS);
+    }
+
+    /** One of some words, in upper case; the first if it is not set. */
+    String choice(String name, String... words) {
+        return head.property(name)
+                .map(value -> Stream.of(words)
+                        .filter(value.text()::equalsIgnoreCase)
+                        .findFirst()
+                        .orElseThrow(() -> value.error(name + " must be one of " + String.join(", ", words))))
+                .orElse(words[0]);
+    }
+
+    WindowKey window() {
+        String type = choice("WINDOW_TYPE", "NONE", "TUMBLING", "HOPPING", "SESSION");
+        if (type.endsWith("ING") != head.property("WINDOW_SIZE").isPresent()) {
+            throw head.name()
+                    .error("WINDOW_SIZE goes with a WINDOW_TYPE of TUMBLING or HOPPING, and each needs the other");
+        }
+        return type.endsWith("ING") ? WindowKey.START : WindowKey.valueOf(type);
+    }
+
+    /** In milliseconds; 0 if it is not set. */
+    public long history() {
+        return head.property("HISTORY")
+                .map(span -> {
+                    if (head.table() || Spans.of(span) == 0) {
+                        throw span.error(
+                                "HISTORY takes a length of time above 0, and is for streams: a table keeps each key's latest value");
+                    }
+                    return Spans.of(span);
+                })
+                .orElse(0L);
     }
 }

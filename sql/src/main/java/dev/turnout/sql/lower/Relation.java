@@ -3,6 +3,7 @@ package dev.turnout.sql.lower;
 import dev.turnout.sql.analyse.Kind;
 import dev.turnout.sql.analyse.Read;
 import dev.turnout.sql.format.Serde;
+import dev.turnout.sql.format.WindowKey;
 import dev.turnout.sql.run.Outlet;
 import java.util.Arrays;
 import java.util.List;
@@ -35,9 +36,14 @@ public record Relation(
         String step,
         String part,
         @Nullable String topic,
-        @Nullable String timedBy)
+        @Nullable String timedBy,
+        WindowKey window)
         implements Read.Input {
     static final String ROWTIME = "ROWTIME";
+
+    boolean isTimed() {
+        return schema.size() > visible;
+    }
 
     public StructType columns() {
         return new StructType(Arrays.copyOf(schema.fields(), visible));

@@ -5,25 +5,26 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.core.plan.Lineage;
 import dev.turnout.core.settings.Secret;
 import dev.turnout.core.view.Cell;
-import dev.turnout.core.view.RowEncoder;
 import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.Tally;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.sql.analyse.Catalyst;
 import dev.turnout.sql.analyse.Kind;
 import dev.turnout.sql.analyse.Optimiser;
-import dev.turnout.sql.format.Serde;
+import dev.turnout.sql.analyse.TimeJoins;
+import dev.turnout.sql.expression.UserFunctions;
+import dev.turnout.sql.format.WindowKey;
 import dev.turnout.sql.parse.Dialect;
 import dev.turnout.sql.parse.Fragment;
 import dev.turnout.sql.parse.Respelled;
 import dev.turnout.sql.parse.Select;
 import dev.turnout.sql.parse.SqlStatement;
-import dev.turnout.sql.run.Grouping;
 import dev.turnout.sql.run.Outlet;
-import dev.turnout.sql.run.Presentation;
 import dev.turnout.sql.run.TopicEncoder;
+import dev.turnout.sql.run.time.StreamClock;
 import dev.turnout.storage.control.Catalogue;
-import java.util.Arrays;
+import dev.turnout.storage.control.Expiry;
+import dev.turnout.storage.control.Findings;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -36,32 +37,28 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DateType;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.FloatType;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.TimestampType;
 
 /** One compilation of a catalogue. A relation is compiled when it is first asked for, with all that it reads. */
 public final class Relations {
     private final Catalogue catalogue;
-    private final Secret registry;
+    private final Declaring declaring;
+    private final UserFunctions functions;
     private final SqlPlan plan = new SqlPlan();
     private final BuiltInTables builtIn = new BuiltInTables(plan);
     private final Map<String, Relation> opened = new HashMap<>();
-    private final Map<String, ViewCompiler.Compiled> views = new LinkedHashMap<>();
+    private final Map<String, CompiledView> views = new LinkedHashMap<>();
     private final Set<String> underWay = new HashSet<>();
     private final Set<String> topics = new TreeSet<>();
     private boolean readsBuiltIn;
 
     public Relations(Catalogue catalogue, Secret registry) {
         this.catalogue = catalogue;
-        this.registry = registry;
+        declaring = new Declaring(registry, catalogue.findings);
+        functions = new UserFunctions(catalogue.functions);
+        plan.add(functions);
     }
 
     public static List<String> builtInNames() {
@@ -78,14 +75,31 @@ public final class Relations {
     public Optional<Declared> declared(String name) {
         String spelt = spelling(catalogue, name).orElse(name);
         return Optional.ofNullable(catalogue.tables.get(spelt))
-                .map(table -> Declared.of(table, registry))
+                .map(declaring::of)
                 .or(() -> Optional.ofNullable(catalogue.statements.get(spelt))
                         .filter(stored -> !stored.view())
-                        .map(stored -> Declared.of(SqlStatement.Create.of(stored), registry)));
+                        .map(stored -> declaring.of(SqlStatement.Create.of(stored))));
+    }
+
+    public List<Declared> allDeclared() {
+        return catalogue.names().stream()
+                .flatMap(name -> declared(name).stream())
+                .toList();
+    }
+
+    public UserFunctions functions() {
+        return functions;
+    }
+
+    Findings findings() {
+        return catalogue.findings;
     }
 
     /** What the catalogue has hides a built-in table of the same name, unless only that is spelt so in Lenses' dialect. */
     private Relation open(Fragment name, Dialect dialect, Predicate<String> mentioned) {
+        if (name.text().endsWith(TimeJoins.VERSIONS)) {
+            return versions(name.with(name.text().substring(0, name.text().length() - TimeJoins.VERSIONS.length())));
+        }
         boolean plainlyBuiltIn = dialect == Dialect.LENSES
                 && BuiltInTables.NAMES.contains(name.text())
                 && !catalogue.names().contains(name.text());
@@ -107,21 +121,40 @@ public final class Relations {
         }
         Relation known = opened.get(spelt);
         Catalogue.UserView lenses = catalogue.views.get(spelt);
-        return known != null
-                ? known
-                : declared(spelt)
-                        .map(this::open)
-                        .orElseGet(() -> define(
-                                lenses != null
-                                        ? SqlStatement.DefineView.of(lenses)
-                                        : SqlStatement.Create.of(requireNonNull(catalogue.statements.get(spelt)))));
+        if (known != null || catalogue.tables.containsKey(spelt)) {
+            return known != null
+                    ? known
+                    : remembered(spelt, source(declared(spelt).orElseThrow(), false));
+        }
+        return define(
+                lenses != null
+                        ? SqlStatement.DefineView.of(lenses)
+                        : SqlStatement.Create.of(requireNonNull(catalogue.statements.get(spelt))));
+    }
+
+    /** Each message of a stream is a version as it is. */
+    private Relation versions(Fragment name) {
+        Declared table = declared(name.text()).filter(Declared::table).orElse(null);
+        Relation versions = table == null
+                ? open(name)
+                : opened.computeIfAbsent(table.name() + TimeJoins.VERSIONS, key -> source(table, true));
+        if (versions.kind() != Kind.STREAM) {
+            throw name.error(name.text()
+                    + " has only its current rows: FOR SYSTEM_TIME AS OF takes a declared table, or a stream");
+        }
+        return versions;
+    }
+
+    private Relation remembered(String name, Relation relation) {
+        opened.put(name, relation);
+        return relation;
     }
 
     public Relation open(Fragment name) {
         return open(name, Dialect.KSQL, column -> true);
     }
 
-    /** For a one-off query, which may read only some of a post's fields. */
+    /** For a query, which may read only some of a post's fields. */
     public Relation open(Fragment name, Select query) {
         return open(name, query.dialect(), query.mentions());
     }
@@ -136,51 +169,89 @@ public final class Relations {
         return BuiltInTables.NAMES.contains(name.toLowerCase(Locale.ROOT));
     }
 
-    private Relation open(Declared declared) {
-        DeclaredSource source = new DeclaredSource(declared, declared.schema(), new Outlet());
+    private Relation source(Declared declared, boolean versions) {
+        DeclaredSource source = new DeclaredSource(
+                declared,
+                versions ? declared.schema().add(TimeJoins.DELETES, DataTypes.BooleanType) : declared.schema(),
+                versions,
+                new Outlet());
         plan.add(source);
         topics.add(declared.topic());
-        Relation relation = new Relation(
+        Kind kind = versions || !declared.table()
+                ? Kind.STREAM
+                : declared.options().window() == WindowKey.NONE ? Kind.TABLE : Kind.WINDOWED;
+        return new Relation(
                 declared.name(),
                 source.schema(),
                 declared.columns().size(),
                 declared.keys(),
-                declared.table() ? Kind.TABLE : Kind.STREAM,
+                kind,
                 0,
                 source.rows(),
                 declared.key().format(),
                 declared.value().format(),
                 plan.step(declared.topic(), "TOPIC", ""),
                 Lineage.source(source),
-                declared.table() ? null : declared.topic(),
-                declared.timedBy());
-        opened.put(declared.name(), relation);
-        return relation;
+                kind == Kind.STREAM ? declared.topic() : null,
+                declared.timedBy(),
+                declared.options().window());
     }
 
     /** Compiles a definition, in place of any that the catalogue has under its name. Errors have their place in it. */
     public Relation define(SqlStatement definition) {
         if (definition instanceof SqlStatement.DefineView view) {
-            return define(new SqlStatement.Head(view.name(), true, false, false, Map.of(), ""), view.query());
+            return define(
+                    new SqlStatement.Head(view.name(), true, false, false, Map.of(), ""),
+                    compiler -> compiler.compile(view.query(), List.of()));
         }
         SqlStatement.Create create = (SqlStatement.Create) definition;
-        Select select = create.select();
-        return select == null ? open(Declared.of(create, registry)) : define(create.head(), select);
+        return define(
+                create,
+                Optional.ofNullable(
+                                catalogue.statements.get(create.head().name().text()))
+                        .stream()
+                        .flatMap(stored -> stored.inserts().values().stream())
+                        .map(text -> SqlStatement.InsertSelect.of(text).select())
+                        .toList());
     }
 
-    private Relation define(SqlStatement.Head head, Select select) {
+    /** The same, with the queries that insert into it. */
+    public Relation define(SqlStatement.Create create, List<Select> inserts) {
+        Select select = create.select();
+        if (select != null) {
+            return define(create.head(), compiler -> compiler.compile(select, inserts));
+        }
+        Declared declared = declaring.of(create);
+        if (inserts.isEmpty()) {
+            return remembered(declared.name(), source(declared, false));
+        }
+        if (declared.table()
+                || declared.options().window() != WindowKey.NONE
+                || !declared.options().headers().isEmpty()
+                || declared.options().history() > 0) {
+            throw inserts.get(0)
+                    .text()
+                    .at(0)
+                    .error("INSERT INTO … SELECT takes a stream that has no window, no headers and no HISTORY");
+        }
+        return define(create.head(), compiler -> compiler.compile(source(declared, false), inserts));
+    }
+
+    private Relation define(SqlStatement.Head head, Function<ViewCompiler, CompiledView> compile) {
         String name = head.name().text();
         underWay.add(name);
-        ViewCompiler.Compiled view = new ViewCompiler(
-                        head,
-                        select,
-                        select.toSpark(true, this::has),
-                        input -> open(input, select.dialect(), select.mentions()))
-                .compile(plan);
+        CompiledView view = compile.apply(new ViewCompiler(head, this));
         underWay.remove(name);
         views.put(name, view);
-        opened.put(name, view.relation());
-        return view.relation();
+        return remembered(name, view.relation());
+    }
+
+    /** Has the plan keep the time of a stream, or of the one that a view reads first, as a row of {@link Expiry#CLOCKS}. */
+    void keepClock(String name) {
+        Relation relation = open(Fragment.of(name));
+        Relation stream =
+                Optional.ofNullable(views.get(name)).map(CompiledView::clock).orElse(relation);
+        stream.rows().feed(new StreamClock(new Cell(Expiry.CLOCKS, Scopes.WORLD, name), stream.visible()));
     }
 
     public Relations withAllViews() {
@@ -190,7 +261,7 @@ public final class Relations {
 
     /** Whether a relation that has been asked for stems from this one. */
     public boolean hasRead(String name) {
-        return opened.containsKey(name);
+        return opened.containsKey(name) || opened.containsKey(name + TimeJoins.VERSIONS);
     }
 
     /** The declared topics that those relations stem from. */
@@ -223,19 +294,8 @@ public final class Relations {
      * @param largestRows the most bytes of a row, for each topic that takes fewer than Cassandra does */
     public SqlPlan serving(Collection<String> names, Map<String, Integer> largestRows) {
         views.forEach((name, view) -> {
-            Presentation presentation =
-                    view.presentation().within(largestRows.getOrDefault(view.topic(), Integer.MAX_VALUE));
-            Grouping grouping = view.grouping();
-            if (!names.contains(name)) {
-                return;
-            }
-            plan.add(whole -> whole.publish(presentation.shape()));
-            if (grouping != null && !view.relation().rows().isRead() && presentation.scope() < 0) {
-
-                plan.add(grouping.serve(view.relation().rows(), presentation));
-            } else {
-                view.relation().rows().feed(presentation);
-                plan.add(whole -> whole.add(presentation.ofRows()));
+            if (names.contains(name)) {
+                view.serve(plan, largestRows.getOrDefault(view.topic(), Integer.MAX_VALUE));
             }
         });
         return plan;
@@ -269,45 +329,7 @@ public final class Relations {
         return opened.containsKey(" " + name.toLowerCase(Locale.ROOT));
     }
 
-    public List<RowEncoder> encoders() {
-        return views.values().stream().<RowEncoder>map(this::encoder).toList();
-    }
-
-    private TopicEncoder encoder(ViewCompiler.Compiled view) {
-        Relation relation = view.relation();
-        ViewShape shape = view.presentation().shape();
-        StructField[] fields = relation.columns().fields();
-        int keys = shape.keys().size();
-        Function<StructField[], StructType> wire = some -> new StructType(Stream.of(some)
-                .map(field -> DataTypes.createStructField(
-                        field.name(),
-                        view.dialect() == Dialect.LENSES ? onTheWire(field.dataType(), relation) : field.dataType(),
-                        true))
-                .toArray(StructField[]::new));
-        return TopicEncoder.of(
-                shape,
-                view.topic(),
-                relation.kind() == Kind.STREAM,
-                Stream.of(fields).map(StructField::dataType).toList(),
-                new Serde(
-                        relation.keyFormat(),
-                        wire.apply(Arrays.copyOf(fields, shape.grain() == ViewShape.Grain.WINDOW ? keys - 2 : keys)),
-                        view.topic() + "-key",
-                        registry),
-                new Serde(
-                        relation.valueFormat(),
-                        wire.apply(Arrays.copyOfRange(fields, keys, fields.length)),
-                        view.topic() + "-value",
-                        registry));
-    }
-
-    /** The type that a view in Lenses' dialect writes. Bare Avro carries no schema, so its consumers depend on these. */
-    private DataType onTheWire(DataType type, Relation relation) {
-        boolean bare = !registry.isSet()
-                && (relation.keyFormat().kind() == Serde.Kind.AVRO
-                        || relation.valueFormat().kind() == Serde.Kind.AVRO);
-        return type instanceof FloatType || (bare && type instanceof DecimalType)
-                ? DataTypes.DoubleType
-                : type instanceof DateType || type instanceof TimestampType ? DataTypes.StringType : type;
+    public List<TopicEncoder> encoders() {
+        return views.values().stream().map(view -> view.encoder(declaring)).toList();
     }
 }

@@ -11,12 +11,12 @@ import dev.turnout.sql.analyse.Query;
 import dev.turnout.sql.analyse.ViewColumns;
 import dev.turnout.sql.format.Serde;
 import dev.turnout.sql.format.Typed;
+import dev.turnout.sql.format.WindowKey;
+import dev.turnout.sql.instant.Table;
 import dev.turnout.sql.parse.Dialect;
-import dev.turnout.sql.parse.Fragment;
 import dev.turnout.sql.parse.Respelled;
 import dev.turnout.sql.parse.Select;
 import dev.turnout.sql.parse.SqlStatement;
-import dev.turnout.sql.run.Grouping;
 import dev.turnout.sql.run.Outlet;
 import dev.turnout.sql.run.Presentation;
 import java.util.ArrayList;
@@ -27,92 +27,153 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GreaterThan;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one view through the steps: its text is analysed, optimised and lowered, and its rows get their shape. */
 final class ViewCompiler {
-    private static final Serde.Format TEXT_KEYS = new Serde.Format(Serde.Kind.KAFKA, false, ',', true);
-    private static final Serde.Format JSON_VALUES = new Serde.Format(Serde.Kind.JSON, true, ',', true);
+    static final Serde.Format TEXT_KEYS = new Serde.Format(Serde.Kind.KAFKA, false, ',', true);
+    static final Serde.Format JSON_VALUES = new Serde.Format(Serde.Kind.JSON, true, ',', true);
 
     private final SqlStatement.Head head;
-    private final Select select;
-    private final Respelled text;
-    private final Function<Fragment, Relation> relations;
+    private final Relations relations;
     private final Properties properties;
     private final String name;
+    private final Lowering lowering;
 
     /** What it reads, in the order in which its text names them. Its topic has the formats of the first. */
     private final List<Relation> inputs = new ArrayList<>();
 
-    /** @param grouping the {@code GROUP BY} whose groups can be served as the view's rows; else null */
-    record Compiled(
-            Relation relation,
-            Presentation presentation,
-            @Nullable Grouping grouping,
-            String topic,
-            Dialect dialect) {}
+    /** Rows with a view's columns, its key first, and then perhaps their ROWTIME. */
+    record Shaped(Lowered rows, StructType columns, int keys, Kind kind, int ranking, boolean ascending) {
+        boolean isTimed() {
+            return rows.columns().size() > columns.size();
+        }
 
-    ViewCompiler(SqlStatement.Head head, Select select, Respelled text, Function<Fragment, Relation> relations) {
+        Shaped with(Lowered others) {
+            return new Shaped(others, columns, keys, kind, ranking, ascending);
+        }
+    }
+
+    ViewCompiler(SqlStatement.Head head, Relations relations) {
         this.head = head;
-        this.select = select;
-        this.text = text;
         this.relations = relations;
         properties = new Properties(head);
         name = head.name().text();
+        lowering = new Lowering(name, Respelled.of(head.name()));
     }
 
-    Compiled compile(SqlPlan plan) {
+    /** @param inserts the queries whose rows are added to its own */
+    CompiledView compile(Select select, List<Select> inserts) {
         properties.requireKnown("SCOPE", "RANK");
-        ViewColumns columns = columns();
-        Lowering lowering = new Lowering(name, text);
-        Lowered rows =
-                Catalyst.about(text, () -> lowering.query(Optimiser.optimised(Optimiser.prepared(columns.plan()))));
-        String step = lowering.step(
-                "view",
-                rows.grouping() == null ? "SELECT" : "AGGREGATE",
-                select.clauses().getOrDefault("SELECT", ""),
-                rows.step());
-        Relation relation = relation(columns, rows, step);
-        Presentation presentation = presentation(relation, columns);
-        lowering.commit(plan);
-        plan.step(head.topic(), "TOPIC", "", step);
-        return new Compiled(
+        int calls = relations.functions().calls();
+        Shaped own = query(select);
+        Select.Window window = select.window();
+        if (window != null
+                && (window.retention() > 0 || window.isFinal())
+                && !(inputs.get(0).kind() == Kind.STREAM && inputs.get(0).isTimed())) {
+            throw window.place()
+                    .error(
+                            "RETENTION and EMIT FINAL go by the clock of a stream, which must be the first thing that the query reads");
+        }
+        Shaped all = merged(window == null || window.retention() == 0 ? own : retained(own), inserts);
+        // A user's code is watched only while a step runs it.
+        boolean serves = all.kind.isKeyed()
+                && startsWithKey(all.rows, all.keys)
+                && calls == relations.functions().calls();
+        return finish(all, select.dialect(), select.clauses().getOrDefault("SELECT", ""), window, serves, false);
+    }
+
+    /** A declared stream that queries insert into is served as a view is. */
+    CompiledView compile(Relation declared, List<Select> inserts) {
+        inputs.add(declared);
+        return finish(merged(Merges.keysFirst(declared, lowering), inserts), Dialect.KSQL, "*", null, false, true);
+    }
+
+    private Shaped merged(Shaped own, List<Select> inserts) {
+        return inserts.isEmpty() ? own : Merges.of(own, inserts, this::query, lowering);
+    }
+
+    private CompiledView finish(
+            Shaped all,
+            Dialect dialect,
+            String items,
+            Select.@Nullable Window window,
+            boolean serves,
+            boolean sharesTopic) {
+        String step =
+                lowering.step("view", all.rows.grouping() == null ? "SELECT" : "AGGREGATE", items, all.rows.step());
+        Relation relation = relation(all, dialect, window, step);
+        Presentation presentation = presentation(relation, all);
+        lowering.commit(relations.plan());
+        relations.plan().step(head.topic(), "TOPIC", "", step);
+        return new CompiledView(
                 relation,
                 presentation,
-                relation.kind().isKeyed() && startsWithKey(rows, columns.keys()) ? rows.grouping() : null,
+                serves ? all.rows.grouping() : null,
                 head.topic(),
-                select.dialect());
+                dialect,
+                window,
+                inputs.isEmpty() ? relation : inputs.get(0),
+                sharesTopic);
+    }
+
+    private Shaped query(Select select) {
+        Respelled text = select.toSpark(true, relations::has);
+        lowering.turnTo(text);
+        ViewColumns columns = columns(select, text);
+        Lowered rows =
+                Catalyst.about(text, () -> lowering.query(Optimiser.optimised(Optimiser.prepared(columns.plan()))));
+        return new Shaped(
+                rows, columns.schema(), columns.keys(), columns.kind(), columns.ranking(), columns.isAscending());
     }
 
     /** A built-in table may have gained a column since a stored view in Lenses' dialect gave that name to something else. */
-    private ViewColumns columns() {
+    private ViewColumns columns(Select select, Respelled text) {
         try {
-            return columns(false);
+            return columns(select, text, false);
         } catch (TurnoutException e) {
             if (select.dialect() == Dialect.KSQL) {
                 throw e;
             }
-            return columns(true);
+            return columns(select, text, true);
         }
     }
 
-    private ViewColumns columns(boolean aliasesFirst) {
+    private ViewColumns columns(Select select, Respelled text, boolean aliasesFirst) {
         Query query = new Query(
                 select,
                 text,
                 input -> {
-                    inputs.add(relations.apply(input));
+                    inputs.add(relations.open(input, select));
                     return inputs.get(inputs.size() - 1);
                 },
-                true);
+                relations.functions(),
+                Query.Use.VIEW);
         return Catalyst.about(text, () -> new ViewColumns(query.resolve(aliasesFirst), query.outermost(), text));
+    }
+
+    /** Without the windows that had expired at the last batch run, whatever comes for them since. */
+    private Shaped retained(Shaped windows) {
+        Long cutoff = relations.findings().cutoffs.get(name);
+        return cutoff == null
+                ? windows
+                : windows.with(windows.rows.then(
+                        windows.rows
+                                .outlet()
+                                .where(new GreaterThan(
+                                        new BoundReference(windows.keys - 1, DataTypes.LongType, true),
+                                        new Literal(cutoff, DataTypes.LongType))),
+                        windows.rows.step()));
     }
 
     private static boolean startsWithKey(Lowered rows, int keys) {
@@ -123,33 +184,36 @@ final class ViewCompiler {
                         .allMatch(i -> key.get(i).contains(rows.columns().get(i).exprId()));
     }
 
-    private Relation relation(ViewColumns shown, Lowered rows, String step) {
-        StructType columns = shown.schema();
-        StructField[] fields = columns.fields();
-        Optional<Expression> time = properties.time(columns);
+    private Relation relation(Shaped shown, Dialect dialect, Select.@Nullable Window own, String step) {
+        Lowered rows = shown.rows;
+        StructField[] fields = shown.columns.fields();
+        Optional<Expression> time = properties.time(shown.columns);
         Outlet outlet = time.isEmpty()
                 ? rows.outlet()
                 : rows.outlet()
                         .project(Stream.concat(
                                         rows.bound(rows.columns().subList(0, fields.length)).stream(), time.stream())
                                 .toList());
-        Kind kind = shown.kind() == Kind.STREAM && rows.topic() == null ? Kind.LIST : shown.kind();
+        Kind kind = shown.kind == Kind.STREAM && rows.topic() == null ? Kind.LIST : shown.kind;
+        WindowKey window = window(shown, own);
         Serde.Format keyFormat = inputs.isEmpty() ? TEXT_KEYS : inputs.get(0).keyFormat();
         Serde.Format valueFormat =
                 inputs.isEmpty() ? JSON_VALUES : inputs.get(0).valueFormat();
-        if (select.dialect() == Dialect.KSQL) {
+        if (dialect == Dialect.KSQL) {
             keyFormat = properties.format(
                     "KEY",
                     keyFormat,
-                    new StructType(Arrays.copyOf(fields, shown.keys() - (kind == Kind.WINDOWED ? 2 : 0))));
+                    new StructType(Arrays.copyOf(fields, shown.keys - (window == WindowKey.NONE ? 0 : 2))));
             valueFormat = properties.format(
-                    "VALUE", valueFormat, new StructType(Arrays.copyOfRange(fields, shown.keys(), fields.length)));
+                    "VALUE", valueFormat, new StructType(Arrays.copyOfRange(fields, shown.keys, fields.length)));
         }
         return new Relation(
                 name,
-                shown.isTimed() || time.isPresent() ? Relation.withHidden(columns, Relation.ROWTIME) : columns,
+                shown.isTimed() || time.isPresent()
+                        ? Relation.withHidden(shown.columns, Relation.ROWTIME)
+                        : shown.columns,
                 fields.length,
-                IntStream.range(0, shown.keys()).boxed().toList(),
+                IntStream.range(0, shown.keys).boxed().toList(),
                 kind,
                 rows.level(),
                 outlet,
@@ -158,10 +222,30 @@ final class ViewCompiler {
                 step,
                 Lineage.view(name),
                 kind == Kind.STREAM ? rows.topic() : null,
-                null);
+                null,
+                window);
     }
 
-    private Presentation presentation(Relation relation, ViewColumns shown) {
+    /** Rows keep the window of what they stem from, while they keep its key. */
+    private WindowKey window(Shaped shown, Select.@Nullable Window own) {
+        WindowKey inherited = inputs.stream()
+                .map(Relation::window)
+                .filter(window -> window != WindowKey.NONE)
+                .findFirst()
+                .orElse(WindowKey.NONE);
+        if (shown.kind == Kind.WINDOWED) {
+            return (own == null ? inherited == WindowKey.SESSION : own.isSession())
+                    ? WindowKey.SESSION
+                    : WindowKey.START;
+        }
+        return shown.kind == Kind.STREAM
+                        && shown.keys >= 2
+                        && shown.columns.fieldNames()[shown.keys - 1].endsWith(ViewShape.WINDOW_END)
+                ? inputs.get(0).window()
+                : WindowKey.NONE;
+    }
+
+    private Presentation presentation(Relation relation, Shaped shown) {
         StructType columns = relation.columns();
         Optional<Integer> rank = properties.column("RANK", columns);
         if (rank.isPresent() && !Presentation.canRank(columns.fields()[rank.get()].dataType())) {
@@ -185,21 +269,21 @@ final class ViewCompiler {
                 scope.map(names::get).stream()
                         .map(kind -> kind.toLowerCase(Locale.ROOT))
                         .toList(),
-                List.copyOf(names.subList(0, shown.keys())),
-                List.copyOf(names.subList(shown.keys(), names.size())),
+                List.copyOf(names.subList(0, shown.keys)),
+                List.copyOf(names.subList(shown.keys, names.size())),
                 types,
                 Map.of(),
                 0,
                 0,
-                grain);
-        boolean timed = relation.kind() == Kind.STREAM && relation.schema().size() > relation.visible();
+                grain,
+                Table.typing(columns, rank.isEmpty() && shown.ascending ? -1 : rank.orElse(shown.ranking)));
         return new Presentation(
                 shape,
                 relation.schema(),
-                rank.orElse(shown.ranking()),
-                rank.isEmpty() && shown.isAscending(),
+                rank.orElse(shown.ranking),
+                rank.isEmpty() && shown.ascending,
                 scope.orElse(-1),
-                timed ? relation.visible() : -1,
+                relation.kind() == Kind.STREAM && relation.isTimed() ? relation.visible() : -1,
                 relation.level() + 1,
                 ViewRow.MOST_BYTES);
     }

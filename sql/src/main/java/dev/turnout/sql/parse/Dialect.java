@@ -16,8 +16,9 @@ public enum Dialect {
     /** The same expression, as Spark's parser takes it. */
     public Fragment toSpark(Fragment written) {
         if (this == KSQL) {
-            return written.with(
-                    new KsqlExpression(written, true, name -> false).toSpark().text());
+            return written.with(new KsqlExpression(written, true, name -> false, new Macros())
+                    .toSpark()
+                    .text());
         }
         // SQL doubles a quote to escape it, which Spark would read as two texts, so it is given a backslash.
         return written.with(QUOTED.matcher(written.text()).replaceAll(found -> {

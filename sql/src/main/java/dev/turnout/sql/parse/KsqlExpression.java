@@ -22,6 +22,7 @@ final class KsqlExpression {
     private final Fragment written;
     private final boolean folds;
     private final Predicate<String> isRelation;
+    private final Macros types;
     private final StringBuilder out = new StringBuilder();
     private final NavigableMap<Integer, Fragment> places = new TreeMap<>();
 
@@ -32,7 +33,8 @@ final class KsqlExpression {
     private int previousAt;
 
     /** @param folds whether names that are not quoted come out in upper case */
-    KsqlExpression(Fragment written, boolean folds, Predicate<String> isRelation) {
+    KsqlExpression(Fragment written, boolean folds, Predicate<String> isRelation, Macros types) {
+        this.types = types;
         this.written = written;
         this.folds = folds;
         this.isRelation = isRelation;
@@ -53,7 +55,16 @@ final class KsqlExpression {
                 out.append(word.replaceAll("[^\\n]", " "));
                 continue;
             }
-            if (word.equals("AS") && String.valueOf(open.peek()).matches("(TRY_)?CAST")) {
+            Fragment here = place;
+            int end = at;
+            JoinClause clause = JoinClause.after(word, () -> here.after(word).with(text.substring(end)))
+                    .orElse(null);
+            if (clause != null) {
+                out.append(new KsqlExpression(place.with(clause.respelled()), folds, isRelation, types)
+                        .toSpark()
+                        .text());
+                at += clause.length();
+            } else if (word.equals("AS") && String.valueOf(open.peek()).matches("(TRY_)?CAST")) {
                 at += appendType(text.substring(at));
             } else if (previous.matches("FROM|JOIN|,")
                     && relation.region(token.start(), text.length()).lookingAt()
@@ -76,7 +87,7 @@ final class KsqlExpression {
         in.speak(Dialect.KSQL);
         out.append("AS ");
         try {
-            out.append(Types.parse(in).sql());
+            out.append(Types.parse(in, types).sql());
             return in.position();
         } catch (TurnoutException e) {
             return 0;

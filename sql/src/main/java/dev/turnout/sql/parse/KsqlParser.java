@@ -4,16 +4,27 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 
 /** The parts of a {@code CREATE} in ksqlDB's dialect. */
-record KsqlParser(Scanner in) {
+record KsqlParser(Scanner in, Macros macros) {
 
     SqlStatement.Column column() {
         Fragment name = in.identifier("a column");
-        DataType type = Types.parse(in);
-        in.refuse("HEADER", "HEADER columns are not supported: the master dataset keeps no headers");
-        in.refuse("HEADERS", "HEADERS columns are not supported: the master dataset keeps no headers");
-        return new SqlStatement.Column(name, type, in.takeAll("PRIMARY", "KEY") || in.take("KEY"));
+        DataType type = Types.parse(in, macros);
+        String header = in.take("HEADERS")
+                ? ""
+                : in.take("HEADER")
+                        ? in.inParentheses(() -> in.value("a header's key"))
+                                .get(0)
+                                .text()
+                        : null;
+        DataType wanted = header == null ? type : header.isEmpty() ? Types.HEADERS : DataTypes.BinaryType;
+        if (!type.equals(wanted)) {
+            throw name.error(name.text() + " must have the type " + Types.name(wanted));
+        }
+        return new SqlStatement.Column(
+                name, type, header == null && (in.takeAll("PRIMARY", "KEY") || in.take("KEY")), header);
     }
 
     Map<String, Fragment> properties() {
@@ -35,6 +46,6 @@ record KsqlParser(Scanner in) {
         if (!in.sees("SELECT") && !in.sees("WITH") && !in.sees("(")) {
             throw in.expected("SELECT");
         }
-        return QueryClauses.of(in.rest());
+        return QueryClauses.of(in.rest(), macros);
     }
 }

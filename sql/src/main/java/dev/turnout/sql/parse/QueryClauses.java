@@ -5,7 +5,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,10 +13,9 @@ import org.jspecify.annotations.Nullable;
 /** Finds the outermost clauses of a query in ksqlDB's dialect, and takes out those that Spark lacks. */
 final class QueryClauses {
     private static final int MOST_WINDOWS = 1000;
-    private static final Map<String, Long> MILLIS =
-            Map.of("MILLISECOND", 1L, "SECOND", 1000L, "MINUTE", 60_000L, "HOUR", 3_600_000L, "DAY", 86_400_000L);
+
     private static final Pattern CLAUSE = Pattern.compile(
-            "(?i)(?<![\\w.>])(SELECT|(?<!DISTINCT\\s)FROM|WHERE|GROUP\\s+BY|HAVING|PARTITION\\s+BY|ORDER\\s+BY|LIMIT|EMIT(?=\\s+(?:CHANGES|FINAL))|UNION|INTERSECT|EXCEPT|WINDOW(?=\\s+(?:TUMBLING|HOPPING|SESSION)\\b)|WITHIN(?=\\s*[\\d(]))\\b");
+            "(?i)(?<![\\w.>])(SELECT|(?<!DISTINCT\\s)FROM|WHERE|GROUP\\s+BY|HAVING|PARTITION\\s+BY|ORDER\\s+BY|LIMIT|EMIT(?=\\s+(?:CHANGES|FINAL))|UNION|INTERSECT|EXCEPT|WINDOW(?=\\s+(?:TUMBLING|HOPPING|SESSION)\\b))\\b");
 
     private final Fragment written;
     private final StringBuilder rest;
@@ -30,7 +28,10 @@ final class QueryClauses {
         rest = new StringBuilder(written.text());
     }
 
-    static Select of(Fragment written) {
+    static Select of(Fragment written, Macros types) {
+        if (written.text().toUpperCase(Locale.ROOT).contains("CAST")) {
+            var unused = new KsqlExpression(written, true, name -> false, types).toSpark();
+        }
         QueryClauses query = new QueryClauses(written);
         List<MatchResult> starts =
                 CLAUSE.matcher(outermost(written.text())).results().toList();
@@ -47,7 +48,8 @@ final class QueryClauses {
                 query.window,
                 query.partitionBy,
                 query.clauses,
-                List.of());
+                List.of(),
+                types.used());
     }
 
     /** The same length of text, with nothing to be found in its quotes or between its brackets. */
@@ -70,20 +72,20 @@ final class QueryClauses {
         Fragment place = written.part(start.start(), end);
         Scanner in = new Scanner(written.part(start.end(), end));
         in.speak(Dialect.KSQL);
-        clauses.putIfAbsent(
-                word, written.text().substring(start.end(), end).strip().replaceAll("\\s+", " "));
-        if (word.equals("WITHIN")) {
-            throw place.error(
-                    "a stream-stream join (WITHIN) is not supported: join on an equality, and compare the two ROWTIMEs beside it");
-        } else if (word.equals("WINDOW")) {
+        clauses.putIfAbsent(word, written.text().substring(start.end(), end).strip());
+        if (word.equals("WINDOW")) {
             window = window(place, in);
         } else if (word.equals("PARTITION")) {
             partitionBy.addAll(in.list(in::expression));
         } else if (word.equals("EMIT")) {
-            in.refuse(
-                    "FINAL",
-                    "EMIT FINAL is not supported: a window takes a message however late it comes, so it is never final");
-            in.require("CHANGES");
+            if (!in.take("CHANGES")) {
+                in.require("FINAL");
+                if (window == null) {
+                    throw place.error("EMIT FINAL needs a WINDOW");
+                }
+                window = new Select.Window(
+                        window.place(), window.size(), window.advance(), window.retention(), window.grace(), true);
+            }
         } else {
             return;
         }
@@ -93,35 +95,35 @@ final class QueryClauses {
     }
 
     private static Select.Window window(Fragment place, Scanner in) {
-        in.refuse("SESSION", "a SESSION window is not supported; there are TUMBLING and HOPPING windows");
+        boolean session = in.take("SESSION");
         boolean hopping = in.take("HOPPING");
         in.take("TUMBLING");
-        in.require("(", "SIZE");
-        long size = span(in);
+        in.require("(");
+        if (!session) {
+            in.require("SIZE");
+        }
+        long size = Spans.read(in);
         long advance = size;
         if (hopping) {
             in.require(",", "ADVANCE", "BY");
-            advance = span(in);
+            advance = Spans.read(in);
         }
+        long retention = 0;
+        long grace = 0;
         while (in.take(",")) {
-            if (!in.take("RETENTION") && !in.takeAll("GRACE", "PERIOD")) {
+            if (in.take("RETENTION")) {
+                retention = Math.max(1, Spans.read(in));
+            } else if (in.takeAll("GRACE", "PERIOD")) {
+                grace = Spans.read(in);
+            } else {
                 throw in.expected("RETENTION or GRACE PERIOD");
             }
-            var unused = span(in);
         }
         in.require(")");
-        if (advance == 0 || advance > size || size > advance * MOST_WINDOWS) {
+        if (!session && (advance == 0 || advance > size || size > advance * MOST_WINDOWS)) {
             throw place.error("a window must advance by more than 0, by at most its size, and by at least a "
                     + MOST_WINDOWS + "th of it");
         }
-        return new Select.Window(place, size, advance);
-    }
-
-    private static long span(Scanner in) {
-        long count = in.number("a length of time", 100_000_000);
-        Fragment unit = in.identifier("a unit of time");
-        return count
-                * Optional.ofNullable(MILLIS.get(unit.text().replaceFirst("S$", "")))
-                        .orElseThrow(() -> unit.error("expected MILLISECONDS, SECONDS, MINUTES, HOURS or DAYS"));
+        return new Select.Window(place, size, session ? 0 : advance, retention, grace, false);
     }
 }

@@ -302,4 +302,11 @@ final class Scanner {
         }
         return ahead.sees(keyword);
     }
+
+    /** Whether these come next. It reads nothing. */
+    boolean seesAll(String... tokens) {
+        Scanner ahead = new Scanner(text);
+        ahead.at = at;
+        return Stream.of(tokens).allMatch(ahead::take);
+    }
 }

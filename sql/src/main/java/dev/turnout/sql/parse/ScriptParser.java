@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Optional;
 
 /** Parses a script. Any fault is a {@link TurnoutException} with its line and column. */
 public final class ScriptParser {
@@ -16,24 +16,64 @@ public final class ScriptParser {
 
     private final Scanner in;
     private final KsqlParser ksql;
+    private final Macros macros;
 
-    private ScriptParser(String script) {
+    private ScriptParser(Fragment script, Macros macros) {
+        this.macros = macros;
         in = new Scanner(script);
-        ksql = new KsqlParser(in);
+        ksql = new KsqlParser(in, macros);
     }
 
     public static List<SqlStatement> parse(String script) {
-        ScriptParser parser = new ScriptParser(script);
+        return parse(script, new Macros());
+    }
+
+    /**
+     * Goes on from earlier scripts.
+     *
+     * @param macros those of earlier scripts. This one's are added
+     */
+    public static List<SqlStatement> parse(String script, Macros macros) {
+        ScriptParser parser = new ScriptParser(Fragment.of(script), macros);
         List<SqlStatement> statements = new ArrayList<>();
         while (!parser.in.atEnd()) {
             if (!parser.in.take(";")) {
-                statements.add(parser.statement());
+                parser.expanded().ifPresent(statements::add);
                 if (!parser.in.atEnd()) {
                     parser.in.require(";");
                 }
             }
         }
         return statements;
+    }
+
+    /** A variable's value can be part of a statement, and never a further one. */
+    private Optional<SqlStatement> expanded() {
+        macros.nextStatement();
+        if (macros.variables().isEmpty()) {
+            return unlessVariable();
+        }
+        in.speak(Dialect.KSQL);
+        ScriptParser one = new ScriptParser(macros.expanded(in.rest()), macros);
+        Optional<SqlStatement> statement = one.unlessVariable();
+        if (!one.in.atEnd()) {
+            throw one.in.expected("the end of the statement");
+        }
+        return statement;
+    }
+
+    private Optional<SqlStatement> unlessVariable() {
+        if (in.take("DEFINE")) {
+            in.speak(Dialect.KSQL);
+            String name = in.name("a variable").text();
+            in.require("=");
+            macros.variables().put(name, in.value("a text").text());
+        } else if (in.take("UNDEFINE")) {
+            macros.variables().remove(in.name("a variable").text());
+        } else {
+            return Optional.of(statement());
+        }
+        return Optional.empty();
     }
 
     /** A text that is one condition and nothing more. */
@@ -49,37 +89,29 @@ public final class ScriptParser {
     }
 
     private SqlStatement statement() {
-        if (in.sees("CREATE")) {
+        if (in.sees("CREATE") && !in.seesAll("CREATE", "TYPE")) {
             return create();
         }
-        if (in.takeAll("INSERT", "INTO")) {
-            Fragment name = in.name("a name");
-            return in.take("SELECT") ? defineView(name) : insertValues(name);
+        if (in.sees("INSERT")) {
+            return insert();
+        }
+        if (in.take("UNSET")) {
+            Fragment key = in.value("a setting");
+            return new SqlStatement.SetOption(key, key.with("true"));
         }
         if (in.take("SET")) {
             Fragment key = in.value("a setting");
             in.require("=");
             return new SqlStatement.SetOption(key, in.expression(CLAUSES));
         }
-        if (in.take("SHOW") || in.take("LIST")) {
-            String kind = Stream.of("STREAMS", "TABLES", "VIEWS", "QUERIES")
-                    .filter(in::take)
-                    .findFirst()
-                    .orElseThrow(() -> in.expected("STREAMS, TABLES or VIEWS"));
-            return new SqlStatement.Show(kind.equals("QUERIES") ? "VIEWS" : kind);
-        }
-        if (in.take("DESCRIBE")) {
-            var unused = Stream.of("TABLE", "VIEW", "STREAM", "EXTENDED").anyMatch(in::take);
-            Fragment name = in.name("a name");
-            in.take("EXTENDED");
-            return new SqlStatement.Describe(name);
+        Optional<SqlStatement> chore = new Chores(in, ksql).statement();
+        if (chore.isPresent()) {
+            return chore.get();
         }
         if (in.take("EXPLAIN")) {
             return explain();
         }
-        if (in.take("DROP")) {
-            return drop();
-        }
+
         if (in.takeAll("DELETE", "FROM")) {
             Fragment table = in.name("a table's name");
             in.require("WHERE");
@@ -89,8 +121,8 @@ public final class ScriptParser {
             in.speak(Dialect.KSQL);
             return new SqlStatement.OneOff(ksql.select());
         }
-        in.refuse("TERMINATE", "TERMINATE is not needed: DROP or replace the view");
-        throw in.expected("CREATE, INSERT, SET, SHOW, DESCRIBE, EXPLAIN, DROP, DELETE or SELECT");
+        throw in.expected(
+                "CREATE, INSERT, SELECT, DELETE, ALTER, DROP, SET, DEFINE, SHOW, DESCRIBE, EXPLAIN, PRINT or TERMINATE");
     }
 
     private SqlStatement explain() {
@@ -116,17 +148,21 @@ public final class ScriptParser {
         throw place.error("EXPLAIN takes a view, or its definition");
     }
 
-    private SqlStatement drop() {
-        boolean onlyView = in.take("VIEW");
-        if (!onlyView && !in.take("STREAM") && !in.take("TABLE")) {
-            throw in.expected("STREAM, TABLE or VIEW");
-        }
-        boolean ifExists = in.takeAll("IF", "EXISTS");
+    private SqlStatement insert() {
+        int start = in.position();
+        in.require("INSERT", "INTO");
         Fragment name = in.name("a name");
-        in.refuse(
-                "DELETE",
-                "DELETE TOPIC is not supported: a topic's messages stay in the master dataset, so use a new topic to start afresh");
-        return new SqlStatement.Drop(name, onlyView, ifExists);
+        if (in.seesAll("SELECT", "TABLE")) {
+            in.require("SELECT", "TABLE");
+            return defineView(name);
+        }
+        if (!in.sees("SELECT") && !in.sees("WITH")) {
+            return insertValues(name);
+        }
+        in.speak(Dialect.KSQL);
+        Fragment id = in.seesAll("WITH", "(") ? ksql.properties().get("QUERY_ID") : null;
+        Select select = ksql.select();
+        return new SqlStatement.InsertSelect(name, id, select, macros.standingAlone(in.since(start)));
     }
 
     /** Only what follows the columns tells the two dialects' {@code CREATE TABLE} apart. */
@@ -136,9 +172,7 @@ public final class ScriptParser {
         boolean replace = in.takeAll("OR", "REPLACE");
         in.take("SOURCE");
         in.take("SINK");
-        in.refuse(
-                "CONNECTOR",
-                "Turnout runs no connectors: create it in Kafka Connect, and declare a stream or a table over its topic");
+        in.refuse("CONNECTOR", Chores.NO_CONNECTORS);
         boolean table = in.take("TABLE");
         if (!table && !in.take("STREAM")) {
             throw in.expected("STREAM or TABLE");
@@ -152,11 +186,7 @@ public final class ScriptParser {
         in.speak(Dialect.KSQL);
         List<SqlStatement.Column> columns = in.sees("(") ? in.inParentheses(ksql::column) : List.of();
         Map<String, Fragment> with = ksql.properties();
-        if (columns.isEmpty() && !in.take("AS")) {
-            throw name.error(
-                    name.text() + " needs its columns, or AS SELECT: columns are not taken from a schema registry");
-        }
-        Select select = columns.isEmpty() ? ksql.select() : null;
+        Select select = columns.isEmpty() && in.take("AS") ? ksql.select() : null;
         return new SqlStatement.Create(
                 new SqlStatement.Head(
                         quoted ? name : name.with(name.text().toUpperCase(Locale.ROOT)),
@@ -164,15 +194,15 @@ public final class ScriptParser {
                         replace,
                         ifNotExists,
                         with,
-                        in.since(start)),
+                        macros.standingAlone(in.since(start))),
                 columns,
                 select);
     }
 
     private SqlStatement createTable(Fragment name) {
         in.speak(Dialect.LENSES);
-        List<SqlStatement.Column> columns =
-                in.inParentheses(() -> new SqlStatement.Column(in.name("a field"), Types.parse(in), false));
+        List<SqlStatement.Column> columns = in.inParentheses(
+                () -> new SqlStatement.Column(in.name("a field"), Types.parse(in, macros), false, null));
         in.require("FORMAT", "(");
         Fragment keyFormat = in.name("the key's format");
         in.require(",");
@@ -183,7 +213,7 @@ public final class ScriptParser {
 
     private SqlStatement insertValues(Fragment table) {
         if (!in.sees("(") && !in.sees("VALUES")) {
-            throw in.expected("SELECT TABLE, or fields and VALUES");
+            throw in.expected("SELECT, or fields and VALUES");
         }
         List<Fragment> columns = in.sees("(") ? in.inParentheses(() -> in.name("a field")) : List.of();
         in.require("VALUES");
@@ -191,11 +221,7 @@ public final class ScriptParser {
     }
 
     private SqlStatement defineView(Fragment name) {
-        if (!in.take("TABLE")) {
-            throw in.here()
-                    .error(
-                            "INSERT INTO … SELECT, which merges streams, is not supported; SELECT TABLE or CREATE … AS SELECT defines a view");
-        }
+
         in.speak(Dialect.LENSES);
         List<Fragment> select = in.list(this::expression);
         in.require("FROM");

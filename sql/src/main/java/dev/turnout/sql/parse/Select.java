@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param text in ksqlDB's dialect, as it was written, with blanks for the clauses that Spark lacks; in Lenses', as Spark takes it
  * @param clauses the text of each of its outermost clauses, by its first word, for listings
  * @param items in Lenses' dialect, each thing that is selected, since one without a name is named by its text
+ * @param types the named types that it casts to
  */
 public record Select(
         Dialect dialect,
@@ -20,9 +21,19 @@ public record Select(
         @Nullable Window window,
         List<Fragment> partitionBy,
         Map<String, String> clauses,
-        List<Fragment> items) {
-    /** In milliseconds. A tumbling window advances by its size. */
-    public record Window(Fragment place, long size, long advance) {}
+        List<Fragment> items,
+        Map<String, String> types) {
+    /**
+     * In milliseconds. A tumbling window advances by its size. A session's size is its gap, and it has no advance.
+     *
+     * @param retention 0 keeps every window
+     * @param isFinal whether it has {@code EMIT FINAL}
+     */
+    public record Window(Fragment place, long size, long advance, long retention, long grace, boolean isFinal) {
+        public boolean isSession() {
+            return advance == 0;
+        }
+    }
 
     /**
      * Its text, as Spark's parser takes it.
@@ -31,7 +42,8 @@ public record Select(
     public Respelled toSpark(boolean folds, Predicate<String> isRelation) {
         return dialect == Dialect.LENSES
                 ? text
-                : new KsqlExpression(text.at(0).with(text.text()), folds, isRelation).toSpark();
+                : new KsqlExpression(text.at(0).with(text.text()), folds, isRelation, new Macros(() -> types))
+                        .toSpark();
     }
 
     /** With Spark's quotes and lambdas in place of ksqlDB's. */

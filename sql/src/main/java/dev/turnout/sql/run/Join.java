@@ -7,6 +7,7 @@ import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.Tally;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.sql.format.Texts;
+import dev.turnout.sql.run.time.Interval;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.List;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param nullSafe the parts of the key in which NULL matches NULL
  * @param condition evaluated on a left row followed by a right one
+ * @param interval what that condition says of two times, if anything
  * @param manyAreRight for an inner join, or a left join with no further condition
  * @param keepsIds false if its results need not be told apart, as when they are only counted. A stored row then has the
  *     name of its bucket in place of its id, which is often half of its size
@@ -35,6 +37,7 @@ public record Join(
         Side right,
         BitSet nullSafe,
         @Nullable Expression condition,
+        @Nullable Interval interval,
         boolean manyAreRight,
         boolean keepsIds,
         Outlet results)
@@ -113,20 +116,24 @@ public record Join(
                     ? whole.id()
                     : isMany || (isLeft && type == Type.LEFT) ? bucket : "";
             Tuple row = new Tuple(id, whole.evaluate(side.stored));
-            if (key == null) {
+            long[] slices = interval == null ? null : interval.slices(whole, isLeft);
+            if (key == null || (slices != null && slices.length == 0)) {
                 if (isLeft) {
                     emitAlone(row, false, times, out);
                 }
                 return;
             }
             Tally member = new Tally().withElement((isMany ? MANY : FEW) + row.toText(side.schema));
-            if (!spreads()) {
-                out.add(new Cell(stage.name(), "", key), member, times);
-            } else if (isMany) {
-                out.add(Buckets.cell(stage.name(), key, bucket), member, times);
-                out.add(new Cell(directory, "", key), new Tally().withElement(BUCKET + bucket), times);
-            } else {
-                out.add(new Cell(directory, "", key), member, times);
+            for (int i = 0; i < (slices == null ? 1 : slices.length); i++) {
+                String sliced = slices == null ? key : slices[i] + " " + key;
+                if (!spreads()) {
+                    out.add(new Cell(stage.name(), "", sliced), member, times);
+                } else if (isMany) {
+                    out.add(Buckets.cell(stage.name(), sliced, bucket), member, times);
+                    out.add(new Cell(directory, "", sliced), new Tally().withElement(BUCKET + bucket), times);
+                } else {
+                    out.add(new Cell(directory, "", sliced), member, times);
+                }
             }
         };
     }

@@ -44,7 +44,21 @@ public record Ordered(
 
     private static final int FAN_IN = 32;
 
-    public record Key(int column, boolean ascending, boolean nullsFirst) implements Serializable {}
+    public record Key(int column, boolean ascending, boolean nullsFirst) implements Serializable {
+        public static Comparator<Tuple> comparator(List<Key> order, StructType schema) {
+            return order.stream()
+                    .map(key -> key.comparator(schema))
+                    .reduce(Comparator::thenComparing)
+                    .orElse(Comparator.comparingInt(unused -> 0));
+        }
+
+        private Comparator<Tuple> comparator(StructType schema) {
+            Comparator<Object> natural = TypeUtils.getInterpretedOrdering(schema.fields()[column].dataType());
+            Comparator<Object> values = ascending ? natural : (one, other) -> natural.compare(other, one);
+            Comparator<Object> withNulls = nullsFirst ? Comparator.nullsFirst(values) : Comparator.nullsLast(values);
+            return (one, other) -> withNulls.compare(one.values()[column], other.values()[column]);
+        }
+    }
 
     /** Only the rows whose rank is at most so much are wanted. */
     public record Bound(Rank rank, long most) implements Serializable {}
@@ -159,10 +173,7 @@ public record Ordered(
             throw new Budget.ExceededException(
                     "one partition of an OVER clause has more than 200,000 rows: partition it further, or bound its rank");
         }
-        Comparator<Tuple> byKeys = order.stream()
-                .map(this::comparator)
-                .reduce(Comparator::thenComparing)
-                .orElse(Comparator.comparingInt(unused -> 0));
+        Comparator<Tuple> byKeys = Key.comparator(order, schema);
         List<Placed> rows = new ArrayList<>();
         Placed last = null;
         for (Map.Entry<Tuple, String> row : tally.elements().keySet().stream()
@@ -179,12 +190,5 @@ public record Ordered(
             rows.add(last);
         }
         return rows;
-    }
-
-    private Comparator<Tuple> comparator(Key key) {
-        Comparator<Object> ascending = TypeUtils.getInterpretedOrdering(schema.fields()[key.column].dataType());
-        Comparator<Object> values = key.ascending ? ascending : (one, other) -> ascending.compare(other, one);
-        Comparator<Object> withNulls = key.nullsFirst ? Comparator.nullsFirst(values) : Comparator.nullsLast(values);
-        return (one, other) -> withNulls.compare(one.values()[key.column], other.values()[key.column]);
     }
 }

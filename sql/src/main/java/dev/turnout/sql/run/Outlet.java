@@ -130,9 +130,7 @@ public final class Outlet implements Inlet {
         Windows given = byPanes ? windows.panes() : windows;
         Outlet next = new Outlet();
         feed((row, times, out) -> {
-            if (!(row.evaluate(time) instanceof Long millis
-                    && millis > Long.MIN_VALUE / 2
-                    && millis < Long.MAX_VALUE / 2)) {
+            if (!(row.evaluate(time) instanceof Long millis && Windows.canHold(millis))) {
                 Budget.current().fail("WINDOW: the row has no ROWTIME that a window can hold");
                 return;
             }

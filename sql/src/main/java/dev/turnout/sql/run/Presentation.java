@@ -20,6 +20,7 @@ import dev.turnout.sql.format.Typed;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DateType;
@@ -63,6 +64,30 @@ public record Presentation(
 
     public Presentation within(int bytes) {
         return new Presentation(shape, schema, ranking, ascending, scope, rowTime, level, Math.min(largest, bytes));
+    }
+
+    /** For the same rows, kept under another name for the view's topic alone. */
+    public Presentation unlisted(String name, int itsLevel) {
+        return new Presentation(
+                new ViewShape(
+                        name,
+                        ViewShape.Exposure.UNRANKED,
+                        List.of(),
+                        shape.keys(),
+                        shape.columns(),
+                        shape.types(),
+                        Map.of(),
+                        0,
+                        0,
+                        shape.grain(),
+                        null),
+                schema,
+                -1,
+                false,
+                -1,
+                rowTime,
+                itsLevel,
+                largest);
     }
 
     /** Whether rows can be ordered by a column of this type. */

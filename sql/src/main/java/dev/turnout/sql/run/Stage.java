@@ -13,12 +13,16 @@ import java.io.Serializable;
  */
 public record Stage(String view, String name, int inputLevel) implements Serializable {
     /** What a change to one key's tally does; see {@link Operator#apply}. */
-    interface Change {
+    public interface Change {
         void apply(String key, Tally before, Tally change, Tallies out);
     }
 
-    /** @param after how many levels after the input it runs */
-    Operator operator(String state, int after, Change function) {
+    /**
+     * An operator of this stage.
+     *
+     * @param after how many levels after the input it runs
+     */
+    public Operator operator(String state, int after, Change function) {
         return new Plain(view, state, inputLevel + after, function);
     }
 

@@ -14,7 +14,8 @@ import dev.turnout.core.view.ViewShape;
 import dev.turnout.sql.format.Serde;
 import dev.turnout.sql.format.Texts;
 import dev.turnout.sql.format.Typed;
-import java.nio.ByteBuffer;
+import dev.turnout.sql.format.WindowKey;
+import dev.turnout.sql.parse.Types;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -27,11 +28,11 @@ import org.apache.spark.sql.types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A view's rows on its topic. One key column is the key itself, and several are a record. A window's start follows the
- * key as eight bytes, as in ksqlDB.
+ * A view's rows on its topic. One key column is the key itself, and several are a record. A window's bounds follow the key.
  *
  * @param keyTypes those of the parts of a stored key
  * @param ofStream whether each row stems from one message
+ * @param sharesTopic whether the first branch of its rows is read from the topic itself
  * @param valuesStart if a record's value is just the rest of its row's JSON, the text that this starts with; else null
  */
 public record TopicEncoder(
@@ -41,11 +42,20 @@ public record TopicEncoder(
         List<DataType> keyTypes,
         Serde keys,
         Serde values,
+        WindowKey window,
+        boolean sharesTopic,
         @Nullable String valuesStart)
         implements RowEncoder {
     /** Makes a view's encoder, given the types of all its columns. */
     public static TopicEncoder of(
-            ViewShape shape, String topic, boolean ofStream, List<DataType> types, Serde keys, Serde values) {
+            ViewShape shape,
+            String topic,
+            boolean ofStream,
+            List<DataType> types,
+            Serde keys,
+            Serde values,
+            WindowKey window,
+            boolean sharesTopic) {
         int split = shape.keys().size();
         List<DataType> written =
                 Stream.of(values.columns().fields()).map(StructField::dataType).toList();
@@ -56,7 +66,9 @@ public record TopicEncoder(
                 && written.equals(types.subList(split, types.size()))
                 && shape.columns().get(0).matches("\\w+")
                 && types.stream().noneMatch(Typed::isNested)
-                && written.stream().noneMatch(type -> type instanceof DateType || type instanceof TimestampType);
+                && written.stream()
+                        .noneMatch(type ->
+                                type instanceof DateType || type instanceof TimestampType || type.equals(Types.TIME));
         return new TopicEncoder(
                 shape,
                 topic,
@@ -64,6 +76,8 @@ public record TopicEncoder(
                 List.copyOf(types.subList(0, split)),
                 keys,
                 values,
+                window,
+                sharesTopic,
                 verbatim ? (split == 0 ? "{\"" : ",\"") + shape.columns().get(0) + "\":" : null);
     }
 
@@ -79,17 +93,19 @@ public record TopicEncoder(
         byte[] key = Tuple.isWhole(row.key()) && !widensKey()
                 ? keys.encode(valuesOf(parts, size))
                 : keys.encode(row.exactColumns());
-        if (!isCompacted()) {
+        if (!isCompacted() && window == WindowKey.NONE) {
             return key;
         }
         // A compacted topic refuses a message without a key. No key of text is this one byte.
         byte[] present = key != null ? key : size == 0 ? new byte[0] : new byte[] {(byte) 0xFF};
-        return shape.grain() != ViewShape.Grain.WINDOW
+        return window == WindowKey.NONE
                 ? present
-                : ByteBuffer.allocate(present.length + Long.BYTES)
-                        .put(present)
-                        .putLong(Long.parseLong(parts[size]))
-                        .array();
+                : window.appendTo(present, Long.parseLong(parts[size]), Long.parseLong(parts[size + 1]));
+    }
+
+    @Override
+    public boolean writes(String rowKey) {
+        return !sharesTopic || !requireNonNull(identity(rowKey)).endsWith("+0");
     }
 
     private InternalRow valuesOf(String[] parts, int size) {

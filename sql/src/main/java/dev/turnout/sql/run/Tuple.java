@@ -93,9 +93,9 @@ public record Tuple(String id, @Nullable Object[] values) {
         return id.substring(id.indexOf('.') + 10);
     }
 
-    /** Where its message stood in a topic; unknown if it stems from none. */
+    /** Where its message stood in a topic; unknown if it stems from none, or from any of several, whose name is empty. */
     Origin origin(@Nullable String topic) {
-        if (topic == null || !isOfMessage(id)) {
+        if (topic == null || topic.isEmpty() || !isOfMessage(id)) {
             return Origin.unknown(0);
         }
         return Origin.of(

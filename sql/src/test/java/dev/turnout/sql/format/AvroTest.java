@@ -10,6 +10,7 @@ import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.record.JsonTree;
 import dev.turnout.core.settings.Secret;
+import dev.turnout.storage.control.Findings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -82,7 +83,8 @@ class AvroTest {
                 new Serde.Format(Serde.Kind.AVRO, side.equals("value"), ',', true),
                 StructType.fromDDL(columns),
                 "orders-" + side,
-                new Secret("http://127.0.0.1:" + server.getAddress().getPort() + path));
+                new Secret("http://127.0.0.1:" + server.getAddress().getPort() + path),
+                new Findings());
     }
 
     @ParameterizedTest

@@ -45,7 +45,7 @@ class ScriptParserTest {
     @Test
     void anErrorGivesLineColumnAndCause() {
         assertThatThrownBy(() -> ScriptParser.parse("SHOW TABLES;\n  DROP TOPIC t"))
-                .hasMessage("line 2, column 8: expected STREAM, TABLE or VIEW, found \"TOPIC\"");
+                .hasMessage("line 2, column 8: expected STREAM, TABLE, VIEW or TYPE, found \"TOPIC\"");
         assertThatThrownBy(() -> ScriptParser.parse("DELETE FROM t WHERE " + "(".repeat(100_000)))
                 .hasMessageContaining("64 levels");
     }

@@ -5,21 +5,16 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.turnout.app.local.Ports;
-import dev.turnout.bench.Deployment;
 import dev.turnout.bench.Sender;
 import dev.turnout.core.Json;
 import dev.turnout.serving.http.Api;
 import dev.turnout.sql.parse.ScriptParser;
 import dev.turnout.storage.handover.Layer;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,8 +22,6 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -41,76 +34,7 @@ import org.openqa.selenium.WindowType;
 
 /** The page in a browser, behind a proxy with TLS, on a pipeline that has a token. The last tests take that apart. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-class DashboardTest {
-    private static final String TOKEN = "q3+Zk9/abX1w==";
-    private static final String HOSTILE =
-            "<img src=x onerror=\"document.title='hacked'\"> and a name that is far too long for one line of a phone";
-    private static final long NOON = Instant.parse("2017-05-02T12:00:00Z").toEpochMilli();
-
-    private static Pipeline pipeline;
-    private static TlsProxy proxy;
-    private static Browser browser;
-
-    @BeforeAll
-    static void start() throws Exception {
-        browser = Browser.chromium();
-        pipeline = new Pipeline("dashboard", Map.of("http.token", TOKEN));
-        proxy = new TlsProxy(
-                pipeline.deployment.directory(),
-                pipeline.deployment.settings().http().url());
-        pipeline.send(List.of(
-                event("a", HOSTILE, 70, "us", "il", "Chicago", 41.9, -87.6),
-                event("b", "Chess", 5, "il", "", "Jerusalem", 31.8, 35.2),
-                event("c", "Chess", 3, "us", "mi", "Detroit", 42.3, -83.0),
-                "{\"event_id\":\"c\",\"member_id\":1,\"mtime\":1,\"response\":\"yes\",\"guests\":2,\"group_topics\":[{\"urlkey\":\"games\"}]}",
-                Sender.post("1", "cy", NOON, "eira"),
-                Sender.post("2", "cy", NOON, "eira"),
-                Sender.post("3", "en", NOON - 86_400_000, "eira"),
-                Sender.post("4", "en", 1_767_225_600_000L, "later"),
-                Sender.post("5", "en", 1_767_225_600_000L, "later")));
-        pipeline.deployment.sql(ScriptParser.parse("""
-            CREATE STREAM readings (id BIGINT, year INT, share DOUBLE) WITH (KAFKA_TOPIC='dashboard_readings');
-            CREATE TABLE exact AS SELECT id, year, SUM(share) AS share FROM readings GROUP BY id, year;
-            CREATE TABLE minutes AS SELECT year, COUNT(*) AS n FROM readings WINDOW TUMBLING (SIZE 1 MINUTE) GROUP BY year;
-            INSERT INTO readings VALUES (1234567890123456789, 2017, 0.0035)"""));
-    }
-
-    private static String event(
-            String id, String name, int yes, String country, String state, String city, double lat, double lon) {
-        return Json.write(Map.of(
-                "id",
-                id,
-                "name",
-                name,
-                "yes_rsvp_count",
-                yes,
-                "group",
-                Map.of("country", country, "state", state, "city", city, "lat", lat, "lon", lon)));
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        for (AutoCloseable part : new AutoCloseable[] {browser, proxy, pipeline}) {
-            if (part != null) {
-                part.close();
-            }
-        }
-    }
-
-    private static void open(String query) {
-        browser.driver.get(proxy.url() + "/?token=" + TOKEN + "&" + query);
-    }
-
-    private static Api apiWith(Map<String, Object> settings) throws IOException {
-        Map<String, Object> all = new HashMap<>(Shared.servers());
-        all.putAll(settings);
-        Deployment other = new Deployment(Shared.directory("dashboard-other"), "dashboard", all);
-        Api api = new Api(other.settings(), other.cassandra(), other.topics(), Map.of(), query -> "");
-        api.listen();
-        proxy.target = other.settings().http().url();
-        return api;
-    }
-
+class DashboardTest extends Dashboard {
     @Test
     @Order(1)
     void signingInKeepsTheFiltersAndComesBackWhenTheTokenChanges() throws IOException {
@@ -122,6 +46,16 @@ class DashboardTest {
         browser.awaitText("#cities", "Jerusalem, Israel");
         assertThat(browser.driver.manage().getCookieNamed("turnout_token").isSecure())
                 .isTrue();
+        assertThat(browser.driver
+                        .manage()
+                        .getCookieNamed("turnout_token")
+                        .getExpiry()
+                        .toInstant())
+                .isBefore(Instant.now().plus(Duration.ofHours(13)));
+        browser.find("#sign-out button").click();
+        browser.awaitText("main", "Sign in");
+        open("country=IL");
+        browser.awaitText("#cities", "Jerusalem, Israel");
         try (Api changed = apiWith(Map.of("http.token", "another"))) {
             browser.awaitText("main", "Sign in");
             assertThat(browser.driver.getCurrentUrl()).endsWith("/?country=IL");
@@ -173,7 +107,7 @@ class DashboardTest {
         assertThat(browser.accessibilityFaults()).isEmpty();
         browser.screenshot(pipeline.deployment.directory().resolve("row.png"));
         browser.driver.navigate().refresh();
-        browser.awaitText("#row", "#eira", "count 3");
+        browser.awaitText("#row", "#eira", "count 2 previous 1");
 
         open("");
         browser.follow("games");
@@ -189,16 +123,58 @@ class DashboardTest {
                 .contains("events-country-US.csv");
     }
 
-    private static HttpResponse<Stream<String>> get(String url) {
-        return HttpClient.newBuilder()
-                .sslContext(proxy.tls)
-                .build()
-                .sendAsync(
-                        HttpRequest.newBuilder(URI.create(url))
-                                .header("Authorization", "Bearer " + TOKEN)
-                                .build(),
-                        HttpResponse.BodyHandlers.ofLines())
-                .join();
+    @Test
+    @Order(3)
+    void chartsDatesAndSearchesDoNotMislead() {
+        open("");
+        browser.until(() -> assertThat(points("#view-MINUTES")).isEqualTo(List.of(1L, 0L, 0L, 1L)));
+        browser.follow("#eira");
+        browser.until(() -> assertThat(points("#course")).isEqualTo(List.of(0L, 1L, 0L, 0L, 2L)));
+        browser.find("[name=day]").sendKeys("05022017");
+        browser.until(() -> assertThat(browser.driver.getCurrentUrl()).containsPattern("until=2017-0[25]-0[25]T00"));
+
+        browser.find("[name=q]").sendKeys("united", Keys.ENTER);
+        browser.awaitText("#found", "United States Countries");
+        assertThat(browser.text("#found")).doesNotContain("Kingdom", "Nations");
+        browser.find("[name=q]").clear();
+        browser.find("[name=q]").sendKeys("Detroit, MI", Keys.ENTER);
+        browser.awaitText("#found", "Detroit, MI, United States");
+        browser.driver.navigate().back();
+        browser.awaitText("#found", "Search for united");
+        assertThat(browser.find("[name=q]").getDomProperty("value")).isEqualTo("united");
+    }
+
+    @Test
+    @Order(3)
+    void aListOfMoreLeadsWithItsMeasureAndIsFoundAgainWhereItWasLeft() {
+        open("view=events");
+        browser.awaitText("#rows", "event_id name rsvps_count");
+        open("view=MINUTES");
+        browser.until(
+                () -> assertThat(get(browser.find("#rows [aria-label$=CSV]").getDomProperty("href"))
+                                .body())
+                        .contains("2017,2017-07-14T02:40:00Z,2017-07-14T02:41:00Z,1"));
+        open("lang=und");
+        browser.awaitText("#hashtags", "Undetermined");
+        browser.awaitText("#topology", "view EXACT");
+        Object place = browser.driver.executeScript(
+                "scrollTo(0, 400); document.querySelector('#view-EXACT td a').click(); return 400");
+        browser.awaitText("#row", "0.5");
+        browser.driver.navigate().back();
+        browser.until(() -> assertThat(browser.driver.executeScript("return Math.round(scrollY)"))
+                .isEqualTo(place));
+    }
+
+    @Test
+    @Order(3)
+    void theBuiltInListsKeepTheirRowsWhileAViewComes() {
+        open("");
+        browser.awaitText("#cities", "Chicago");
+        WebElement cities = browser.find("#cities .label");
+        pipeline.deployment.sql(
+                ScriptParser.parse("CREATE TABLE years AS SELECT year, COUNT(*) AS n FROM readings GROUP BY year"));
+        browser.awaitText("#view-YEARS", "2017 2");
+        assertThat(cities.getText()).startsWith("Chicago");
     }
 
     @Test
@@ -312,11 +288,16 @@ class DashboardTest {
                         .toList()));
         browser.find("#rejects summary").click();
         browser.awaitText("#rejects pre", "x".repeat(300), "\"guests\":-30");
-        browser.awaitText("#topology", "number 1 seven · 0/s");
+        pipeline.ingest(
+                List.of(Files.writeString(broken.resolveSibling("later"), Sender.rsvp("e", 1, 1, "yes", -77, "ro"))
+                        .toString()));
+        browser.awaitText("#rejects", "\"-77\"", "\"guests\":-30");
+        browser.awaitText("#topology", "number 1 seven · 0/s", "number 6 seven · 0/s");
         browser.awaitText("#topology-problems", "mistyped", "number 1");
         assertThat(browser.driver.executeScript("""
             const boxes = [...document.querySelectorAll('#topology li')];
-            return boxes.every((box) => box.scrollHeight <= box.clientHeight) && new Set(boxes.map(({ style }) => style.left + style.top)).size === boxes.length;""")).isEqualTo(true);
+            const starts = [...document.querySelectorAll('#topology path')].map((edge) => edge.getAttribute('d').split(' ')[0]);
+                return new Set(starts).size === starts.length && boxes.every((box) => box.scrollHeight <= box.clientHeight) && new Set(boxes.map(({ style }) => style.left + style.top)).size === boxes.length;""")).isEqualTo(true);
     }
 
     @Test
@@ -324,10 +305,26 @@ class DashboardTest {
     void theSqlPageListsDefinitionsAndOnlySelects() throws IOException {
         open("page=sql");
         browser.awaitText("#definitions", "EXACT view EXACT served", "READINGS stream dashboard_readings declared 0");
+        browser.awaitText("#built-in", "posts table network STRING", "hashtags view hashtag, count");
+        open("");
+        browser.until(() -> browser.find("#hashtags a.value").click());
+        browser.awaitText("#select-state", "3 rows.");
+        open("window=24h&until=2017-05-03&lang=cy");
+        browser.until(() -> browser.find("#hashtags a.value").click());
+        browser.awaitText("#select-state", "2 rows.");
+        open("view=MINUTES");
+        browser.until(() -> browser.find("#rows td:last-child a[href]").click());
+        browser.awaitText("#selected", "1234567890123456789 2017 0.0035");
+        assertThat(browser.text("#select-state")).isEqualTo("1 row.");
+        browser.follow("Turnout");
+        browser.follow("SQL");
+        assertThat(browser.find("[name=query]").getDomProperty("value")).contains("FROM readings");
+        browser.find("#select [type=button]").click();
+        browser.awaitText("#select-state", "Saved as query.csv");
         Map<String, String> outcomes = new LinkedHashMap<>();
         outcomes.put("DROP TABLE exact", "only one SELECT");
         outcomes.put("SELECT * FROM text.`/etc/hostname` LIMIT 1", "no file");
-        outcomes.put("SELECT id, '${env:HOME}' AS home FROM readings", "1234567890123456789 ${env:HOME}");
+        outcomes.put("SELECT id, '${env:HOME}' AS home FROM readings WHERE id > 7", "1234567890123456789 ${env:HOME}");
         outcomes.put("SELECT * FROM range(5000)", "The first 1,000 rows.");
         outcomes.put("SELECT repeat('x', 2000000000)", "more than 1 GiB");
         outcomes.forEach((query, outcome) -> {
@@ -375,6 +372,14 @@ class DashboardTest {
             assertThat(browser.text("body"))
                     .contains("The history of batch runs cannot be read")
                     .doesNotContain("Exception", "No batch run");
+        }
+        try (Api withoutKafka = apiWith(Map.of(
+                "http.token",
+                TOKEN,
+                "kafka.bootstrap-servers",
+                "127.0.0.1:" + Ports.unused().get("http.port")))) {
+            browser.until(() ->
+                    assertThat(browser.text("#problems")).matches("cannot use Kafka at \\S+: it does not answer"));
         }
         pipeline.restart(Layer.SPEED, Layer.BATCH);
         proxy.target = own;

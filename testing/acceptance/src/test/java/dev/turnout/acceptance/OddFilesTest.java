@@ -66,6 +66,20 @@ class OddFilesTest {
     void aVenueGivesThePlaceAndAServerMayDropMarks() {
         reportGivesEachResult("meetup-rest-events", "cities", "country city rsvps_count", "ES Girona 12");
         reportGivesEachResult("thai-tone-marks", "hashtags", "count", "3");
+        assertThat(cells(
+                        Outcome.ofMain(
+                                        directory,
+                                        "report",
+                                        "--strict",
+                                        "--format",
+                                        "jsonl",
+                                        "--view",
+                                        "hashtags",
+                                        Shared.capture("odd/mastodon-saved-stream.txt")
+                                                .toString())
+                                .rows(),
+                        "hashtag count"))
+                .isEqualTo("tea 2");
     }
 
     @Test

@@ -22,6 +22,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -137,13 +138,14 @@ class ServingTest {
         down.putAll(Map.of(
                 "cassandra.contact-points", "127.0.0.1:" + Ports.unused().get("http.port"), "http.host", "0.0.0.0"));
         try (Deployment exposed = new Deployment(Shared.directory("exposed"), "exposed", down)) {
-            assertThatThrownBy(() ->
-                            new Api(exposed.settings(), exposed.cassandra(), exposed.topics(), Map.of(), query -> ""))
+            assertThatThrownBy(() -> new Api(
+                            exposed.settings(), exposed.cassandra(), exposed.topics(), Map.of(), (query, rows) -> ""))
                     .hasMessageContaining("set http.token");
         }
         down.putAll(Map.of("http.host", "127.0.0.1", "http.token", "sesame"));
         try (Deployment guarded = new Deployment(Shared.directory("guarded"), "guarded", down);
-                Api api = new Api(guarded.settings(), guarded.cassandra(), guarded.topics(), Map.of(), query -> "")) {
+                Api api = new Api(
+                        guarded.settings(), guarded.cassandra(), guarded.topics(), Map.of(), (query, rows) -> "")) {
             api.listen();
             String view = guarded.settings().http().url() + "/api/views/events";
             assertThat(call("GET", view, "Authorization", "Bearer wrong").statusCode())
@@ -223,5 +225,38 @@ class ServingTest {
         pipeline.restart();
         pipeline.deployment.awaitServed();
         assertThat(pipeline.deployment.status().path("stalled").asText()).isEqualTo("false");
+    }
+
+    @Test
+    void aViewIsPagedAndNarrowedInAnyLetterCase() {
+        List<String> ids = new ArrayList<>();
+        for (String after = ""; after != null; ) {
+            ObjectNode page = Json.object(call("GET", url + "/api/views/events?top=1&where.COUNTRY=mn&after=" + after)
+                    .body());
+            ids.addAll(page.findValuesAsText("event_id"));
+            after = page.path("next").textValue();
+        }
+        assertThat(ids).containsExactly("hostile", "formula");
+        assertThat(call("GET", url + "/api/views/events?where.contry=MN").statusCode())
+                .isEqualTo(400);
+    }
+
+    @Test
+    void thePostgresPortAndTheCommandGiveTheSameRows() throws java.sql.SQLException {
+        String query =
+                "SELECT c.events, MAX(e.rsvps_count) / 2 AS half FROM events e JOIN countries c ON e.country = c.country WHERE c.country = 'MN' GROUP BY 1";
+        try (java.sql.Connection port = pipeline.deployment.connect()) {
+            for (String each : List.of(query, "SELECT events, 3 FROM countries WHERE country = 'MN'")) {
+                java.sql.ResultSet row = port.createStatement().executeQuery(each);
+                assertThat(row.next() + " " + row.getLong(1) + " " + row.getLong(2))
+                        .isEqualTo("true 2 3");
+            }
+        }
+        Outcome asked = Outcome.ofMain(
+                pipeline.deployment.directory(),
+                pipeline.deployment
+                        .command("sql", "--format", "csv", "-e", query)
+                        .toArray(String[]::new));
+        assertThat(asked.out()).isEqualTo("events,half\n2,3\n");
     }
 }

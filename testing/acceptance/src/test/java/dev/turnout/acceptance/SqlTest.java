@@ -252,14 +252,71 @@ class SqlTest {
                 .run(differences::add);
         assertThat(differences).isEmpty();
         run(
-                "DROP TABLE revenue_per_country; DROP TABLE top_products; DROP TABLE visitors_per_product; DROP TABLE orders_per_minute; DROP STREAM seen");
+                "DROP TABLE funnel; DROP TABLE visits; DROP TABLE priced_orders; DROP TABLE revenue_per_country; DROP TABLE top_products; DROP TABLE visitors_per_product; DROP TABLE orders_per_minute; DROP STREAM seen");
     }
 
     @Test
     void aUsersSavedModelGivesTheKeywords() {
-        pipeline.send(List.of("{\"id\":\"m\",\"name\":\"The Zoom\",\"description\":\"<b>of</b> a/b\"}"));
+        pipeline.send(List.of("{\"id\":\"m\",\"name\":\"The Zoom\",\"description\":\"<b>of</b> a kite flies\"}"));
         assertThat(pipeline.all("keywords").stream()
                         .map(row -> row.path("keyword").asText()))
-                .containsExactly("a", "b", "of", "the");
+                .containsExactly("kite");
+    }
+
+    /** One script, since each change of the catalogue costs a batch run. */
+    @Test
+    void timeMergesHeadersAndTruncatesWorkOnRealTopics() {
+        pipeline.deployment.topics().create(List.of("stock"), Map.of(), 1, 1);
+        run("""
+    CREATE STREAM beats (k STRING KEY, ts BIGINT, via BYTES HEADER('via')) WITH (KAFKA_TOPIC = 'beats', TIMESTAMP = 'ts', HISTORY = '1 DAY');
+    CREATE STREAM echoes (k STRING KEY, ts BIGINT) WITH (KAFKA_TOPIC = 'echoes', TIMESTAMP = 'ts');
+    CREATE STREAM heard WITH (KAFKA_TOPIC = 'heard') AS SELECT k, ts, FROM_BYTES(via, 'utf8') AS via FROM beats;
+    INSERT INTO heard SELECT k, ts, 'echo' AS via FROM echoes;
+    CREATE TABLE closed WITH (KAFKA_TOPIC = 'closed') AS SELECT k, COUNT(*) AS n FROM beats WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY k EMIT FINAL;
+    CREATE TABLE recent AS SELECT k, COUNT(*) AS n FROM echoes WINDOW TUMBLING (SIZE 1 SECOND, RETENTION 1 HOUR) GROUP BY k;
+    CREATE TABLE stock (id INT PRIMARY KEY, n INT) WITH (KAFKA_TOPIC = 'stock', FORMAT = 'JSON');
+    CREATE TABLE stocked AS SELECT SUM(n) AS n FROM stock""");
+        ProducerRecord<byte[], byte[]> headed = message("beats", "a", "{'ts':100}");
+        headed.headers().add("via", "air".getBytes(UTF_8));
+        pipeline.sender.sendUncounted(List.of(headed, message("stock", "1", "{'op':'c','after':{'id':1,'n':5}}")));
+        assertThat(
+                        run(
+                                "INSERT INTO echoes VALUES ('a', 300); SELECT * FROM heard; SELECT * FROM closed; SELECT * FROM stocked"))
+                .containsExactlyInAnyOrder("a,100,air", "a,300,echo", "a,0,1000,1", "5");
+        assertThat(pipeline.topic("closed"))
+                .as("the clock has not passed the window")
+                .isEmpty();
+
+        run("INSERT INTO beats (k, ts) VALUES ('a', 200), ('a', 172800000); INSERT INTO echoes VALUES ('a', 7200000)");
+        pipeline.deployment.await(
+                "the window's record", () -> !pipeline.topic("closed").isEmpty());
+        assertThat(pipeline.topic("closed")).singleElement().satisfies(record -> assertThat(
+                        new String(record.value(), UTF_8))
+                .isEqualTo("{\"N\":2}"));
+        assertThat(pipeline.topic("heard")).hasSize(5);
+
+        pipeline.sender.sendUncounted(List.of(
+                message("stock", null, "{'op':'t','before':null,'after':null}"),
+                message("stock", "2", "{'op':'c','after':{'id':2,'n':7}}")));
+        pipeline.deployment.await(
+                "the batch run that a truncate asks for",
+                () -> pipeline.all("stocked").toString().equals("[{\"N\":7}]"));
+        assertThat(run("SELECT * FROM closed; SELECT * FROM recent"))
+                .containsExactly("a,172800000,172801000,1", "a,7200000,7201000,1");
+        assertThat(pipeline.deployment.status().at("/streams/BEATS/messages").asLong())
+                .isEqualTo(1);
+
+        assertThatThrownBy(() -> run("DROP TABLE stocked; DROP TABLE stock DELETE TOPIC"))
+                .hasMessageContaining("another program wrote");
+        run(
+                "DROP TABLE closed; DROP TABLE recent; DROP TABLE stocked; DROP TABLE stock; DROP STREAM heard DELETE TOPIC");
+        assertThat(pipeline.deployment.topics().names()).contains("beats").doesNotContain("heard");
+    }
+
+    private static ProducerRecord<byte[], byte[]> message(String topic, String key, String value) {
+        return new ProducerRecord<>(
+                topic,
+                key == null ? null : key.getBytes(UTF_8),
+                value.replace('\'', '"').getBytes(UTF_8));
     }
 }

@@ -22,8 +22,12 @@ import dev.turnout.engine.Sparks;
 import dev.turnout.keywords.BuiltInKeywords;
 import dev.turnout.keywords.Extractor;
 import dev.turnout.keywords.ModelKeywords;
+import dev.turnout.sql.lower.Expiries;
 import dev.turnout.sql.lower.Relations;
+import dev.turnout.sql.lower.Searches;
 import dev.turnout.storage.control.Catalogue;
+import dev.turnout.storage.control.Expiry;
+import dev.turnout.storage.control.Search;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -111,6 +115,16 @@ public record Standard() implements BuiltIns {
         return new Relations(catalogue, settings.schemaRegistry())
                 .withAllViews()
                 .serving(catalogue.viewNames(), largestRows);
+    }
+
+    @Override
+    public List<Search> searches(Settings settings, Catalogue catalogue) {
+        return Searches.of(catalogue, settings.schemaRegistry());
+    }
+
+    @Override
+    public Expiry expiry(Settings settings, Catalogue catalogue) {
+        return new Expiries(catalogue, settings.schemaRegistry());
     }
 
     @Override

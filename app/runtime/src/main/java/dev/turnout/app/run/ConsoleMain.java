@@ -6,6 +6,7 @@ import com.typesafe.config.Config;
 import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.settings.Settings;
+import dev.turnout.engine.Sparks;
 import dev.turnout.serving.Causes;
 import dev.turnout.serving.ServingLayer;
 import dev.turnout.sql.OneOff;
@@ -24,12 +25,10 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The process that runs the SQL page's queries. It reads the settings and then each query from standard input, answers
+ * The process that runs queries over history. It reads the settings and then each query from standard input, answers
  * each with a line of JSON, and ends when its input does.
  */
 public final class ConsoleMain {
-    static final int MOST_ROWS = 1000;
-    private static final int MOST_CHARACTERS = 4 << 20;
 
     private ConsoleMain() {}
 
@@ -45,9 +44,11 @@ public final class ConsoleMain {
         ((Map<?, ?>) in.readObject()).forEach((name, value) -> System.setProperty((String) name, (String) value));
         try (Cassandra cassandra = Cassandra.forCommand(settings.cassandra());
                 Topics topics = new Topics(settings.kafka())) {
+            answers.println(Sparks.session(settings).range(1).count());
             while (true) {
                 answers.println(answer(
                         (String) in.readObject(),
+                        (Integer) in.readObject(),
                         settings,
                         new SqlHost(settings, new ServingLayer(cassandra), topics, false, message -> {}, rows -> {})));
             }
@@ -56,20 +57,14 @@ public final class ConsoleMain {
         }
     }
 
-    private static String answer(String text, Settings settings, SqlHost host) {
+    private static String answer(String text, int mostRows, Settings settings, SqlHost host) {
         try {
             List<SqlStatement> statements = ScriptParser.parse(text);
             if (statements.size() != 1 || !(statements.get(0) instanceof SqlStatement.OneOff select)) {
                 throw new TurnoutException("only one SELECT can be run here; turnout sql runs the other statements");
             }
-            OneOff.Result result = host.select(new Script(settings, host).oneOff(select.query()), MOST_ROWS + 1);
-            String rows = Json.plainly(result.rows().stream().limit(MOST_ROWS).toList());
-            if (rows.length() > MOST_CHARACTERS) {
-                throw new TurnoutException("the result is larger than the limit of 4 MiB");
-            }
-            return "{\"columns\":" + Json.write(result.columns()) + ",\"complete\":"
-                    + (result.rows().size() <= MOST_ROWS) + ",\"failures\":"
-                    + Json.write(result.failures().stream().limit(10).toList()) + ",\"rows\":" + rows + "}";
+            OneOff.Result result = host.select(new Script(settings, host).oneOff(select.query()), mostRows + 1);
+            return Selections.json(result.columns(), result.rows().stream(), result.failures(), mostRows);
         } catch (RuntimeException e) {
             return Json.write(Map.of("error", Causes.of(e)));
         }

@@ -6,7 +6,6 @@ import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.UsageException;
 import dev.turnout.core.settings.Settings;
-import dev.turnout.serving.http.Console;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
@@ -22,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -29,15 +29,17 @@ import org.apache.spark.launcher.JavaModuleOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the SQL page's queries in a JVM of their own, one at a time. Spark cannot bound a query's memory, or stop one
+ * Runs queries over history in a JVM of their own, one at a time. Spark cannot bound a query's memory, or stop one
  * inside a function, so within the pipeline's JVM any query could take the pipeline down.
  */
-final class ConsoleProcess implements Console {
+final class ConsoleProcess implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
-    private static final Duration IDLE = Duration.ofMinutes(5);
+    private static final Duration IDLE = Duration.ofMinutes(30);
+    private static final int MOST_WAITING = 8;
 
     private final Settings settings;
-    private final Lock turn = new ReentrantLock();
+    private final Lock turn = new ReentrantLock(true);
+    private final Semaphore places = new Semaphore(MOST_WAITING);
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> {
         Thread thread = new Thread(task, "console");
         thread.setDaemon(true);
@@ -52,11 +54,11 @@ final class ConsoleProcess implements Console {
         this.settings = settings;
     }
 
-    @Override
-    public String select(String query) {
-        if (!turn.tryLock()) {
-            throw new TurnoutException("another SELECT is running: try again");
+    String select(String query, int mostRows) {
+        if (!places.tryAcquire()) {
+            throw new TurnoutException(MOST_WAITING + " queries over history are waiting: try again");
         }
+        turn.lock();
         try {
             Running known = running;
             Running child =
@@ -64,6 +66,7 @@ final class ConsoleProcess implements Console {
             Future<?> deadline =
                     timer.schedule(child.process::destroyForcibly, PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
             child.queries.writeObject(query);
+            child.queries.writeObject(mostRows);
             child.queries.flush();
             String answer = child.answers.readLine();
             boolean inTime = deadline.cancel(false);
@@ -84,6 +87,7 @@ final class ConsoleProcess implements Console {
             throw new TurnoutException("cannot run the query: " + TurnoutException.describe(e), e);
         } finally {
             turn.unlock();
+            places.release();
         }
     }
 
@@ -118,6 +122,14 @@ final class ConsoleProcess implements Console {
                 .forEach(name -> properties.put(name, System.getProperty(name)));
         child.queries.writeObject(settings.source().get());
         child.queries.writeObject(properties);
+        child.queries.flush();
+        // It answers once Spark has started, which is no part of a query's time.
+        Future<?> deadline = timer.schedule(process::destroyForcibly, 3 * PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+        String ready = child.answers.readLine();
+        deadline.cancel(false);
+        if (ready == null) {
+            throw new IOException("its process did not start");
+        }
         return child;
     }
 

@@ -19,9 +19,14 @@ import dev.turnout.engine.migration.Migrations;
 import dev.turnout.feeds.SourceSettings;
 import dev.turnout.ingest.Actors;
 import dev.turnout.ingest.IngestLayer;
+import dev.turnout.postgres.PostgresServer;
+import dev.turnout.serving.Causes;
+import dev.turnout.serving.ServingLayer;
+import dev.turnout.serving.Snapshots;
 import dev.turnout.serving.TrendingTables;
 import dev.turnout.serving.http.Api;
 import dev.turnout.speed.SpeedLayer;
+import dev.turnout.sql.instant.Instants;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.control.Lease;
 import dev.turnout.storage.handover.Layer;
@@ -29,8 +34,11 @@ import dev.turnout.storage.kafka.Topics;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -56,6 +64,15 @@ public final class Coordinator implements AutoCloseable {
     private final List<Lease> leases = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private final @Nullable Api api;
+    private final @Nullable PostgresServer postgres;
+
+    /** The ports that are yet to be opened, by address. */
+    private final Map<String, Listener> unopened = new LinkedHashMap<>();
+
+    private interface Listener {
+        void listen() throws IOException;
+    }
+
     private final @Nullable SparkSession spark;
     private final ActorSystem<StartProcessing> system;
 
@@ -66,14 +83,21 @@ public final class Coordinator implements AutoCloseable {
         sourceTopics = Standard.plan(settings).topics().keySet();
         cassandra = Cassandra.forLayers(settings.cassandra());
         topics = new Topics(settings.kafka(), Duration.ofSeconds(5));
-        api = layers.contains(Layer.SERVING)
-                ? new Api(
-                        settings,
-                        cassandra,
-                        topics,
-                        SourceSettings.of(settings.sources()).enabled(),
-                        new ConsoleProcess(settings))
-                : null;
+        Instants instants = new Instants(new Snapshots(new ServingLayer(cassandra)));
+        if (layers.contains(Layer.SERVING)) {
+            api = new Api(
+                    settings,
+                    cassandra,
+                    topics,
+                    SourceSettings.of(settings.sources()).enabled(),
+                    new Selections(settings, cassandra, instants));
+            postgres = new PostgresServer(settings, instants, Causes::of);
+            unopened.put(settings.postgres().address(), postgres::listen);
+            unopened.put(settings.http().url(), api::listen);
+        } else {
+            api = null;
+            postgres = null;
+        }
         spark = layers.contains(Layer.SPEED) || layers.contains(Layer.BATCH) ? Preflight.spark(settings) : null;
         if (spark != null) {
             BatchLayer.requireKnownFormats(spark, settings);
@@ -172,21 +196,8 @@ public final class Coordinator implements AutoCloseable {
 
     /** Serves until it is closed. Fails if Spark has died, so that whatever started us starts us again. */
     public void await() {
-        boolean listening = api == null;
-        boolean warned = false;
-        while (!stopped.isDone()) {
-            try {
-                if (!listening) {
-                    requireNonNull(api).listen();
-                    listening = true;
-                }
-            } catch (IOException e) {
-                // A copy that waits on the same machine gets the port when it takes over.
-                if (!warned) {
-                    LOG.warn("Cannot listen on {} yet: {}", settings.http().url(), e.getMessage());
-                }
-                warned = true;
-            }
+        for (boolean first = true; !stopped.isDone(); first = false) {
+            listen(first);
             Waiting.sleep(Duration.ofMillis(500));
             mendSchema();
             if (system.getWhenTerminated().toCompletableFuture().isDone()
@@ -196,6 +207,21 @@ public final class Coordinator implements AutoCloseable {
             }
         }
         stopped.join();
+    }
+
+    /** A copy that waits on the same machine gets the ports when it takes over. */
+    private void listen(boolean warns) {
+        unopened.entrySet().removeIf(port -> {
+            try {
+                port.getValue().listen();
+                return true;
+            } catch (IOException e) {
+                if (warns) {
+                    LOG.warn("Cannot listen on {} yet: {}", port.getKey(), e.getMessage());
+                }
+                return false;
+            }
+        });
     }
 
     /** It runs outside the layers, since a node that lacks a table may be what keeps them from their leases. */
@@ -217,9 +243,8 @@ public final class Coordinator implements AutoCloseable {
     @Override
     public void close() {
         stopped.complete(null);
-        if (api != null) {
-            api.close();
-        }
+        Optional.ofNullable(api).ifPresent(Api::close);
+        Optional.ofNullable(postgres).ifPresent(PostgresServer::close);
         system.terminate();
         Waiting.until(
                 Duration.ofSeconds(5),

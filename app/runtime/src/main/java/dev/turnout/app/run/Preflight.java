@@ -7,6 +7,7 @@ import dev.turnout.core.settings.Settings;
 import dev.turnout.engine.Folder;
 import dev.turnout.engine.Sparks;
 import dev.turnout.feeds.SourceSettings;
+import dev.turnout.postgres.PostgresServer;
 import dev.turnout.serving.http.Api;
 import dev.turnout.storage.handover.Layer;
 import dev.turnout.storage.kafka.KafkaClients;
@@ -28,12 +29,12 @@ public final class Preflight {
     public static void check(Settings settings, Set<Layer> layers) {
         requireNonNull(SourceSettings.of(settings.sources()));
         if (layers.contains(Layer.SERVING)) {
-            attempt("http.host", () -> {
-                try (ServerSocket socket =
-                        new ServerSocket(0, 1, Api.address(settings).getAddress())) {
-                    return socket.isBound();
-                }
-            });
+            Map.of("http.host", Api.address(settings), "postgres.host", PostgresServer.address(settings))
+                    .forEach((key, address) -> attempt(key, () -> {
+                        try (ServerSocket socket = new ServerSocket(0, 1, address.getAddress())) {
+                            return socket.isBound();
+                        }
+                    }));
         }
         attempt("kafka.client", () -> {
             Map<String, Object> properties = KafkaClients.producerProperties(settings.kafka());

@@ -49,7 +49,6 @@ import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -117,7 +116,15 @@ public final class SqlHost implements Host {
         return served == null || served.catalogue() < catalogue().revision;
     }
 
-    private void catchUp() {
+    /** Whether the served rows are of the catalogue as it is, and of all that Kafka holds. */
+    public boolean isCaughtUp() {
+        return !isBehind()
+                && new Visibility(serving, topics)
+                        .shows(topics.ends(
+                                requireNonNull(serving.control().serving()).topics()));
+    }
+
+    public void catchUp() {
         while (isBehind()) {
             Control control = serving.control();
             new BatchJob(settings, cassandra, mayRunBatchHere)
@@ -149,6 +156,40 @@ public final class SqlHost implements Host {
     @Override
     public boolean hasTopic(String name) {
         return !topics.ids(List.of(name)).isEmpty();
+    }
+
+    @Override
+    public Map<String, Integer> topics() {
+        Map<String, Integer> partitions = new TreeMap<>();
+        topics.ends(topics.names()).topics().forEach((topic, ends) -> partitions.put(topic, ends.size()));
+        return partitions;
+    }
+
+    @Override
+    public boolean isOurs(String topic) {
+        return !hasTopic(topic)
+                || KafkaClients.readWhile(
+                        settings.kafka(),
+                        topic,
+                        Offsets.START,
+                        true,
+                        record -> Headers.text(record, Headers.SENT) != null
+                                || settings.cassandra().keyspace().equals(Headers.text(record, Headers.WRITER)));
+    }
+
+    /** A generation that still read or wrote the topic would make it anew. */
+    @Override
+    public void deleteTopic(String name) {
+        catchUp();
+        topics.delete(name);
+        if (History.holdsDeclaredTopics(settings) && history().forget(name)) {
+            new BatchRequests(cassandra).request(false);
+        }
+    }
+
+    @Override
+    public List<Envelope> earliest(String topic, int count) {
+        return sample(topic, Offsets.START, count);
     }
 
     @Override
@@ -213,36 +254,27 @@ public final class SqlHost implements Host {
             history().read(topics, topic, out);
             return;
         }
-        KafkaClients.readAll(settings.kafka(), topic, record -> out.accept(envelope(record)));
+        KafkaClients.readAll(
+                settings.kafka(), topic, record -> out.accept(Headers.envelope(Envelope.DECLARED, 0, record)));
     }
 
     @Override
     public List<Envelope> latest(String topic, int count) {
-        List<Envelope> messages = new ArrayList<>();
-        if (hasTopic(topic)) {
-            Map<TopicPartition, Long> from =
-                    new HashMap<>(topics.ends(List.of(topic)).byPartition());
-            from.replaceAll((partition, end) -> Math.max(0, end - count));
-            long[] bytes = {0};
-            KafkaClients.readWhile(settings.kafka(), topic, Offsets.of(from), true, record -> {
-                messages.add(envelope(record));
-                bytes[0] += record.serializedValueSize();
-                return bytes[0] < MOST_SAMPLED_BYTES;
-            });
-        }
-        return messages;
+        Map<TopicPartition, Long> from =
+                new HashMap<>(topics.ends(List.of(topic)).byPartition());
+        from.replaceAll((partition, end) -> Math.max(0, end - count));
+        return from.isEmpty() ? List.of() : sample(topic, Offsets.of(from), Integer.MAX_VALUE);
     }
 
-    private static Envelope envelope(ConsumerRecord<byte[], byte[]> record) {
-        return new Envelope(
-                Envelope.DECLARED,
-                record.topic(),
-                0,
-                record.partition(),
-                record.offset(),
-                record.timestamp(),
-                record.key(),
-                record.value());
+    private List<Envelope> sample(String topic, Offsets from, int most) {
+        List<Envelope> messages = new ArrayList<>();
+        long[] bytes = {0};
+        KafkaClients.readWhile(settings.kafka(), topic, from, true, record -> {
+            messages.add(Headers.envelope(Envelope.DECLARED, 0, record));
+            bytes[0] += record.serializedValueSize();
+            return bytes[0] < MOST_SAMPLED_BYTES && messages.size() < most;
+        });
+        return messages;
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.turnout.core.settings.SettingsLoader;
 import dev.turnout.ingest.Claim;
 import dev.turnout.ingest.Item;
 import dev.turnout.sql.Script;
+import dev.turnout.sql.offline.MemoryLog;
 import dev.turnout.sql.parse.ScriptParser;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -19,7 +19,8 @@ public final class Ports {
             "local.kafka-controller-port",
             "local.cassandra-port",
             "local.cassandra-storage-port",
-            "http.port");
+            "http.port",
+            "postgres.port");
 
     private Ports() {}
 

@@ -40,6 +40,7 @@ public interface Extensions extends Plan.Part {
                         plan.watch(source);
                     }
                 }
+                extension.functions().forEach(plan::add);
                 extension.views().forEach(view -> new JavaView<>(view, areUsers()).addTo(plan));
             } catch (RuntimeException | LinkageError e) {
                 throw Rules.broken(extension, e);

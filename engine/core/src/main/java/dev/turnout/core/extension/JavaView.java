@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -75,7 +76,22 @@ final class JavaView<T> implements FactReader<T>, RowMaker {
                 spellings,
                 bucketHours,
                 Trend.periodFor(bucketHours),
-                ViewShape.Grain.KEY);
+                ViewShape.Grain.KEY,
+                typing(declared));
+    }
+
+    private static ViewShape.Typing typing(Shape<?> declared) {
+        return new ViewShape.Typing(
+                declared.columns().stream()
+                        .filter(column -> column.kind() == Column.Kind.DECIMAL_SUM)
+                        .collect(Collectors.toMap(Column::name, column -> "\"decimal(38," + column.scale() + ")\"")),
+                declared.ranking()
+                        .or(() -> declared.columns().stream()
+                                .filter(column -> column.kind() == Column.Kind.COUNT)
+                                .findFirst())
+                        .filter(column -> column.kind() != Column.Kind.DECIMAL_SUM)
+                        .map(column -> column.name() + " DESC")
+                        .orElse(""));
     }
 
     void addTo(Plan plan) {

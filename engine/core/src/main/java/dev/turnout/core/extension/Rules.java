@@ -1,11 +1,14 @@
 package dev.turnout.core.extension;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.turnout.api.Column;
 import dev.turnout.api.Dated;
 import dev.turnout.api.Extension;
 import dev.turnout.api.Key;
 import dev.turnout.api.Shape;
 import dev.turnout.api.Source;
+import dev.turnout.api.SqlFunction;
 import dev.turnout.api.TunedSource;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.record.Envelope;
@@ -27,6 +30,7 @@ public final class Rules {
     public static void check(Extension extension) {
         try {
             extension.sources().forEach(Rules::check);
+            extension.functions().forEach(Rules::check);
             extension.views().forEach(view -> check(view.shape()));
         } catch (RuntimeException | LinkageError e) {
             throw broken(extension, e);
@@ -51,6 +55,13 @@ public final class Rules {
                         || (source instanceof TunedSource<?> tuned
                                 && tuned.codec().isPresent()),
                 "the entity of the source " + source.name() + " must be a Java record");
+    }
+
+    private static void check(SqlFunction function) {
+        require(
+                SqlFunction.TYPES.containsAll(function.takes()) && SqlFunction.TYPES.contains(function.gives()),
+                "the function " + requireName(function.name()) + " may take and give only "
+                        + SqlFunction.TYPES.stream().map(Class::getSimpleName).collect(joining(", ")));
     }
 
     private static void check(Shape<?> shape) {

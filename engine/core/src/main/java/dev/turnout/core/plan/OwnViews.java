@@ -65,7 +65,7 @@ public final class OwnViews {
 
     static void addTo(Plan plan) {
         // Any operator may make a reject.
-        int last = plan.levels() + 1;
+        int last = plan.lastLevel();
         plan.add(new Listing(REJECTS, last));
         plan.add(new Listing(RECENT_REJECTS, last));
         plan.add(new Totals(last));

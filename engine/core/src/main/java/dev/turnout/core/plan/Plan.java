@@ -1,6 +1,7 @@
 package dev.turnout.core.plan;
 
 import dev.turnout.api.Source;
+import dev.turnout.api.SqlFunction;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.settings.Extra;
 import dev.turnout.core.view.Cell;
@@ -55,6 +56,7 @@ public final class Plan {
     private final Set<String> watched = new HashSet<>();
     private final List<Step> steps = new ArrayList<>();
     private final Lineage lineage = new Lineage();
+    private final Map<String, SqlFunction> functions = new TreeMap<>();
 
     /** @param topicNames those that the settings give to the topics of sources */
     public Plan(List<Part> parts, Selection selection, Map<String, String> topicNames) {
@@ -131,6 +133,12 @@ public final class Plan {
         fanouts.put(name, fanout);
     }
 
+    public void add(SqlFunction function) {
+        if (functions.putIfAbsent(function.name(), function) != null) {
+            throw new TurnoutException("there already is a function " + function.name());
+        }
+    }
+
     public void add(Trend trend) {
         trends.put(trend.shape().name(), trend);
         trends.put(trend.index().name(), trend);
@@ -152,6 +160,16 @@ public final class Plan {
             throw new TurnoutException("the view " + shape.name() + " clashes with the view " + other.name()
                     + ", which has the table " + other.topTable());
         }
+    }
+
+    /** Those of extensions, by name. */
+    public Map<String, SqlFunction> functions() {
+        return functions;
+    }
+
+    /** That of the step after the last operators, in which every row that is still to be made is. */
+    public int lastLevel() {
+        return levels() + 1;
     }
 
     public List<Source<?>> sources() {
@@ -196,7 +214,7 @@ public final class Plan {
     public int levelOf(String stored) {
         Operator operator = operators.get(stored);
         RowMaker view = operator == null ? views.get(stored) : null;
-        return operator != null ? operator.level() : view != null ? view.level() : levels() + 1;
+        return operator != null ? operator.level() : view != null ? view.level() : lastLevel();
     }
 
     /** The view that an operator, or a part of a trend, belongs to. Any other view belongs to itself. */

@@ -3,6 +3,7 @@ package dev.turnout.core.record;
 import dev.turnout.api.Arrival;
 import dev.turnout.api.JsonValue;
 import dev.turnout.api.Message;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,10 +19,33 @@ public record Envelope(
         long offset,
         long timestamp,
         byte @Nullable [] key,
-        byte @Nullable [] value)
+        byte @Nullable [] value,
+        List<Header> headers)
         implements Message {
     /** The source of a topic that only SQL reads. */
     public static final String DECLARED = "table";
+
+    public Envelope(
+            String source,
+            String topic,
+            int epoch,
+            int partition,
+            long offset,
+            long timestamp,
+            byte @Nullable [] key,
+            byte @Nullable [] value) {
+        this(source, topic, epoch, partition, offset, timestamp, key, value, List.of());
+    }
+
+    /** The value of the last header of a name. */
+    public byte @Nullable [] header(String name) {
+        for (int i = headers.size() - 1; i >= 0; i--) {
+            if (headers.get(i).key().equals(name)) {
+                return headers.get(i).value();
+            }
+        }
+        return null;
+    }
 
     @Override
     public Arrival arrival() {
@@ -43,6 +67,6 @@ public record Envelope(
 
     /** The same record, as one of another source. */
     public Envelope under(String label) {
-        return new Envelope(label, topic, epoch, partition, offset, timestamp, key, value);
+        return new Envelope(label, topic, epoch, partition, offset, timestamp, key, value, headers);
     }
 }

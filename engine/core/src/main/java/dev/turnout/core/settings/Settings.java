@@ -29,6 +29,7 @@ public record Settings(
         Batch batch,
         Supplier<KeywordSettings> keywords,
         Http http,
+        Postgres postgres,
         Local local,
         Map<OutputTopic, String> outputs,
         Set<Extra> without,
@@ -51,6 +52,12 @@ public record Settings(
     public record Http(String host, int port, Secret token, List<String> allowedOrigins, Watched watched) {
         public String url() {
             return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+        }
+    }
+
+    public record Postgres(String host, int port, Tls tls) {
+        public String address() {
+            return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
         }
     }
 
@@ -78,8 +85,8 @@ public record Settings(
         if (!http.text("token").matches("(\\p{Graph}(\\p{Print}{0,4000}\\p{Graph})?)?")) {
             throw http.wrong("token", "up to 4,000 ASCII letters, digits and signs, with no space at either end");
         }
-        if (!root.text("sql.schema-registry").matches("(https?://[\\w.~%:@/\\[\\]-]+)?")) {
-            throw root.wrong("sql.schema-registry", "an http or https URL");
+        if (!root.text("sql.schema-registry").matches("(https?://[\\w.~%:@/\\[\\]-]+(,\\s*|$))*")) {
+            throw root.wrong("sql.schema-registry", "an http or https URL, or several with commas between them");
         }
         // The word lists are read anew by each batch run, and once here so that a fault shows at start.
         Supplier<KeywordSettings> keywords = () -> KeywordSettings.of(root.section("keywords"));
@@ -118,6 +125,10 @@ public record Settings(
                                 http.list("metrics.views"),
                                 http.list("metrics.trends"),
                                 http.number("metrics.top", 1, 100))),
+                new Postgres(
+                        root.matching("postgres.host", "[\\w.:%-]+", "a host name or an IP address"),
+                        port(root, "postgres.port"),
+                        Tls.ofServer(root.section("postgres.tls"))),
                 new Local(
                         port(local, "kafka-port"),
                         port(local, "kafka-controller-port"),

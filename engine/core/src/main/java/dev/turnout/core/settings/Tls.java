@@ -15,4 +15,12 @@ public record Tls(boolean enabled, String authorities, String certificate, Secre
         }
         return settings;
     }
+
+    static Tls ofServer(Section tls) {
+        Tls settings = new Tls(tls.flag("enabled"), "", tls.file("certificate-file"), new Secret(tls.file("key-file")));
+        if (settings.enabled != settings.key.isSet() || settings.enabled == settings.certificate.isEmpty()) {
+            throw tls.wrong("enabled", "true with certificate-file and key-file, or false without them");
+        }
+        return settings;
+    }
 }

@@ -32,6 +32,16 @@ public interface RowEncoder extends Serializable {
         return null;
     }
 
+    /** Whether other programs write to its topic too. Turnout reads theirs, and takes its own records there for copies. */
+    default boolean sharesTopic() {
+        return false;
+    }
+
+    /** False for a row that such a topic has already, since it was read from there. */
+    default boolean writes(String rowKey) {
+        return true;
+    }
+
     default boolean isCompacted() {
         return true;
     }

@@ -36,9 +36,9 @@ public record Trend(ViewShape base) {
                 "_index_" + base.name(), ViewShape.Exposure.UNRANKED, List.of("scope"), "newest", "counts");
     }
 
-    /** The view that rows stored under this name belong to: itself, or the one whose trend they are part of. */
+    /** The view that rows stored under this name belong to: itself, or the one whose trend or final windows they are. */
     public static String viewOf(String stored) {
-        return stored.startsWith("_") ? stored.replaceFirst("^_(trend|clock|index)_", "") : stored;
+        return stored.startsWith("_") ? stored.replaceFirst("^_(trend|clock|index|final)_", "") : stored;
     }
 
     public String table() {

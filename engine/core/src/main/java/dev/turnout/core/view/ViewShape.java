@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param spellings those of key columns, and of each {@code kind:} of scope, that are not exact
  * @param bucketHours the step of its trend; 0 without one
  * @param period how many buckets a row of its trend holds
+ * @param typing null for a view of Turnout's own, and in a generation with state of format 5 or less
  */
 public record ViewShape(
         String name,
@@ -33,7 +34,8 @@ public record ViewShape(
         Map<String, Spelling> spellings,
         int bucketHours,
         int period,
-        Grain grain)
+        Grain grain,
+        @Nullable Typing typing)
         implements Serializable {
     /** Joins the parts of a key. It sorts below every other character, so keys sort part by part. */
     public static final String SEPARATOR = "\0";
@@ -62,6 +64,14 @@ public record ViewShape(
         MESSAGE
     }
 
+    /**
+     * What a query needs to know besides.
+     *
+     * @param sqlTypes Spark's JSON for the type of each column whose CQL type says too little
+     * @param order such as {@code count DESC}, if the served order is that of one column, with nulls last; else empty
+     */
+    public record Typing(Map<String, String> sqlTypes, String order) implements Serializable {}
+
     /** A stored shape may leave out what it has none of. */
     public ViewShape {
         types = requireNonNullElse(types, Map.of());
@@ -71,7 +81,8 @@ public record ViewShape(
 
     /** The shape of a view that Turnout keeps for itself. */
     public static ViewShape internal(String name, Exposure exposure, List<String> keys, String... columns) {
-        return new ViewShape(name, exposure, List.of(), keys, List.of(columns), Map.of(), Map.of(), 0, 0, Grain.KEY);
+        return new ViewShape(
+                name, exposure, List.of(), keys, List.of(columns), Map.of(), Map.of(), 0, 0, Grain.KEY, null);
     }
 
     public List<String> allColumns() {

@@ -73,7 +73,8 @@ record ControlOfFormat1(
                         Spelling.HASHTAG),
                 bucketHours,
                 Trend.periodFor(bucketHours),
-                ViewShape.Grain.KEY);
+                ViewShape.Grain.KEY,
+                null);
     }
 
     private static Generation whole(Generation stored) {

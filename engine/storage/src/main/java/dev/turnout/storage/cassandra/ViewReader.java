@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,16 @@ public final class ViewReader implements Rows {
 
     private final Cassandra cassandra;
     private final Generation generation;
+    private final long latest;
+
+    /** A later micro-batch has changed a row, whose earlier value is gone. */
+    public static final class OvertakenException extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        OvertakenException() {
+            super(null, null, false, false);
+        }
+    }
 
     /** A scope's top list, and the timestamp of the write that put it there. */
     public record TopList(String view, String scope, List<ViewRow> rows, long timestamp) {}
@@ -48,6 +59,12 @@ public final class ViewReader implements Rows {
     public record Stored(Cell cell, @Nullable ViewRow row, long timestamp) implements Serializable {}
 
     public ViewReader(Cassandra cassandra, Generation generation) {
+        this(cassandra, generation, Long.MAX_VALUE);
+    }
+
+    /** @param latest to get or scan a row that was written or removed after this timestamp throws {@link OvertakenException} */
+    public ViewReader(Cassandra cassandra, Generation generation, long latest) {
+        this.latest = latest;
         this.cassandra = cassandra;
         this.generation = generation;
     }
@@ -93,7 +110,7 @@ public final class ViewReader implements Rows {
 
     @Override
     public Optional<ViewRow> get(String view, String scope, String key) {
-        Iterator<Row> realtime = select("realtimeview", view, scope, key);
+        Iterator<Row> realtime = upToLatest(select("realtimeview", view, scope, key));
         Iterator<Row> batch = select("batchview", view, scope, key);
         return Optional.ofNullable(
                 realtime.hasNext() ? row(realtime.next()) : batch.hasNext() ? row(batch.next()) : null);
@@ -126,14 +143,36 @@ public final class ViewReader implements Rows {
     }
 
     private String columnsOf(String table) {
-        return "SELECT row_key, measure, columns FROM " + table(generation, table) + PARTITION;
+        return "SELECT row_key, measure, columns" + (latest == Long.MAX_VALUE ? "" : ", WRITETIME(columns)") + " FROM "
+                + table(generation, table) + PARTITION;
+    }
+
+    private Iterator<Row> upToLatest(Iterator<Row> rows) {
+        return latest == Long.MAX_VALUE
+                ? rows
+                : new Iterator<>() {
+                    @Override
+                    public boolean hasNext() {
+                        return rows.hasNext();
+                    }
+
+                    @Override
+                    public Row next() {
+                        Row row = rows.next();
+                        if (row.getLong(3) > latest) {
+                            throw new OvertakenException();
+                        }
+                        return row;
+                    }
+                };
     }
 
     @Override
     public void scan(String view, String scope, Consumer<ViewRow> out) {
-        for (int shard = 0; shard < shards(scope); shard++) {
-            shard(view, scope, shard).forEachRemaining(out);
-        }
+        IntStream.range(0, shards(scope))
+                .mapToObj(shard -> shard(view, scope, shard))
+                .toList()
+                .forEach(rows -> rows.forEachRemaining(out));
     }
 
     /** The scopes must have the same number of shards. Each shard comes sorted by key, so it holds a page of each. */
@@ -171,7 +210,8 @@ public final class ViewReader implements Rows {
 
     private Iterator<ViewRow> shard(String view, String scope, int shard, int open) {
         return new MergedRows(
-                cassandra.readAmong(open, columnsOf("realtimeview"), generation.number(), view, scope, shard),
+                upToLatest(
+                        cassandra.readAmong(open, columnsOf("realtimeview"), generation.number(), view, scope, shard)),
                 cassandra.readAmong(open, columnsOf("batchview"), generation.number(), view, scope, shard));
     }
 

@@ -1,5 +1,7 @@
 package dev.turnout.storage.control;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.turnout.core.Json;
 import dev.turnout.storage.cassandra.Cassandra;
 import java.io.Serializable;
@@ -22,12 +24,32 @@ public final class Catalogue {
     /** The streams, tables and views in ksqlDB's dialect, by name. */
     public Map<String, Statement> statements = new TreeMap<>();
 
+    /** What {@code CREATE TYPE} has named. A definition that uses one has its own copy. */
+    public Map<String, String> types = new TreeMap<>();
+
+    /** For each function of an extension, the types of its arguments and then that of its result, when it was last seen. */
+    public Map<String, List<String>> functions = new TreeMap<>();
+
+    /** They change without a new revision. */
+    public Findings findings = new Findings();
+
     /**
      * A {@code CREATE}, as it was written.
      *
      * @param topic the one that it declares, or for a view, the one that it writes to
+     * @param inserts each {@code INSERT INTO … SELECT} that adds to it, by its id
      */
-    public record Statement(String name, String text, String topic, boolean view) implements Serializable {}
+    public record Statement(String name, String text, String topic, boolean view, Map<String, String> inserts)
+            implements Serializable {
+        public Statement {
+            inserts = new TreeMap<>(requireNonNullElse(inserts, Map.of()));
+        }
+
+        /** Whether its rows are served, and written to its topic. */
+        public boolean writes() {
+            return view || !inserts.isEmpty();
+        }
+    }
 
     /** The topics that streams and tables are declared over. */
     public Set<String> topics() {
@@ -47,7 +69,7 @@ public final class Catalogue {
 
     public Set<String> viewTopics() {
         Set<String> topics = new TreeSet<>(views.keySet());
-        statements.values().stream().filter(Statement::view).forEach(statement -> topics.add(statement.topic));
+        statements.values().stream().filter(Statement::writes).forEach(statement -> topics.add(statement.topic));
         return topics;
     }
 
@@ -56,18 +78,21 @@ public final class Catalogue {
         saved.tables.forEach(tables::putIfAbsent);
         saved.statements.forEach(statements::putIfAbsent);
         saved.views.forEach(views::putIfAbsent);
+        saved.types.forEach(types::putIfAbsent);
+        saved.functions.forEach(functions::putIfAbsent);
+        findings.addAll(saved.findings);
         revision = Math.max(revision, saved.revision);
     }
 
     public void replaceBy(Catalogue saved) {
-        Stream.of(tables, views, statements).forEach(Map::clear);
+        Stream.of(tables, views, statements, types).forEach(Map::clear);
         addAll(saved);
     }
 
     public List<String> viewNames() {
         return Stream.concat(
                         views.keySet().stream(),
-                        statements.values().stream().filter(Statement::view).map(Statement::name))
+                        statements.values().stream().filter(Statement::writes).map(Statement::name))
                 .toList();
     }
 

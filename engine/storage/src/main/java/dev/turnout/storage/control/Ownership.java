@@ -26,9 +26,11 @@ public record Ownership(Settings settings, Cassandra cassandra, Topics topics) {
 
     /** For a view that is about to be defined: whether its topic is absent, empty, or holds only what we wrote. */
     public boolean isFree(RowEncoder view) {
-        return idOf(view.topic())
-                .map(id -> holdsOnlyOurs(view, held(view.topic(), id).orElseGet(() -> fresh(id, Offsets.START))))
-                .orElse(true);
+        return view.sharesTopic()
+                || idOf(view.topic())
+                        .map(id ->
+                                holdsOnlyOurs(view, held(view.topic(), id).orElseGet(() -> fresh(id, Offsets.START))))
+                        .orElse(true);
     }
 
     public boolean holdsOnlyOurs(RowEncoder view, TopicLedger.Title title) {
@@ -73,10 +75,14 @@ public record Ownership(Settings settings, Cassandra cassandra, Topics topics) {
                 record -> ours.add(fresh(id, Offsets.START).coversAny(record)) && ours.size() < SAMPLE);
         if (ours.isEmpty()) {
             whenEmpty.run();
-        } else if (!ours.contains(true)) {
+        } else if (!ours.contains(true) && !view.sharesTopic()) {
             throw refusal(view.topic());
         }
-        return fresh(id, view.isCompacted() || ours.isEmpty() ? Offsets.START : topics.ends(List.of(view.topic())));
+        return fresh(
+                id,
+                view.isCompacted() || view.sharesTopic() || ours.isEmpty()
+                        ? Offsets.START
+                        : topics.ends(List.of(view.topic())));
     }
 
     /** A title for a topic that an earlier release wrote to; empty if the topic is gone. */

@@ -1,7 +1,9 @@
 package dev.turnout.storage.kafka;
 
+import dev.turnout.core.record.Envelope;
 import java.io.Serializable;
 import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
 
 /** How far the master dataset reaches into Kafka, and into which incarnation of each topic. */
 public record Cut(Offsets offsets, Map<String, Topic> topics) implements Serializable {
@@ -31,5 +33,23 @@ public record Cut(Offsets offsets, Map<String, Topic> topics) implements Seriali
     public boolean isOf(Map<String, String> ids) {
         return topics.entrySet().stream()
                 .allMatch(topic -> topic.getValue().id().equals(ids.get(topic.getKey())));
+    }
+
+    /** Whether a message lies before it. */
+    public boolean isAfter(Envelope message) {
+        Topic topic = topics.get(message.topic());
+        return topic != null
+                && (message.epoch() == topic.epoch
+                        ? message.offset() < offsets.at(new TopicPartition(message.topic(), message.partition()))
+                        : message.epoch() < topic.epoch);
+    }
+
+    /** The same point, in one topic alone. */
+    public Cut in(String topic) {
+        return !topics.containsKey(topic)
+                ? START
+                : new Cut(
+                        new Offsets(Map.of(topic, offsets.topics().getOrDefault(topic, Map.of()))),
+                        Map.of(topic, topics.get(topic)));
     }
 }

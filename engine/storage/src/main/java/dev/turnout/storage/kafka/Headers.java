@@ -2,6 +2,10 @@ package dev.turnout.storage.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.turnout.core.record.Envelope;
+import dev.turnout.core.record.Header;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -24,5 +28,26 @@ public final class Headers {
     public static @Nullable String text(ConsumerRecord<?, ?> record, String name) {
         var header = record.headers().lastHeader(name);
         return header == null || header.value() == null ? null : new String(header.value(), UTF_8);
+    }
+
+    /** A record as a message, with the headers that other programs gave it. */
+    public static Envelope envelope(String source, int epoch, ConsumerRecord<byte[], byte[]> record) {
+        List<Header> headers = List.of();
+        for (var header : record.headers()) {
+            if (!header.key().startsWith(Header.OWN)) {
+                headers = headers.isEmpty() ? new ArrayList<>() : headers;
+                headers.add(new Header(header.key(), header.value()));
+            }
+        }
+        return new Envelope(
+                source,
+                record.topic(),
+                epoch,
+                record.partition(),
+                record.offset(),
+                record.timestamp(),
+                record.key(),
+                record.value(),
+                headers);
     }
 }

@@ -165,7 +165,9 @@ public final class KafkaClients {
     }
 
     public static ProducerRecord<byte[], byte[]> record(Outgoing message) {
-        return new ProducerRecord<>(
+        ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(
                 message.topic(), message.partition(), message.timestamp(), message.key(), message.value());
+        message.headers().forEach(header -> record.headers().add(header.key(), header.value()));
+        return record;
     }
 }

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -133,6 +134,16 @@ public final class Topics implements AutoCloseable {
         }
     }
 
+    /** All but Kafka's own. */
+    public Set<String> names() {
+        return new TreeSet<>(answer(admin.listTopics().names(), UnknownTopicOrPartitionException.class)
+                .orElseThrow());
+    }
+
+    public void delete(String name) {
+        answer(admin.deleteTopics(List.of(name)).all(), UnknownTopicOrPartitionException.class);
+    }
+
     public Map<String, String> ids(Collection<String> names) {
         return idsOf(describe(names));
     }
@@ -207,7 +218,11 @@ public final class Topics implements AutoCloseable {
                         e);
             }
             throw new TurnoutException(
-                    "cannot use Kafka at " + settings.bootstrapServers() + ": " + TurnoutException.describe(e), e);
+                    "cannot use Kafka at " + settings.bootstrapServers() + ": "
+                            + (e.getCause() instanceof org.apache.kafka.common.errors.TimeoutException
+                                    ? "it does not answer"
+                                    : TurnoutException.describe(e)),
+                    e);
         }
     }
 

@@ -1,7 +1,7 @@
 // What the page shows is all in its address, so any state of it can be linked to.
 import { queryOf } from './api.js';
 
-const NAMES = ['page', 'view', 'scope', 'trending', 'top', 'q', 'country', 'topic', 'lang', 'window', 'until', 'compare', 'app'];
+const NAMES = ['page', 'view', 'scope', 'trending', 'top', 'q', 'country', 'topic', 'lang', 'window', 'until', 'compare', 'app', 'query'];
 let listener = () => {};
 
 export function address() {
@@ -21,15 +21,21 @@ export function change(state, amend = false) {
   listener();
 }
 
+/** The page that is left keeps its place for Back, and more rows of the same page keep it too. */
 export function open(href) {
-  history.pushState(null, '', href);
-  scrollTo(0, 0);
+  const before = JSON.stringify({ ...address(), top: '' });
+  history.replaceState({ ...history.state, place: scrollY }, '');
+  history.pushState({ asked: Date.now() }, '', href);
+  if (JSON.stringify({ ...address(), top: '' }) !== before) scrollTo(0, 0);
   listener();
 }
 
 export function onNavigation(action) {
   listener = action;
-  addEventListener('popstate', action);
+  addEventListener('popstate', async ({ state }) => {
+    await action();
+    if (state?.place && history.state?.place === state.place) scrollTo(0, state.place);
+  });
   addEventListener('click', (event) => {
     const href = event.target.closest('a')?.getAttribute('href');
     if (href?.startsWith('?') && !(event.ctrlKey || event.metaKey || event.shiftKey)) {

@@ -1,12 +1,13 @@
 // The pages of one view, of one row, and of a search. Each is some panels, and a function that shows them.
 import { link, timeOf } from './address.js';
 import { queryOf } from './api.js';
+import { behind } from './behind.js';
 import { drawSeries } from './course.js';
 import { figures, make, setText } from './dom.js';
-import { drawTable, isChart, list, SLOW_PACE, windows } from './lists.js';
+import { drawRows, drawTable, isChart, list, SLOW_PACE, windows } from './lists.js';
 import { panel } from './panel.js';
 import { drawRanking } from './ranking.js';
-import { BUILT_IN, cellsOf, hasTrend, labelOf, linkTo, ownKeys, pathOf, shapeOf, titleOf } from './views.js';
+import { BUILT_IN, hasTrend, labelOf, linkTo, ownKeys, pathOf, shapeOf, titleOf } from './views.js';
 import { scopeName, stored } from './words.js';
 
 const FIRST_ROWS = 100;
@@ -38,34 +39,44 @@ export function listPage(shape, { scope, trending }) {
 }
 
 export function rowPage(shape, { key: parts, scope: chosen }) {
-  const [path, key, scope] = [pathOf(shape.name), parts.join('\0'), chosen || 'world'];
+  const [path, key, scope] = [pathOf(shape.name), parts.join('\0') || '\0', chosen || 'world'];
   const label = labelOf(shape, Object.fromEntries(ownKeys(shape).map((column, i) => [column, parts[i]])));
   const { filter } = BUILT_IN[shape.name] ?? {};
-  const drawRow = (body, rows) => {
-    if (shape.grain !== 'key') return drawTable(body, label, rows, (row) => cellsOf(shape, row, scope));
-    if (!body.firstChild) body.append(make('h3'), make('dl', { className: 'figures plain' }), make('a', { hidden: !filter, textContent: 'Narrow the dashboard to it' }));
+  const drawRow = (body, rows, span) => {
+    if (shape.grain !== 'key') return drawRows(body, shape, rows.toReversed(), scope);
+    if (!body.firstChild) body.append(make('h3'), make('dl', { className: 'figures plain' }),
+      make('a', { className: 'onward', textContent: 'What lies behind it' }), make('a', { className: 'onward', hidden: !filter, textContent: 'Narrow the dashboard to it' }));
+    const href = rows[0] && behind(shape, rows[0], scope, span);
+    Object.assign(body.children[2], { hidden: !href }).setAttribute('href', href || '?');
     body.lastChild.setAttribute('href', link({ [filter]: parts[0] }));
     setText(body.firstChild, rows[0] ? labelOf(shape, rows[0]) : label);
-    return figures(body.children[1], Object.fromEntries(Object.entries(rows[0] ?? {}).map(([column, value]) => [column, stored(value)])));
+    return figures(body.children[1], Object.fromEntries(Object.entries(rows[0] ?? {}).filter(([column]) => column !== 'series').map(([column, value]) => [column, stored(value)])));
   };
   const chart = isChart(shape) && windows(shape, { id: 'course', width: 'whole', key });
   return [
     chart && { element: chart.element, show: (state) => chart.show(state, { scope }) },
-    part({ id: 'row', width: 'whole', draw: drawRow, pace: shape.grain === 'key' ? 0 : SLOW_PACE }, (state) => ({
-      title: titleOf(shape.name), subtitle: `${scopeName(scope)} · all time`, path, parameters: { scope, key, top: topOf(state, FIRST_ROWS) }, empty: 'There is no such row.',
-    })),
-    hasTrend(shape) && part({ id: 'course', width: 'whole', draw: drawSeries, pace: 3000 }, (state) => ({
+    part({ id: 'row', width: 'whole', draw: drawRow, pace: shape.grain === 'key' ? 0 : SLOW_PACE }, (state) => {
+      const timed = hasTrend(shape) ? (state.window || state.until || state.compare) && timeOf(state) : shape.grain === 'window' && state.until && { until: state.until };
+      return {
+        title: titleOf(shape.name),
+        subtitle: `${scopeName(scope)} · ${timed ? BUILT_IN[shape.name]?.timedUnit ?? 'in the chosen period' : 'all time'}`,
+        path,
+        parameters: { ...timed, scope, key, top: topOf(state, FIRST_ROWS) },
+        empty: 'There is no such row.',
+      };
+    }),
+    hasTrend(shape) && part({ id: 'course', width: 'whole', draw: (body, rows, span) => drawSeries(body, shape, rows, span), pace: 3000 }, (state) => ({
       title: 'Over time',
       subtitle: `${scopeName(scope)} · ${BUILT_IN[shape.name]?.timedUnit ?? BUILT_IN[shape.name]?.unit ?? 'count'} in each ${shape.bucket_hours > 1 ? 'day' : 'hour'}`,
       path,
-      parameters: { ...timeOf(state), scope, key, series: true, window: state.window || (shape.bucket_hours > 1 ? '31d' : '7d') },
+      parameters: { ...timeOf(state), scope, key, series: true, window: state.window || (state.until || state.compare ? '' : 'all') },
     })),
     shape.scopes.length > 0 && shape.grain === 'key' && part({
       id: 'scopes',
       width: 'half',
       draw: (body, rows) => drawTable(body, 'Scopes', rows.map((row) => Object.fromEntries(Object.entries(row).filter(([column]) => !shape.keys.includes(column)))),
         ({ scope: each, ...row }) => [{ text: scopeName(each), href: link({ view: shape.name, key: parts, scope: each }) }, ...Object.values(row).map(stored)]),
-    }, (state) => ({ title: 'Its scopes', path: `${path}/scopes`, parameters: { key, top: topOf(state, 20) }, moreLink: moreOf(state, 20), empty: 'It is in no other scope.' })),
+    }, (state) => ({ title: 'Its scopes', subtitle: 'all time', path: `${path}/scopes`, parameters: { key, top: topOf(state, 20) }, moreLink: moreOf(state, 20), empty: 'It is in no other scope.' })),
     EVENTS_OF[shape.name] && part({ id: 'its-events', width: 'half', draw: (body, rows) => drawRanking(body, shapeOf('events'), rows, 'world') }, (state) => ({
       title: 'Its events',
       subtitle: BUILT_IN.events.unit,
@@ -76,13 +87,6 @@ export function rowPage(shape, { key: parts, scope: chosen }) {
   ];
 }
 
-/** The server knows a country or a language by its code alone. */
-function codesNamed(text) {
-  const codes = [...'abcdefghijklmnopqrstuvwxyz'].flatMap((first, i, letters) => letters.map((second) => first + second));
-  return codes.flatMap((code) => [{ view: 'events', scope: `country:${code.toUpperCase()}` }, { view: 'hashtags', scope: `lang:${code}` }])
-    .filter(({ scope }) => text.length > 2 && scopeName(scope).toLowerCase().startsWith(text.toLowerCase()));
-}
-
 export function searchPage({ q }) {
   const cells = ({ view, scope, row }) => {
     const shape = shapeOf(view);
@@ -90,7 +94,7 @@ export function searchPage({ q }) {
       : [{ text: scopeName(scope), href: link({ view, scope }) }, `${titleOf(view)} in this scope`];
   };
   const draw = (body, rows) => drawTable(body, 'Results',
-    [...codesNamed(q), ...rows].filter(({ view }) => shapeOf(view)).map((hit) => ({ Found: hit, In: null })), ({ Found: hit }) => cells(hit));
+    rows.filter(({ view }) => shapeOf(view)).map((hit) => ({ Found: hit, In: null })), ({ Found: hit }) => cells(hit));
   return [part({ id: 'found', width: 'whole', draw, pace: Infinity }, (state) => ({
     title: `Search for ${q}`, path: 'search', parameters: { q, top: topOf(state, 10) }, exported: null, moreLink: moreOf(state, 10), empty: 'No key has that text.',
   }))];

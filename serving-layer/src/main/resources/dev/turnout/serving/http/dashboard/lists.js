@@ -4,24 +4,26 @@ import { drawWindows, numericColumn } from './course.js';
 import { make, table } from './dom.js';
 import { panel } from './panel.js';
 import { drawRanking } from './ranking.js';
-import { BUILT_IN, cellsOf, hasTrend, pathOf, titleOf } from './views.js';
+import { BUILT_IN, cellsOf, columnsOf, hasTrend, pathOf, titleOf } from './views.js';
 import { scopeName } from './words.js';
 
 /** Reads that add up a window, or look through a view, are repeated no more often than this. */
 export const SLOW_PACE = 10000;
 const WINDOWS = 2000;
 
-export function drawTable(body, label, rows, cells) {
+export function drawTable(body, label, rows, cells, headers = Object.keys(rows[0] ?? {})) {
   const holder = body.firstChild ?? body.appendChild(make('div', { className: 'table', tabIndex: 0, role: 'region', ariaLabel: label }));
-  table(holder, Object.keys(rows[0] ?? {}), rows.map(cells), '');
+  table(holder, headers, rows.map(cells), '');
 }
+
+export const drawRows = (body, shape, rows, scope, span) => drawTable(body, `Rows of ${shape.name}`, rows, (row) => cellsOf(shape, row, scope, span), columnsOf(shape, rows[0]));
 
 /** A built-in view is a ranking unless `asTable`. `shown` cuts the rows that are drawn, and not those that `show` gives. */
 export function list(shape, { id, width, trending = false, asTable = false, shown = Infinity }) {
   let scope = 'world';
-  const draw = (body, rows) => (BUILT_IN[shape.name] && !asTable
-    ? drawRanking(body, shape, rows.slice(0, shown), scope)
-    : drawTable(body, `Rows of ${shape.name}`, rows, (row) => cellsOf(shape, row, scope)));
+  const draw = (body, rows, span) => (BUILT_IN[shape.name] && !asTable
+    ? drawRanking(body, shape, rows.slice(0, shown), scope, span)
+    : drawRows(body, shape, rows, scope, span));
   const { element, show } = panel({ id, width, draw });
   let last = { question: '', at: 0 };
   return {
@@ -53,12 +55,12 @@ export const isChart = (shape) => shape.grain === 'window' && numericColumn(shap
 
 /** A windowed view, or one key of it, over time. */
 export function windows(shape, { id, width, key, moreLink }) {
-  const { element, show } = panel({ id, width, pace: SLOW_PACE, draw: (body, rows) => drawWindows(body, shape, rows) });
+  const { element, show } = panel({ id, width, pace: SLOW_PACE, draw: (body, rows) => drawWindows(body, shape, rows, rows.length === WINDOWS) });
   return {
     element,
     show: (state, { scope }) => show({
       title: shape.name,
-      subtitle: `${scopeName(scope)} · ${numericColumn(shape)} in each window, UTC`,
+      subtitle: `${scopeName(scope)} · ${numericColumn(shape)} in each window, UTC, and 0 where there is no row`,
       path: pathOf(shape.name),
       parameters: { scope, key, series: true, until: state.until, top: WINDOWS },
       moreLink,

@@ -8,7 +8,7 @@ import { byId, make } from './dom.js';
 import { showOverview } from './overview.js';
 import { showStatus } from './pipeline.js';
 import { showRejects } from './rejects.js';
-import { showDefinitions } from './sql.js';
+import { showSql } from './sql.js';
 import { drawTopology, loadTopology } from './topology.js';
 import { allShapes, hasTrend, loadShapes, shapeOf } from './views.js';
 
@@ -33,7 +33,7 @@ function partsOf(state) {
 }
 
 function showDetail(state) {
-  const identity = JSON.stringify([state.view, state.key, state.scope, state.trending, state.q, shapeOf(state.view)]);
+  const identity = JSON.stringify([state.view, state.key, state.scope, state.trending, state.q, state.q && history.state?.asked, shapeOf(state.view)]);
   if (identity !== detail.identity) {
     byId('detail').querySelectorAll('.course').forEach((holder) => echarts.dispose(holder));
     detail = { identity, parts: partsOf(state) };
@@ -51,7 +51,7 @@ async function showPage() {
   showControls(state, { overview: page === 'overview', timed: page === 'overview' || hasTrend(shape) || shape?.grain === 'window' });
   reading++;
   try {
-    if (page === 'sql') await showDefinitions();
+    if (page === 'sql') await showSql(state);
     else if (allShapes().length && page === 'detail') await showDetail(state);
     else if (allShapes().length) await Promise.all([showOverview(state, () => location.search === here), showRejects()]);
   } finally {
@@ -61,7 +61,7 @@ async function showPage() {
 }
 
 async function pulse() {
-  status = await api('status', {}, { seconds: 8 }).catch(() => null);
+  status = await api('status', {}, { seconds: 20 }).catch(() => null);
   showStatus(status);
   if (status?.generation && status.generation !== shapesOf) {
     shapesOf = await loadShapes().then(() => status.generation, () => shapesOf);

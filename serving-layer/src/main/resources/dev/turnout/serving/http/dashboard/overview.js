@@ -20,12 +20,14 @@ const drawMap = await createMap();
 const form = byId('filters');
 let panels = [];
 let builtFor = '';
+let builtIn = null;
 let totalsOf = null;
 let menus = { at: 0, topic: [], lang: [] };
 
+/** The built-in lists are made once, so that they keep their rows while other views come and go. */
 function build() {
   const top = (name, trending) => ({ name, ...list(shapeOf(name), { id: `${trending ? 'trending-' : ''}${name}`, trending, shown: SHOWN }) });
-  const builtIn = [...Object.keys(BUILT_IN).map((name) => top(name, false)), top('keywords', true), top('hashtags', true)];
+  builtIn ??= [...Object.keys(BUILT_IN).map((name) => top(name, false)), top('keywords', true), top('hashtags', true)];
   const own = allShapes().filter(({ name }) => !BUILT_IN[name]).flatMap((shape) => {
     const card = { id: `view-${shape.name}`, width: 'half', moreLink: link({ view: shape.name }) };
     return [isChart(shape) ? windows(shape, card) : list(shape, card), ...(hasTrend(shape) ? [list(shape, { width: 'half', trending: true })] : [])]

@@ -5,7 +5,7 @@ import { coverage } from './words.js';
 
 const ALL_ROWS = 100000;
 
-/** `draw(body, rows)` fills it. `pace` is the least time between two reads of one question, in milliseconds. */
+/** `draw(body, rows, answer)` fills it. `pace` is the least time between two reads of one question, in milliseconds. */
 export function panel({ id = '', width = '', draw, pace = 0 }) {
   const [name, about, more, csv] = [make('span'), make('small'), make('a', { textContent: 'More' }), make('a', { textContent: 'CSV' })];
   const [body, aside] = [make('div'), make('p', { className: 'aside' })];
@@ -19,7 +19,7 @@ export function panel({ id = '', width = '', draw, pace = 0 }) {
     const question = urlOf(path, parameters);
     if (question === asked && rows && Date.now() < readAt + pace) return rows;
     if (question !== asked) {
-      draw(body, []);
+      draw(body, [], {});
       setText(aside, 'Reading…');
       aside.classList.remove('failed');
     }
@@ -27,13 +27,13 @@ export function panel({ id = '', width = '', draw, pace = 0 }) {
     setText(name, title);
     setText(about, subtitle);
     Object.assign(more, { hidden: !moreLink, ariaLabel: `More of ${title}` }).setAttribute('href', moreLink ?? '?');
-    Object.assign(csv, { hidden: !exported, ariaLabel: `${title} as CSV`, href: exported ? urlOf(exported[0], { ...exported[1], top: ALL_ROWS, format: 'csv' }) : '' });
+    Object.assign(csv, { hidden: !exported, ariaLabel: `${title} as CSV`, href: exported ? urlOf(exported[0], { ...exported[1], top: ALL_ROWS, format: 'csv', times: 'iso' }) : '' });
     const answer = await api(path, parameters).catch((error) => ({ error }));
     if (question !== asked) return null;
     ({ rows = null } = answer);
     readAt = Date.now();
     aside.classList.toggle('failed', !rows || Boolean(answer.stale));
-    if (rows) draw(body, rows);
+    if (rows) draw(body, rows, answer);
     setText(aside, rows ? [rows.length || answer.note ? '' : empty, answer.stale ? `Not current: ${answer.stale}.` : coverage(answer)].join(' ').trim() : `Not current: ${answer.error.message}.`);
     return rows;
   }

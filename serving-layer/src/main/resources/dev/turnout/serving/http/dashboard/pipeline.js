@@ -5,21 +5,28 @@ import { clock, count, span } from './words.js';
 
 const STALE_SECONDS = 15;
 
-/** Why a batch run was refused, for as long as the pipeline is as it was then. */
+/** Why a batch run was refused. It is shown until the next request, or until what kept the batch layer away is seen to end. */
 let refusal = null;
-let situation = '';
 
 byId('run-batch').onclick = () => api('batch', {}, { method: 'POST' }).then(
   () => { refusal = null; setText(byId('batch-state'), 'A batch run was asked for.'); },
-  ({ message }) => { refusal = { message, situation }; setText(byId('batch-state'), `Refused: ${message}.`); },
+  ({ message }) => { refusal = { message }; setText(byId('batch-state'), `Refused: ${message}.`); },
 );
+
+/** While a server is down, what the layers say of it adds only their clients' internals. */
+function problemsOf(status) {
+  if (!status) return ['Turnout does not answer. Any figures below are from before.'];
+  const down = [!status.cassandra_up && 'Cassandra', !status.kafka_up && 'Kafka'].filter(Boolean);
+  const causes = status.problems.filter((problem) => down.some((server) => problem.startsWith(`cannot use ${server}`)));
+  return causes.length ? causes : [...status.problems, ...status.warnings ?? []];
+}
 
 function showLiveness(status) {
   const behind = status?.freshness_seconds > STALE_SECONDS;
   const flowing = status && status.lag !== null && status.layers?.speed.state !== 'not running' && !status.layers?.speed.problem;
   setText(byId('liveness'), !status ? 'No connection' : behind ? `Stale: ${span(status.freshness_seconds)} behind` : flowing ? 'Live' : 'Not updating');
   byId('liveness').classList.toggle('bad', !flowing || behind);
-  const problems = status ? [...status.problems, ...status.warnings ?? []] : ['Turnout does not answer. Any figures below are from before.'];
+  const problems = problemsOf(status);
   setText(byId('problems'), problems.map((problem) => problem.replace(/\b[\w.]+(Exception|Error): /g, '')).join(' · '));
   byId('problems').hidden = problems.length === 0;
   if (status && 'simulated' in status) byId('simulated').hidden = status.simulated === 0;
@@ -29,8 +36,8 @@ function showLiveness(status) {
 export function showStatus(status) {
   showLiveness(status);
   const batch = status?.layers?.batch.state;
-  situation = JSON.stringify([Boolean(status), status?.cassandra_up, batch === 'not running']);
-  refusal = refusal?.situation === situation ? refusal : null;
+  const able = Boolean(batch) && batch !== 'not running';
+  refusal = refusal?.hindered && able ? null : refusal && { ...refusal, hindered: !able };
   figures(byId('health'), {
     'Records a second': count(status?.kafka_up ? Math.round(Object.values(status.rates).reduce((sum, rate) => sum + rate, 0)) : null),
     'Records waiting': count(status?.lag),

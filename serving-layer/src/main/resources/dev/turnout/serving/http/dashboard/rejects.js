@@ -1,17 +1,18 @@
 // The rejects, each with its whole reason, and when it is opened, its record.
 import { api } from './api.js';
-import { byId, fill, make, setText } from './dom.js';
+import { byId, make, setText } from './dom.js';
 import { clock } from './words.js';
 
 const [list, aside, more] = [...byId('rejects').children].slice(1);
 let shown = 10;
+let lines = new Map();
 
-function createLine() {
-  const line = make('details', {}, make('summary', {}, make('span'), ' ', make('small')), make('pre'));
+function createLine(row) {
+  const line = make('details', {}, make('summary', {}, make('span', {}, row.reason), ' ', make('small', {}, `${row.origin} · ${clock(row.time)}`)), make('pre'));
   line.ontoggle = async () => {
     if (!line.open) return;
-    const { rows: [row] = [], message } = await api('rejects', { id: line.dataset.id }).catch((error) => error);
-    setText(line.lastChild, row?.record ?? message ?? 'It is no longer a reject.');
+    const { rows: [whole] = [], message } = await api('rejects', { id: row.id }).catch((error) => error);
+    setText(line.lastChild, whole?.record ?? message ?? 'It is no longer a reject.');
   };
   return make('li', {}, line);
 }
@@ -21,12 +22,12 @@ export async function showRejects() {
   setText(aside, !rows ? `Not current: ${message}.` : rows.length ? '' : 'Every record so far could be read.');
   if (!rows) return;
   more.hidden = rows.length <= shown;
-  fill(list, rows.slice(0, shown), createLine, ({ firstChild: line }, row) => {
-    line.open &&= line.dataset.id === row.id;
-    line.dataset.id = row.id;
-    setText(line.firstChild.firstChild, row.reason);
-    setText(line.firstChild.lastChild, `${row.origin} · ${clock(row.time)}`);
-  });
+  // Each keeps its own element, and one that is open stays while newer ones push it down.
+  const opened = [...lines].filter(([, line]) => line.firstChild.open);
+  lines = new Map([...rows.slice(0, shown).map((row) => [row.id, lines.get(row.id) ?? createLine(row)]), ...opened]);
+  const kept = new Set(lines.values());
+  [...list.children].filter((line) => !kept.has(line)).forEach((line) => line.remove());
+  [...kept].forEach((line, i) => { if (list.children[i] !== line) list.insertBefore(line, list.children[i] ?? null); });
 }
 
 more.onclick = () => {

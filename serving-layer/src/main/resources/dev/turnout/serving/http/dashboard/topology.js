@@ -3,7 +3,7 @@ import { api } from './api.js';
 import { byId, fill, make, makeSvg, options, setText } from './dom.js';
 import { count } from './words.js';
 
-const [WIDTH, HEIGHT, ACROSS, DOWN] = [190, 54, 230, 62];
+const [WIDTH, ACROSS, GAP] = [190, 250, 20];
 const keyOf = (application) => `${application.type}:${application.name}`;
 const [edges, boxes] = [makeSvg('svg', { 'aria-hidden': true }), make('ul')];
 byId('topology').append(edges, boxes);
@@ -51,12 +51,35 @@ function layOut(nodes) {
   }
 }
 
-/** A step's rate is that of the topics that it reads. Ours is shown only while the speed layer reads them. */
+/** The nearest topics above a step. */
+function topicsAbove(node, seen = new Set()) {
+  return node.parents.filter((parent) => !seen.has(parent) && seen.add(parent)).flatMap((parent) => (parent.type === 'TOPIC' ? [parent] : topicsAbove(parent, seen)));
+}
+
+/** Each edge has a point of its own on both its boxes. One that skips a column runs in a lane of its own, in the gap above its target's row. */
+function drawEdges(nodes, height) {
+  const all = nodes.flatMap((to) => to.parents.map((from) => ({ from, to })));
+  const share = (edge, among) => (among.indexOf(edge) + 1) / (among.length + 1);
+  const top = (node) => GAP + node.row * (height + GAP);
+  const skips = ({ from, to }) => to.column !== from.column + 1;
+  fill(edges, all, () => makeSvg('path'), (path, edge) => {
+    const { from, to } = edge;
+    const start = top(from) + height * share(edge, all.filter((other) => other.from === from).sort((one, other) => one.to.row - other.to.row));
+    const end = top(to) + height * share(edge, all.filter((other) => other.to === to).sort((one, other) => one.from.row - other.from.row));
+    const [left, right, gutter] = [from.column * ACROSS + WIDTH, to.column * ACROSS, ACROSS - WIDTH];
+    const lane = top(to) - GAP * share(edge, all.filter((other) => skips(other) && other.to.row === to.row));
+    const curve = (x, y, toY) => `C${x + gutter / 2},${y} ${x + gutter / 2},${toY} ${x + gutter},${toY}`;
+    const way = skips(edge) ? `${curve(left, start, lane)} H${right - gutter} ${curve(right - gutter, lane, end)}` : curve(left, start, end);
+    path.setAttribute('d', `M${left},${start} ${way} m-5,-3 l5,3 l-5,3`);
+  });
+}
+
+/** A step's rate is that of the topics that feed it. Ours is shown only while the speed layer reads them. */
 function rateOf(node, status) {
   if (!status?.kafka_up) return null;
   if (node.type === 'TOPIC') return status.rates[node.name] ?? rates[node.name];
   if (node.type === 'SOURCE') return status.sources?.[node.name.replace('source ', '')]?.rate;
-  const topics = node.parents.filter((parent) => parent.type === 'TOPIC').map((topic) => rateOf(topic, status));
+  const topics = topicsAbove(node).map((topic) => rateOf(topic, status));
   const reading = !node.own || (status.layers?.speed.state !== 'not running' && status.cassandra_up && !status.layers.speed.problem);
   return reading && topics.length ? topics.reduce((sum, rate) => sum + rate) : null;
 }
@@ -67,20 +90,18 @@ export function drawTopology(chosen, status) {
   setText(byId('topology-problems'), problems.join(' · '));
   const nodes = join(applications.filter((each) => !chosen || keyOf(each) === chosen));
   layOut(nodes);
-  const extent = (measure, step) => `${step * (Math.max(0, ...nodes.map((node) => node[measure])) + 1)}px`;
-  Object.assign(byId('topology').style, { width: extent('column', ACROSS), height: extent('row', DOWN) });
-  fill(edges, nodes.flatMap((node) => node.parents.map((parent) => [parent, node])), () => makeSvg('path'), (path, [from, to]) => {
-    const [left, right] = [from.column * ACROSS + WIDTH, to.column * ACROSS];
-    const [start, end] = [from.row, to.row].map((row) => row * DOWN + HEIGHT / 2);
-    path.setAttribute('d', `M${left},${start} C${left + 30},${start} ${right - 30},${end} ${right},${end} m-5,-3 l5,3 l-5,3`);
-  });
   fill(boxes, nodes, () => make('li', {}, make('span'), make('small')), (box, node) => {
     const rate = rateOf(node, status);
     const source = node.type === 'SOURCE' ? status?.sources?.[node.name.replace('source ', '')] : null;
-    Object.assign(box.style, { left: `${node.column * ACROSS}px`, top: `${node.row * DOWN}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` });
+    Object.assign(box.style, { left: `${node.column * ACROSS}px`, width: `${WIDTH}px`, height: '' });
     box.className = source && source.state !== 'connected' ? 'failed' : node.type === 'TOPIC' ? 'topic' : node.own ? 'own' : '';
     box.title = [node.name, node.description, source?.problem].filter(Boolean).join(' · ');
     setText(box.firstChild, node.name);
     setText(box.lastChild, [node.type === 'TOPIC' ? 'topic' : node.application, source?.state, Number.isFinite(rate) && `${count(Math.round(rate))}/s`].filter(Boolean).join(' · '));
   });
+  const height = Math.max(0, ...[...boxes.children].map((box) => box.offsetHeight)) + 8;
+  nodes.forEach((node, i) => Object.assign(boxes.children[i].style, { top: `${GAP + node.row * (height + GAP)}px`, height: `${height}px` }));
+  const extent = (measure) => Math.max(0, ...nodes.map((node) => node[measure])) + 1;
+  Object.assign(byId('topology').style, { width: `${extent('column') * ACROSS}px`, height: `${GAP + extent('row') * (height + GAP)}px` });
+  drawEdges(nodes, height);
 }

@@ -5,13 +5,17 @@ const regions = new Intl.DisplayNames(['en'], { type: 'region' });
 const languages = new Intl.DisplayNames(['en'], { type: 'language' });
 
 export const countryName = (code) => (/^[A-Z]{2}$/.test(code) ? regions.of(code) : code);
-export const languageName = (code) => (/^[a-z]{2,3}$/.test(code) ? languages.of(code) : code);
+export const languageName = (code) => (/^[a-z]{2,3}$/.test(code) ? (code === 'und' ? 'Undetermined' : languages.of(code)) : code);
 
 /** For Turnout's own counts. */
 export const count = (value) => (value == null ? '–' : Number(value).toLocaleString('en'));
 
 /** For any other value: a year or an id must not get separators, nor a fraction be rounded. */
-export const stored = (value) => (value == null ? '–' : typeof value === 'object' && !(value instanceof Digits) ? JSON.stringify(value) : String(value));
+export function stored(value) {
+  if (value == null) return '–';
+  if (Array.isArray(value)) return value.map((item) => (Array.isArray(item) ? `(${stored(item)})` : stored(item))).join(', ');
+  return typeof value === 'object' && !(value instanceof Digits) ? JSON.stringify(value) : String(value);
+}
 
 export const utc = (time) => new Date(time).toISOString().slice(0, 19).replace('T', ' ').replace(/( 00:00)?:00$/, '');
 export const clock = (time) => new Date(time).toLocaleString([], { dateStyle: 'short', timeStyle: 'medium' });

@@ -1,65 +1,55 @@
 package dev.turnout.sql.run.aggregate;
 
-import dev.turnout.core.view.ViewShape;
 import dev.turnout.sql.format.Texts;
-import dev.turnout.sql.run.Tuple;
-import java.util.Comparator;
+import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BinaryOperator;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
-/**
- * {@code LATEST_BY_OFFSET} and {@code EARLIEST_BY_OFFSET}. Offsets order the messages of a partition. The last, or the
- * first, of each partition then compete by timestamp.
- */
+/** {@code LATEST_BY_OFFSET} and {@code EARLIEST_BY_OFFSET}, of one value or of several. */
 public final class ByOffset extends Shortlisted {
     private static final long serialVersionUID = 1;
 
     private final DataType type;
-    private final boolean earliest;
-    private final boolean ignoresNulls;
+    private final Arrivals arrivals;
+    private final Wanted wanted;
 
-    public ByOffset(Slots slots, boolean onlyGrows, DataType type, boolean earliest, boolean ignoresNulls) {
+    /**
+     * Which values are asked for.
+     *
+     * @param listed how many values an array is to have; 0 for one by itself
+     */
+    public record Wanted(boolean earliest, int listed, boolean ignoresNulls) implements Serializable {}
+
+    public ByOffset(Slots slots, boolean onlyGrows, DataType type, Arrivals arrivals, Wanted wanted) {
         super(slots, onlyGrows);
         this.type = type;
-        this.earliest = earliest;
-        this.ignoresNulls = ignoresNulls;
+        this.arrivals = arrivals;
+        this.wanted = wanted;
     }
 
     @Override
     @Nullable
     String element(@Nullable Object[] values, String id) {
-        return values[0] == null && ignoresNulls ? null : Texts.toText(values[0], type) + ViewShape.SEPARATOR + id;
+        return values[0] == null && wanted.ignoresNulls ? null : Arrivals.element(Texts.toText(values[0], type), id);
     }
 
     @Override
     List<String> candidates(Map<String, Long> elements) {
-        BinaryOperator<String> better = BinaryOperator.minBy(bestFirst(element -> Tuple.offsetIn(idIn(element))));
-        return elements.keySet().stream()
-                .collect(Collectors.toMap(element -> Tuple.partitionIn(idIn(element)), element -> element, better))
-                .values()
-                .stream()
-                .sorted(bestFirst(ByOffset::idIn))
-                .toList();
-    }
-
-    private Comparator<String> bestFirst(Function<String, String> place) {
-        return earliest
-                ? Comparator.comparing(place)
-                : Comparator.comparing(place).reversed();
-    }
-
-    private static String idIn(String element) {
-        return element.substring(element.indexOf(0) + 1);
+        return arrivals.ordered(elements.keySet(), wanted.earliest, Math.max(1, wanted.listed));
     }
 
     @Override
     @Nullable
     Object resultOf(List<String> candidates) {
-        return candidates.isEmpty() ? null : Texts.fromText(candidates.get(0).split(ViewShape.SEPARATOR, 2)[0], type);
+        if (wanted.listed == 0) {
+            return candidates.isEmpty() ? null : Arrivals.valueIn(candidates.get(0), type);
+        }
+        Object[] values = new Object[Math.min(wanted.listed, candidates.size())];
+        Arrays.setAll(values, i -> Arrivals.valueIn(candidates.get(wanted.earliest ? i : values.length - 1 - i), type));
+        return new GenericArrayData(values);
     }
 }

@@ -1,0 +1,5 @@
+/** Debezium, in a JVM of its own. */
+@NullMarked
+package dev.turnout.bench.debezium;
+
+import org.jspecify.annotations.NullMarked;
