@@ -23,7 +23,7 @@ record Ranking(double[] forProse, double[] forAnnouncements, Map<String, Double>
     private static final double LEAST_SCORE = 0;
 
     /** A long one has more to say: its keywords need less. */
-    private static final double LEAST_IN_A_LONG_TEXT = -1.4;
+    private static final double LEAST_IN_A_LONG_TEXT = -1.7;
 
     private static final int LONG_TEXT = 60;
 
@@ -91,9 +91,7 @@ record Ranking(double[] forProse, double[] forAnnouncements, Map<String, Double>
         ranked.sort(Comparator.comparingDouble(Scored::score).reversed());
         List<Candidate> chosen = new ArrayList<>();
         for (Scored next : ranked) {
-            String droppedAs = text.announcement
-                            && !chosen.isEmpty()
-                            && next.score < (text.tokens.size() > LONG_TEXT ? LEAST_IN_A_LONG_TEXT : LEAST_SCORE)
+            String droppedAs = text.announcement && !chosen.isEmpty() && isUnlikely(next, text)
                     ? "too unlikely a subject of an announcement"
                     : chosen.size() == most ? "beyond keywords.per-event" : overlap(next.candidate, chosen, text);
             if (droppedAs == null) {
@@ -101,6 +99,12 @@ record Ranking(double[] forProse, double[] forAnnouncements, Map<String, Double>
             }
             out.add(next.candidate, next.score, droppedAs);
         }
+    }
+
+    private static boolean isUnlikely(Scored scored, Candidates text) {
+        return text.tokens.size() > LONG_TEXT
+                ? scored.score < LEAST_IN_A_LONG_TEXT
+                : scored.score < LEAST_SCORE && !scored.candidate.listed;
     }
 
     /** A heading's capitals can make a name of anything. */
@@ -152,7 +156,8 @@ record Ranking(double[] forProse, double[] forAnnouncements, Map<String, Double>
                 && !head.word().endsWith("ing")) {
             return "hardly ever a noun";
         }
-        if (head.entry().kind() == Lexicon.TIMES && candidate.words.size() == 1) {
+        if (candidate.tokens.get(0).entry().kind() == Lexicon.TIMES
+                && (candidate.words.size() == 1 || text.isTitlesSubject(head))) {
             return "a time";
         }
 
