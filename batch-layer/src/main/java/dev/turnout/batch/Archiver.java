@@ -1,5 +1,8 @@
 package dev.turnout.batch;
 
+import java.util.stream.Collectors;
+import dev.turnout.engine.KafkaRange;
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.core.Json;
@@ -20,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.spark.sql.functions;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -78,7 +82,7 @@ final class Archiver {
                     .toList();
             Dataset<Row> records = new Forgotten(master.folder())
                     .without(
-                            read(context.spark(), context.settings(), range.to(), range.from(), kafka.ends()),
+                            KafkaRange.read(context.spark(), context.settings(), range.to(), range.from(), kafka.ends()),
                             () -> Code.present(context));
             tenure.read();
             master.append(records, new MasterDataset.Marker(marker.appends() + 1, range.to(), losses));
@@ -104,30 +108,22 @@ final class Archiver {
         }
     }
 
-    /** The records from one point to another. */
-    static Dataset<Row> read(SparkSession spark, Settings settings, Cut cut, Offsets from, Offsets to) {
-        Map<TopicPartition, Long> ends = to.byPartition();
-        ends.entrySet().removeIf(end -> end.getValue() <= from.at(end.getKey()));
-        if (ends.isEmpty()) {
-            return spark.createDataFrame(List.<Row>of(), Frames.RECORDS);
-        }
-        Offsets range = Offsets.of(ends);
-        Map<String, Set<Integer>> partitions = new TreeMap<>();
-        range.topics().forEach((topic, offsets) -> partitions.put(topic, offsets.keySet()));
-        // Short tasks, so that on a cluster a micro-batch never waits long for a core.
-        long tasks = Math.min(1000, from.behind(range) / 50_000 + 1);
-        return Frames.records(
-                spark.read()
-                        .format("kafka")
-                        .options(Frames.kafkaOptions(settings.kafka()))
-                        .option("assign", Json.write(partitions))
-                        .option("minPartitions", tasks)
-                        .option("includeHeaders", true)
-                        .option("startingOffsets", from.forPartitionsOf(range).toSparkJson())
-                        .option("endingOffsets", range.toSparkJson())
-                        .load(),
-                cut);
+    /** Some topics up to their ends, with none of them archived. Empty if Kafka has lost or replaced anything, which a run must note. */
+Optional<History.Whole> peek(Generation serving, Set<String> topics, Set<String> read) {
+    MasterDataset.Marker marker = known != null ? known : master.marker();
+    Cut archived = marker.appends() == 0 ? new Cut(Offsets.START, serving.cut().topics()) : marker.cut();
+    Topics.Extent kafka = context.topics().extent(topics);
+    Range range = range(archived, topics.stream().collect(Collectors.toMap(topic -> topic, topic -> Envelope.DECLARED)), kafka);
+    if (!range.dropped().isEmpty() || !range.notices().isEmpty()) {
+        return Optional.empty();
     }
+    Cut cut = only(range.to(), kafka);
+    Dataset<Row> records = KafkaRange.read(context.spark(), context.settings(), cut, range.from(), cut.offsets().in(read));
+    if (!Offsets.START.covers(archived.offsets().in(read)) || cut.topics().values().stream().anyMatch(topic -> topic.epoch() > 0)) {
+        records = records.union(master.recordsBefore(archived).where(functions.col("topic").isin(read.toArray())));
+    }
+    return Optional.of(new History.Whole(cut, records));
+}
 
     record Range(Offsets from, Cut to, List<String> dropped, List<String> notices) {}
 

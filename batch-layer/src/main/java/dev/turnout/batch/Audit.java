@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.turnout.engine.BatchViews;
 import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
@@ -94,10 +95,9 @@ public final class Audit {
                 .orElseThrow(() -> new TurnoutException("the serving generation has no progress: run turnout batch"));
         long timestamp = generation.timestampOf(reached.microBatch());
         Snapshot snapshot = new Snapshot(spark, settings, generation.number());
-        Flow flow = snapshot.manifest()
+        Flow flow = snapshot.definitions(generation)
                 .orElseThrow(() ->
                         new TurnoutException("the serving generation's checkpoint folder is gone: run turnout batch"))
-                .definitions()
                 .flow(spark, settings, builtIns, snapshot, generation.without())
                 .without(control.asideIn(generation.number()));
         // A view that is set aside stands at an earlier point, and says so itself.
@@ -106,7 +106,7 @@ public final class Audit {
                 .toList();
         Dataset<Row> records = new History(spark, settings)
                 .before(
-                        new Cut(reached.offsets(), generation.cut().topics()),
+                        new Cut(reached.offsets().in(generation.topics()), generation.cut().topics()),
                         generation.cut().offsets());
         JavaPairRDD<String, ViewRow> expected = BatchViews.sums(
                         BatchViews.entities(records, Frames.empty(spark), flow), flow, Horizon.NONE)

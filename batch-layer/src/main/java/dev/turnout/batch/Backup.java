@@ -104,7 +104,7 @@ public record Backup(SparkSession spark, Settings settings, Cassandra cassandra,
         Optional.ofNullable(new ControlRow(cassandra).read().serving())
                 .ifPresent(
                         serving -> serving.cut().topics().forEach((name, topic) -> labels.put(name, topic.source())));
-        labels.putAll(code.plan(new Catalogue(), Set.of()).topics());
+        labels.putAll(code.plan(new Catalogue(), Set.of(), List.of()).topics());
         labels.putAll(settings.kafka().sourcesByTopic());
         catalogue.topics().forEach(topic -> labels.putIfAbsent(topic, Envelope.DECLARED));
         return labels;

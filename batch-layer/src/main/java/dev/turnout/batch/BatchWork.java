@@ -1,5 +1,6 @@
 package dev.turnout.batch;
 
+import dev.turnout.storage.handover.Added;
 import dev.turnout.core.isolation.Outage;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.plan.Step;
@@ -79,7 +80,7 @@ final class BatchWork implements BatchSide.Work {
         BatchLayer.requireKnownFormats(context.spark(), context.settings());
         Catalogue catalogue = CatalogueCopies.catalogue(context, master);
         Code code = Code.present(context);
-        Plan plan = code.plan(catalogue, context.settings().without());
+        Plan plan = code.plan(catalogue, context.settings().without(), List.of());
         List<Step> outline = plan.outline();
         TopicTitles.adopt(
                 context.spark(),
@@ -211,4 +212,9 @@ final class BatchWork implements BatchSide.Work {
     public void warn(String what, Throwable failure) {
         LoggerFactory.getLogger(BatchLayer.class).warn(what, failure);
     }
+
+@Override
+public Optional<Added> addition(Generation serving) {
+    return new Additions(context, master, archiver, serving).prepare();
+}
 }

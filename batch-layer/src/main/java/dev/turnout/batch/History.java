@@ -1,5 +1,7 @@
 package dev.turnout.batch;
 
+import dev.turnout.engine.KafkaRange;
+import dev.turnout.engine.BatchViews;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.People;
@@ -31,7 +33,7 @@ public record History(SparkSession spark, Settings settings) {
         MasterDataset master = new MasterDataset(spark, settings);
         Offsets from = master.isEmpty() ? start : master.marker().cut().offsets();
         return master.recordsBefore(new Cut(point.offsets().atMost(from), point.topics()))
-                .union(Archiver.read(spark, settings, point, from, point.offsets()));
+                .union(KafkaRange.read(spark, settings, point, from, point.offsets()));
     }
 
     public People erased() {
@@ -121,7 +123,7 @@ public record History(SparkSession spark, Settings settings) {
         // An append since the marker was read may hold topics that it does not know, which are read from Kafka here.
         Dataset<Row> records = master.recordsBefore(archived)
                 .where(functions.col("topic").isin(archived.topics().keySet().toArray()))
-                .union(Archiver.read(
+                .union(KafkaRange.read(
                         spark,
                         settings,
                         range.to(),

@@ -1,5 +1,6 @@
 package dev.turnout.batch;
 
+import dev.turnout.engine.BatchViews;
 import dev.turnout.core.Formats;
 import dev.turnout.core.extension.Jar;
 import dev.turnout.core.flow.Clocks;
@@ -83,10 +84,9 @@ final class Recompute {
                 new Forgotten(master.folder()).all(),
                 catalogue,
                 context.settings().outputs(),
-                generation.extensions(),
-                largestRows(catalogue),
+                generation.extensions(), largestRows(context, catalogue),
                 new ErasedMessages(master.folder()).erased(),
-                aside.stream().map(Outage::part).collect(Collectors.toSet()));
+                aside.stream().map(Outage::part).collect(Collectors.toSet()), List.of());
         Flow flow = definitions
                 .flow(context.spark(), context.settings(), context.builtIns(), snapshot, generation.without())
                 .without(aside);
@@ -111,7 +111,7 @@ final class Recompute {
                 continued));
     }
 
-    private Map<String, Integer> largestRows(Catalogue catalogue) {
+    static Map<String, Integer> largestRows(BatchLayer.Context context, Catalogue catalogue) {
         return catalogue.viewTopics().stream()
                 .collect(Collectors.toMap(
                         topic -> topic,

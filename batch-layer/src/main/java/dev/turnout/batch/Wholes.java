@@ -1,5 +1,6 @@
 package dev.turnout.batch;
 
+import dev.turnout.engine.BatchViews;
 import dev.turnout.core.Digest;
 import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;

@@ -16,7 +16,7 @@ import picocli.CommandLine.Command;
         scope = CommandLine.ScopeType.INHERIT,
         subcommands = {
             Versus.class,
-            Nexmark.class,
+            Nexmark.class, ViewsBench.class,
             TpchBench.class,
             DebeziumBench.class,
             HistoryBench.class,

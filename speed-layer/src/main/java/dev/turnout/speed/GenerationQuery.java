@@ -1,5 +1,8 @@
 package dev.turnout.speed;
 
+import dev.turnout.storage.handover.Added;
+import dev.turnout.storage.control.Outlines;
+import dev.turnout.speed.steps.Position;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.flow.Cost;
 import dev.turnout.core.flow.Flow;
@@ -55,16 +58,22 @@ final class GenerationQuery implements SpeedSide.Query {
 
     private final SpeedLayer.Context context;
     private final Tenure tenure;
-    private final Generation generation;
+    private final SparkSession spark;
     private final StreamingViews views;
-    private final Outputs outputs;
+    
     private final MicroBatches microBatches;
     private final OffsetSeqLog offsetLog;
     private final CommitLog commitLog;
-    private final Lineage lineage;
+    
     private final Hold hold;
     private final StreamingQuery query;
-    private volatile Map<String, Cost> costs = Map.of();
+    private volatile Running running;
+
+/** With every addition that it has been asked for. */
+private volatile Generation asked;
+
+private volatile int added;
+private volatile Map<String, Cost> costs = Map.of();
     private final Map<String, Long> coldBytes;
 
     /** Held for a whole micro-batch. */
@@ -73,11 +82,11 @@ final class GenerationQuery implements SpeedSide.Query {
     GenerationQuery(SpeedLayer.Context context, Tenure tenure, Generation generation) {
         this.context = context;
         this.tenure = tenure;
-        this.generation = generation;
+        asked = generation;
         hold = new Hold(context.cassandra());
         microBatches = new MicroBatches(tenure, new ProgressNotes(context.cassandra()), generation);
 
-        SparkSession spark = context.spark().newSession();
+        spark = context.spark().newSession();
 
         LEAN_PLANNING.forEach(spark.conf()::set);
         Snapshot snapshot = new Snapshot(spark, context.settings(), generation.number());
@@ -86,40 +95,27 @@ final class GenerationQuery implements SpeedSide.Query {
         if (!manifest.isRunBy(context.builtIns())) {
             throw new BrokenGenerationException("another version of Turnout built it");
         }
-        Definitions definitions = manifest.definitions();
-        List<Outage> aside = microBatches.aside();
-        Flow flow = definitions
-                .flow(spark, context.settings(), context.builtIns(), snapshot, generation.without())
-                .without(aside);
-        lineage = flow.plan().lineage();
-        List<RowEncoder> encoders =
-                context.builtIns().encoders(context.settings(), definitions.catalogue(), definitions.outputs()).stream()
-                        .filter(encoder -> aside.stream().noneMatch(outage -> outage.holds(encoder.view())))
-                        .toList();
-        outputs = new Outputs(
-                context,
-                tenure,
-                generation,
-                encoders,
-                lineage,
-                definitions.largestRows().values().stream().reduce(Integer.MAX_VALUE, Math::min));
+        
         commitLog =
                 new CommitLog(spark, snapshot.checkpoint().resolve("commits").uri());
         offsetLog =
                 new OffsetSeqLog(spark, snapshot.checkpoint().resolve("offsets").uri());
-        requireSameTopics();
-        if (tenure.read().handOver().isServing(generation.number())) {
-            microBatches.inStepAtStart(lastLogged(), lastCommitted()).ifPresent(outputs::resume);
-        }
+        long logged = lastLogged();
+long committed = lastCommitted();
+List<Long> additions = logged < 0 ? List.of() : endOf(logged).additions();
+if (additions.size() > generation.additions().size()) {
+    throw new BrokenGenerationException("its checkpoint does not match what was written to Cassandra");
+}
+added = (int) additions.stream().filter(microBatch -> microBatch <= committed).count();
+running = Running.of(context, spark, tenure, generation.with(additions.size()), microBatches.aside());
+requireSameTopics();
+if (tenure.read().handOver().isServing(generation.number())) { microBatches.inStepAtStart(logged, committed).ifPresent(running.outputs()::resume); }
         coldBytes = manifest.coldBytes();
         views = new StreamingViews(
-                spark, context.settings(), generation, snapshot, manifest, flow, outputs.sink(false));
+                spark, context.settings(), running.generation(), snapshot, manifest, running.flow(), additions, running.outputs().sink(false));
         count(List.of());
         Offsets start =
-                generation.cut().offsets().forPartitionsOf(context.topics().ends(generation.topics()));
-
-        try {
-            query = views.read(start)
+                generation.cut().offsets().forPartitionsOf(context.topics().ends(generation.with(0).topics())); try { query = views.read(start, this::addition)
                     .writeStream()
                     .queryName("generation-" + generation.number())
                     .option("checkpointLocation", snapshot.checkpoint().uri())
@@ -135,29 +131,67 @@ final class GenerationQuery implements SpeedSide.Query {
         hold.honour();
         microBatchLock.lockInterruptibly();
         try {
-            requireSameTopics();
-            Offsets end = Offsets.ofSparkJson(
-                    offsetLog.get(microBatch).get().offsets().head().get().json());
-            microBatches.run(microBatch, end, publishingFrom -> {
+            Position end = endOf(microBatch);
+if (end.additions().size() > running.generation().added()) {
+    extend(end.additions());
+}
+requireSameTopics();
+Generation generation = running.generation();
+Outputs outputs = running.outputs();
+microBatches.run(microBatch, end.offsets(), publishingFrom -> {
                 boolean serving = publishingFrom != MicroBatches.NEVER;
                 if (microBatch == publishingFrom) {
                     new PublicTables(context.cassandra()).conform(generation, tenure::read);
                 }
-                var spark = updates.sparkSession().sparkContext();
+                if (end.additions().contains(microBatch)) {
+    new PublicTables(context.cassandra()).extend(generation);
+    new Outlines(context.cassandra()).write(generation, running.flow().plan().outline());
+}
                 // Until it serves, it takes turns with the serving query as batch work does.
-                spark.setLocalProperty("spark.scheduler.pool", serving ? Sparks.SPEED_POOL : "default");
+                spark.sparkContext().setLocalProperty("spark.scheduler.pool", serving ? Sparks.SPEED_POOL : "default");
 
-                List<TaskReport> reports = views.run(updates, microBatch, publishingFrom, outputs.sink(serving));
+                List<TaskReport> reports = views.run(updates, microBatch, end, publishingFrom, outputs.sink(serving));
                 reports.forEach(report -> outputs.fellBehind(report.failures()));
                 count(reports);
                 return outputs.verifiedIds();
             });
+added = end.additions().size();
         } finally {
             microBatchLock.unlock();
         }
     }
 
-    /** Work adds up, while the size of the state is reported whole each time. */
+    private Position endOf(long microBatch) {
+    return Position.ofSparkJson(offsetLog.get(microBatch).get().offsets().head().get().json());
+}
+
+/** The first micro-batch is left to load the initial state. */
+private Optional<Position> addition(Position from) {
+    List<Added> all = asked.additions();
+    long last = from.additions().size() < all.size() ? lastLogged() : -1;
+    return last < 0 ? Optional.empty() : from.taking(all.get(from.additions().size()), last + 1);
+}
+
+/** Between two micro-batches, so the topics that equalled their views still do. */
+private void extend(List<Long> additions) {
+    tenure.read();
+    Running next = Running.of(context, spark, tenure, asked.with(additions.size()), microBatches.aside());
+    next.outputs().resume(running.outputs().verifiedIds());
+    views.extend(next.generation(), next.flow(), additions);
+    running = next;
+}
+
+@Override
+public void follow(Generation latest) {
+    asked = latest;
+}
+
+@Override
+public int added() {
+    return added;
+}
+
+/** Work adds up, while the size of the state is reported whole each time. */
     private void count(List<TaskReport> reports) {
         Map<String, Cost> next = new TreeMap<>();
         costs.forEach((name, cost) -> next.put(name, cost.plus(Cost.ofState(-cost.stateBytes()))));
@@ -190,7 +224,8 @@ final class GenerationQuery implements SpeedSide.Query {
 
     @Override
     public void requireSameTopics() {
-        Map<String, String> ids = context.topics().ids(generation.topics());
+        Generation generation = running.generation();
+Map<String, String> ids = context.topics().ids(generation.topics());
         generation.cut().topics().forEach((name, topic) -> {
             if (!topic.id().equals(ids.get(name))) {
                 throw new BrokenGenerationException("the topic " + name + " was deleted");
@@ -217,11 +252,12 @@ final class GenerationQuery implements SpeedSide.Query {
 
     @Override
     public boolean reconcileOutputs() {
-        outputs.reconcile(
+        Outputs outputs = running.outputs();
+outputs.reconcile(
                 query.sparkSession(),
                 action -> betweenMicroBatches(() -> {
                     // After a micro-batch that failed half-way, a topic may be ahead of the rows, and must not go back.
-                    if (microBatches.isAtRest()) {
+                    if (microBatches.isAtRest() && outputs.equals(running.outputs())) {
                         action.accept(lastLogged());
                     }
                 }));
@@ -230,7 +266,7 @@ final class GenerationQuery implements SpeedSide.Query {
 
     @Override
     public Optional<String> outputProblem() {
-        return outputs.problem();
+        return running.outputs().problem();
     }
 
     @Override
@@ -239,7 +275,7 @@ final class GenerationQuery implements SpeedSide.Query {
                 ? Optional.empty()
                 : Optional.of(
                         query.exception().isDefined()
-                                ? lineage.explain(query.exception().get())
+                                ? running.flow().plan().lineage().explain(query.exception().get())
                                 : new TurnoutException("the query stopped"));
     }
 
@@ -260,7 +296,7 @@ final class GenerationQuery implements SpeedSide.Query {
         try {
             query.stop();
         } catch (TimeoutException e) {
-            throw new TurnoutException("the query of generation " + generation.number() + " does not stop", e);
+            throw new TurnoutException("the query of generation " + asked.number() + " does not stop", e);
         }
         query.sparkSession().streams().resetTerminated();
     }

@@ -46,8 +46,8 @@ class LimitsTest {
             REGEXP_SPLIT_TO_ARRAY(text, '^(.*,){12}P')                    | a regular expression
             LPAD('a', n, 'b')                                             | LPAD
             FORMAT_STRING('%' + CAST(n AS STRING) + 'd', 1)               | FORMAT_STRING
-            TRANSFORM(xs, a => TRANSFORM(xs, b => TRANSFORM(xs, c => 1))) | a lambda
-            AGGREGATE(xs, 'a', (all, x) => all + all)                     | a lambda
+            TRANSFORM(xs, a => TRANSFORM(xs, b => TRANSFORM(xs, c => 1))) | making a value
+            AGGREGATE(xs, 'a', (all, x) => all + all)                     | making a value
             EXPLODE(FLATTEN(TRANSFORM(xs, a => xs)))                      | one message is limited to 200,000 changes
             LPAD('a', n DIV 200, 'b')                                     | a row of 100000
             """)

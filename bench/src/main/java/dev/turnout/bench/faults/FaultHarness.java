@@ -184,7 +184,8 @@ public final class FaultHarness implements Callable<Integer> {
             case KILL_BEFORE_TRUNCATING ->
                 process.killDuringHandOver(() ->
                         process.isAt(Phase.RETIRING) && rig.control().handOver().published());
-            case PAUSED_WHILE_TRUNCATING -> process.pauseWhileTruncating();
+            case KILL_WHILE_ADDING_VIEWS -> users.addViews();
+case PAUSED_WHILE_TRUNCATING -> process.pauseWhileTruncating();
             case PAUSED_HOLDER -> process.pauseInMicroBatch();
             case PAUSED_ALONE -> process.pauseAlone();
             case LOST_TENURE -> process.loseTenure();

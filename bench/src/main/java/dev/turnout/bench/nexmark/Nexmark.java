@@ -1,5 +1,8 @@
 package dev.turnout.bench.nexmark;
 
+import dev.turnout.bench.Figures;
+import java.util.LinkedHashSet;
+import dev.turnout.app.run.BatchJob;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -28,21 +31,22 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "nexmark", description = "Catch-up against Flink SQL, on five queries over a simulated auction stream.")
+@Command(name = "nexmark", description = "Catch-up against Flink SQL and against hand-written Spark, over a simulated auction stream.")
 public final class Nexmark implements Callable<Integer> {
-    private static final Map<String, String> DECLARATIONS = Map.of(
-            "person",
-            "CREATE TABLE person (id BIGINT PRIMARY KEY, name STRING, city STRING, region STRING) WITH (KAFKA_TOPIC = 'person', VALUE_FORMAT = 'JSON');",
-            "auction",
-            "CREATE TABLE auction (id BIGINT PRIMARY KEY, seller BIGINT, category INT, made BIGINT, expires BIGINT) WITH (KAFKA_TOPIC = 'auction', VALUE_FORMAT = 'JSON');",
-            "bid",
-            "CREATE STREAM bid (id BIGINT, auction BIGINT KEY, price BIGINT, made BIGINT) WITH (KAFKA_TOPIC = 'bid', VALUE_FORMAT = 'JSON', TIMESTAMP = 'made');");
+    
 
     @Option(names = "--events", description = "The backlog (default: 4000000).")
     int events = 4_000_000;
 
-    @Option(names = "--only", split = ",", paramLabel = "QUERY", description = "Any of ${COMPLETION-CANDIDATES}.")
-    Set<Question> questions = EnumSet.allOf(Question.class);
+    @Option(names = "--only", split = ",", paramLabel = "QUERY", description = "Any of ${COMPLETION-CANDIDATES} (default: the first five).") Set<Question> questions = Question.five();
+
+@Option(names = "--rounds", description = "How often each is measured (default: 3).")
+int rounds = 3;
+
+@Option(names = "--alone", description = "Run no peer.")
+boolean alone;
+
+private final Figures figures = new Figures();
 
     @Option(
             names = "--profile",
@@ -73,7 +77,7 @@ public final class Nexmark implements Callable<Integer> {
                 AvroTwin twin = new AvroTwin()) {
             for (Question question : questions) {
                 String declared =
-                        question.topics.stream().map(DECLARATIONS::get).collect(joining("\n"));
+                        question.declarations();
                 deployments.put(
                         question, define(arena.deploy(question.label(), Map.of()), "", declared + question.turnout));
                 if (avro) {
@@ -88,30 +92,16 @@ public final class Nexmark implements Callable<Integer> {
                 }
             }
             Answers answers = new Answers(load(deployments.values().iterator().next(), twin));
-            List<Double> ratios = new ArrayList<>();
-            System.out.printf(
-                    "| Query | Turnout | %s | Turnout's throughput over that | The same, from launch |%n|---|---|---|---|---|%n",
-                    avro ? "Turnout over Avro" : "Flink SQL");
-            for (var each : deployments.entrySet()) {
-                Question question = each.getKey();
-                Lap turnout = turnout(each.getValue(), question, answers);
-                Lap peer = avro
-                        ? turnout(requireNonNull(twins.get(question)), question, answers)
-                        : new FlinkPeer(each.getValue(), arena.servers().cassandraPort()).catchUp(question, answers);
-                ratios.add(peer.seconds() / turnout.seconds());
-                System.out.printf(
-                        Locale.ROOT,
-                        "| %s | %.1f s | %.1f s | %.2f | %.2f |%n",
-                        question.label(),
-                        turnout.seconds(),
-                        peer.seconds(),
-                        peer.seconds() / turnout.seconds(),
-                        peer.sinceLaunch() / turnout.sinceLaunch());
-            }
-            System.out.printf(
-                    Locale.ROOT,
-                    "| Geometric mean | | | %.2f | |%n",
-                    Math.exp(ratios.stream().mapToDouble(Math::log).average().orElseThrow()));
+            System.out.println("| Measure | Median (least to most) |\n|---|---|");
+for (var each : deployments.entrySet()) {
+    race(each.getKey(), each.getValue(), twins.get(each.getKey()), new Peers(each.getValue(), arena.servers().cassandraPort()), answers);
+    figures.print();
+}
+for (boolean five : alone ? List.<Boolean>of() : List.of(true, false)) {
+    questions.stream().filter(question -> Question.five().contains(question) == five)
+        .mapToDouble(question -> Math.log(figures.median(ratio(question, peer())))).average()
+        .ifPresent(mean -> System.out.printf(Locale.ROOT, "| Geometric mean over %s, of %s | %.2f |%n", peer(), five ? "the five" : "the others", Math.exp(mean)));
+}
         } finally {
             deployments.values().forEach(Deployment::close);
             twins.values().forEach(Deployment::close);
@@ -119,7 +109,35 @@ public final class Nexmark implements Callable<Integer> {
         return 0;
     }
 
-    /** While the topics are still empty, so that the whole backlog is the speed layer's. */
+    private String peer() {
+    return avro ? "Avro" : "Flink";
+}
+
+private static String ratio(Question question, String peer) {
+    return question.label() + ", throughput over " + peer;
+}
+
+private void race(Question question, Deployment own, @Nullable Deployment overAvro, Peers peers, Answers answers) throws IOException {
+    Set<String> others = new LinkedHashSet<>();
+    for (int round = 0; round < rounds; round++) {
+        note(question, "Turnout", turnout(own, question, answers));
+        if (!alone) {
+            others.add(note(question, peer(), overAvro != null ? turnout(overAvro, question, answers) : peers.flink(question, answers)));
+        }
+        if (!alone && !avro && Question.five().contains(question)) {
+            others.add(note(question, "by hand", peers.byHand(question, answers)));
+        }
+    }
+    others.forEach(peer -> figures.ratio(ratio(question, peer), question.label() + ", " + peer + " (s)", question.label() + ", Turnout (s)"));
+}
+
+private String note(Question question, String product, Lap lap) {
+    figures.add(question.label() + ", " + product + " (s)", lap.seconds());
+    figures.add(question.label() + ", " + product + " from launch (s)", lap.sinceLaunch());
+    return product;
+}
+
+/** While the topics are still empty, so that the whole backlog is the speed layer's. */
     private static Deployment define(Deployment deployment, String suffix, String script) {
         deployment
                 .topics()
@@ -129,6 +147,8 @@ public final class Nexmark implements Callable<Integer> {
         try (pipeline) {
             deployment.awaitServed();
             deployment.sql(ScriptParser.parse(script));
+// A replay starts from a generation's own cut, and takes on nothing.
+new BatchJob(deployment.settings(), deployment.cassandra(), false).run(false, false);
         }
         return deployment;
     }

@@ -5,7 +5,9 @@ public enum Sabotage {
     NONE,
     /** The next generation seems to have passed any point. */
     BARRIER,
-    /** Each copy sees its own name in the control row. */
+    /** A query seems to have taken on each addition as soon as it is asked to. */
+ADDITION,
+/** Each copy sees its own name in the control row. */
     HOLDER_FENCE,
     /** Replaced tables are the same tables. */
     TABLE_FENCE,

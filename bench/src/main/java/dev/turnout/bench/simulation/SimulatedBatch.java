@@ -1,5 +1,6 @@
 package dev.turnout.bench.simulation;
 
+import dev.turnout.storage.handover.Added;
 import dev.turnout.core.isolation.Outage;
 import dev.turnout.storage.handover.BatchSide;
 import dev.turnout.storage.handover.Generation;
@@ -27,6 +28,7 @@ record SimulatedBatch(Copy copy, Tenure tenure) implements BatchSide.Work {
         Stores stores = copy.stores;
         long cut = stores.master.archive(copy, tenure);
         boolean unpublishable = stores.badDefinition;
+long catalogue = stores.catalogue;
         return new BatchSide.Draft() {
             @Override
             public long lastOnDisk() {
@@ -46,9 +48,7 @@ record SimulatedBatch(Copy copy, Tenure tenure) implements BatchSide.Work {
                         new Cut(Stores.offsets(cut), Map.of()),
                         1,
                         List.of(),
-                        List.of(),
-                        0,
-                        Set.of(),
+                        List.of(), catalogue, Set.of(),
                         Map.of());
             }
 
@@ -61,7 +61,7 @@ record SimulatedBatch(Copy copy, Tenure tenure) implements BatchSide.Work {
                     });
                 }
                 long records = copy.get("read the master dataset", () -> stores.master.count(cut));
-                for (String key : List.of(Stores.EVERY, Stores.TENTH)) {
+                for (String key : List.of(Stores.EVERY, Stores.TENTH, Stores.NEWEST + catalogue)) {
                     copy.put(
                             "write a batch row",
                             () -> stores.put(
@@ -134,4 +134,10 @@ record SimulatedBatch(Copy copy, Tenure tenure) implements BatchSide.Work {
     public void warn(String what, Throwable failure) {
         copy.warn(what, failure);
     }
+
+@Override
+public Optional<Added> addition(Generation serving) {
+    return copy.get("prepare an addition", () -> copy.scheduler.oneIn(4) ? Optional.empty()
+        : Optional.of(new Added(copy.host.name + copy.scheduler.now(), true, copy.stores.catalogue, new Cut(Stores.offsets(copy.stores.logEnd), Map.of()), List.of(), List.of())));
+}
 }

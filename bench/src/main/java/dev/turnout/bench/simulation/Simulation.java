@@ -117,7 +117,11 @@ public final class Simulation {
         if (scheduler.oneIn(10)) {
             operator.attempt(this::request);
         }
-        stores.badDefinition ^= scheduler.oneIn(stores.badDefinition ? 30 : 300);
+        if (scheduler.oneIn(4) && !stores.control.isBatchRequested()) {
+    stores.catalogue++;
+    operator.attempt(() -> operator.update(Control::requestDefinitions));
+}
+stores.badDefinition ^= scheduler.oneIn(stores.badDefinition ? 30 : 300);
         if (scheduler.oneIn(300) && stores.control.serving() != null) {
             scheduler.trace.accept("the serving generation's checkpoint is lost");
             stores.checkpoints.remove(stores.control.serving().number());

@@ -24,11 +24,15 @@ final class Stores {
     static final String TENTH = "tenth";
     static final String SEAL = "seal";
 
+/** Followed by a revision of the catalogue, it is the row of the view that came with that, which every record changes. */
+static final String NEWEST = "view ";
+
     private static final TopicPartition LOG = new TopicPartition("log", 0);
 
     final Sabotage sabotage;
     final SimulatedMaster master;
     long logEnd = 1;
+long catalogue;
 
     /** The last value on the output topic. */
     long topic;
@@ -69,7 +73,10 @@ final class Stores {
     /** Where each logged micro-batch ends, and the last that was committed. */
     static final class Checkpoint {
         final List<Long> ends = new ArrayList<>();
-        final boolean unpublishable;
+        /** The micro-batch that took on each addition. */
+final List<Integer> additions = new ArrayList<>();
+
+final boolean unpublishable;
         long committed = -1;
 
         Checkpoint(boolean unpublishable) {

@@ -1,5 +1,6 @@
 package dev.turnout.bench.versus;
 
+import dev.turnout.bench.Figures;
 import dev.turnout.bench.Arena;
 import dev.turnout.bench.Child;
 import java.time.Duration;

@@ -1,5 +1,6 @@
 package dev.turnout.bench.versus;
 
+import dev.turnout.bench.Figures;
 import dev.turnout.bench.Readers;
 import java.time.Duration;
 import java.util.List;

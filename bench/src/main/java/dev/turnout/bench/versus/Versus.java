@@ -1,5 +1,6 @@
 package dev.turnout.bench.versus;
 
+import dev.turnout.bench.Figures;
 import dev.turnout.bench.Arena;
 import java.io.IOException;
 import java.nio.file.Files;

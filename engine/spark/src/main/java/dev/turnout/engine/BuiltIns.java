@@ -29,8 +29,9 @@ public interface BuiltIns {
     /**
      * What computes the views that SQL defines.
      *
-     * @param largestRows the most bytes of a row, by the topic of its view */
-    Plan.Part sql(Settings settings, Catalogue catalogue, Map<String, Integer> largestRows);
+     * @param largestRows the most bytes of a row, by the topic of its view
+     * @param last the views that come after all others in the plan, in their order */
+    Plan.Part sql(Settings settings, Catalogue catalogue, Map<String, Integer> largestRows, List<String> last);
 
     /** In the order in which they must run. They add to the catalogue's findings. */
     List<Search> searches(Settings settings, Catalogue catalogue);

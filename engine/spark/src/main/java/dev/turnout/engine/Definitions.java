@@ -1,5 +1,7 @@
 package dev.turnout.engine;
 
+import dev.turnout.core.plan.Addition;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.core.extension.Jar;
@@ -28,6 +30,7 @@ import org.apache.spark.sql.SparkSession;
  * @param largestRows the most bytes of a row that each view's topic takes
  * @param erasures the names of the lists of messages that have been erased
  * @param skipped the parts that were set aside when it was built
+ * @param additions what the catalogue has gained since then
  */
 public record Definitions(
         KeywordSettings keywords,
@@ -38,8 +41,8 @@ public record Definitions(
         List<Jar> extensions,
         Map<String, Integer> largestRows,
         Set<String> erasures,
-        Set<String> skipped) {
-    public Definitions {
+        Set<String> skipped, List<Addition> additions) { public Definitions {
+additions = requireNonNullElse(additions, List.of());
         largestRows = new TreeMap<>(requireNonNullElse(largestRows, Map.of()));
         erasures = new TreeSet<>(requireNonNullElse(erasures, Set.of()));
         skipped = new TreeSet<>(requireNonNullElse(skipped, Set.of()));
@@ -59,13 +62,20 @@ public record Definitions(
     public Flow flow(SparkSession spark, Settings settings, BuiltIns builtIns, Snapshot snapshot, Set<Extra> without) {
         Map<Jar, byte[]> jars = new LinkedHashMap<>();
         extensions.forEach(jar -> jars.put(jar, snapshot.jar(jar)));
-        return new Flow(
-                List.of(
-                        builtIns.extensions(spark, this, snapshot),
-                        Broadcasts.jars(spark, jars),
-                        builtIns.sql(settings, catalogue, largestRows)),
+        return new Flow(Stream.concat(Stream.of(builtIns.extensions(spark, this, snapshot), Broadcasts.jars(spark, jars), builtIns.sql(settings, catalogue, largestRows, addedViews())), additions.stream()).toList(),
                 Plan.Selection.without(without),
                 settings.kafka().topics(),
                 Broadcasts.people(spark, forgotten));
     }
+
+public List<String> addedViews() {
+    return additions.stream().flatMap(addition -> addition.views().stream()).toList();
+}
+
+/** With one more addition. The views that were there keep their limits. */
+public Definitions with(Addition addition, Catalogue next, Map<String, Integer> limits) {
+    Map<String, Integer> largest = new TreeMap<>(limits);
+    largest.putAll(largestRows);
+    return new Definitions(keywords, model, forgotten, next, outputs, extensions, largest, erasures, skipped, Stream.concat(additions.stream(), Stream.of(addition)).toList());
+}
 }

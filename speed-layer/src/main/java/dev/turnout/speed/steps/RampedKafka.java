@@ -1,5 +1,6 @@
 package dev.turnout.speed.steps;
 
+import java.util.Optional;
 import dev.turnout.storage.kafka.Offsets;
 import java.util.List;
 import java.util.Map;
@@ -34,22 +35,31 @@ import scala.collection.JavaConverters;
  * Spark's Kafka source, read by {@link RecordTask}s, which spare each record the way through a row. Its micro-batches grow toward {@code maxOffsetsPerTrigger} and do not start there. So a backlog's
  * first rows show soon, and most of it still goes in large micro-batches, which write a row once however often it changed.
  */
-record RampedKafka(SupportsRead kafka, PartitionReaderFactory tasks) implements SupportsRead {
+record RampedKafka(Query query) implements SupportsRead {
+/** What the source needs to know of its query, whose topics grow with each addition. */
+interface Query {
+    /** Those of Spark's own source, for a plan with so many additions. */
+    Map<String, String> options(int additions);
+
+    /** The end of a micro-batch that takes on an addition, if one should follow this point. */
+    Optional<Position> addition(Position from);
+
+    PartitionReaderFactory tasks();
+}
+
     private static final long FIRST = 50_000;
     private static final int GROWTH = 16;
     /** Micro-batches stop growing when they take so long. */
     private static final long LONGEST_MILLIS = 30_000;
 
-    /** A streaming dataset of {@link RecordTask#PAGES}, with the options of Spark's own source. */
-    static Dataset<Row> read(SparkSession spark, Map<String, String> options, PartitionReaderFactory tasks) {
-        CaseInsensitiveStringMap given = new CaseInsensitiveStringMap(options);
+    /** A streaming dataset of {@link RecordTask#PAGES}. */
+static Dataset<Row> read(SparkSession spark, Query query) {
         return Dataset.ofRows(
                 spark,
                 new StreamingRelationV2(
                         Option.empty(),
                         "kafka",
-                        new RampedKafka(new KafkaSourceProvider().getTable(given), tasks),
-                        given,
+                        new RampedKafka(query), CaseInsensitiveStringMap.empty(),
                         JavaConverters.asScalaBuffer(
                                         List.<Attribute>copyOf(JavaConverters.<AttributeReference>seqAsJavaList(
                                                 DataTypeUtils.toAttributes(RecordTask.PAGES))))
@@ -66,7 +76,7 @@ record RampedKafka(SupportsRead kafka, PartitionReaderFactory tasks) implements 
 
     @Override
     public String name() {
-        return kafka.name();
+        return "KafkaTable";
     }
 
     @Override
@@ -82,10 +92,10 @@ record RampedKafka(SupportsRead kafka, PartitionReaderFactory tasks) implements 
 
     @Override
     public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-        return () -> new Reading(kafka.newScanBuilder(options).build(), tasks);
+        return () -> new Reading(query);
     }
 
-    private record Reading(Scan kafka, PartitionReaderFactory tasks) implements Scan {
+    private record Reading(Query query) implements Scan {
         @Override
         public StructType readSchema() {
             return RecordTask.PAGES;
@@ -93,69 +103,99 @@ record RampedKafka(SupportsRead kafka, PartitionReaderFactory tasks) implements 
 
         @Override
         public MicroBatchStream toMicroBatchStream(String checkpoint) {
-            return new Stream(kafka.toMicroBatchStream(checkpoint), tasks);
+            return new Stream(query, checkpoint);
         }
     }
 
     private static final class Stream implements MicroBatchStream, SupportsAdmissionControl {
-        private final MicroBatchStream kafka;
-        private final PartitionReaderFactory tasks;
-        private long last;
-        private long lastBegan;
+        private final Query query;
+private final String checkpoint;
+private MicroBatchStream kafka;
+private int additions;
+private long last;
+private long lastBegan;
 
-        Stream(MicroBatchStream kafka, PartitionReaderFactory tasks) {
-            this.kafka = kafka;
-            this.tasks = tasks;
-        }
+Stream(Query query, String checkpoint) {
+    this.query = query;
+    this.checkpoint = checkpoint;
+    kafka = open();
+}
 
-        @Override
-        public ReadLimit getDefaultReadLimit() {
-            return ((SupportsAdmissionControl) kafka).getDefaultReadLimit();
-        }
+private MicroBatchStream open() {
+    CaseInsensitiveStringMap options = new CaseInsensitiveStringMap(query.options(additions));
+    return new KafkaSourceProvider().getTable(options).newScanBuilder(options).build().toMicroBatchStream(checkpoint);
+}
 
-        @Override
-        public @Nullable Offset latestOffset(Offset start, ReadLimit most) {
-            long now = System.nanoTime();
-            long limit = limit(last, TimeUnit.NANOSECONDS.toMillis(now - lastBegan), ((ReadMaxRows) most).maxRows());
-            lastBegan = now;
-            Offset end = ((SupportsAdmissionControl) kafka).latestOffset(start, ReadLimit.maxRows(limit));
-            last = end == null ? 0 : Offsets.ofSparkJson(start.json()).behind(Offsets.ofSparkJson(end.json()));
-            return end;
-        }
+/** Spark's source, over the topics that are read from a point on. */
+private MicroBatchStream from(Position start) {
+    if (start.additions().size() != additions) {
+        kafka.stop();
+        additions = start.additions().size();
+        kafka = open();
+    }
+    return kafka;
+}
 
-        @Override
-        public Offset latestOffset() {
-            return kafka.latestOffset();
-        }
+private Offset inKafka(Position position) {
+    return kafka.deserializeOffset(position.offsets().toSparkJson());
+}
 
-        @Override
-        public InputPartition[] planInputPartitions(Offset start, Offset end) {
-            return kafka.planInputPartitions(start, end);
-        }
+@Override
+public ReadLimit getDefaultReadLimit() {
+    return ((SupportsAdmissionControl) kafka).getDefaultReadLimit();
+}
 
-        @Override
-        public PartitionReaderFactory createReaderFactory() {
-            return tasks;
-        }
+@Override
+public Offset latestOffset(Offset start, ReadLimit most) {
+    Position from = Position.ofSparkJson(start.json());
+    return kafka.deserializeOffset(query.addition(from).orElseGet(() -> after(from, ((ReadMaxRows) most).maxRows())).toSparkJson());
+}
 
-        @Override
-        public Offset initialOffset() {
-            return kafka.initialOffset();
-        }
+private Position after(Position from, long most) {
+    long now = System.nanoTime();
+    long limit = limit(last, TimeUnit.NANOSECONDS.toMillis(now - lastBegan), most);
+    lastBegan = now;
+    Offset latest = ((SupportsAdmissionControl) from(from)).latestOffset(inKafka(from), ReadLimit.maxRows(limit));
+    Offsets end = latest == null ? from.offsets() : Offsets.ofSparkJson(latest.json());
+    last = from.offsets().behind(end);
+    return new Position(end, from.additions());
+}
 
-        @Override
-        public Offset deserializeOffset(String json) {
-            return kafka.deserializeOffset(json);
-        }
+@Override
+public Offset latestOffset() {
+    return kafka.latestOffset();
+}
 
-        @Override
-        public void commit(Offset end) {
-            kafka.commit(end);
-        }
+@Override
+public InputPartition[] planInputPartitions(Offset start, Offset end) {
+    Position from = Position.ofSparkJson(start.json());
+    Position to = Position.ofSparkJson(end.json());
+    return from.additions().equals(to.additions()) ? from(from).planInputPartitions(inKafka(from), inKafka(to)) : new InputPartition[0];
+}
 
-        @Override
-        public void stop() {
-            kafka.stop();
-        }
+@Override
+public PartitionReaderFactory createReaderFactory() {
+    return query.tasks();
+}
+
+@Override
+public Offset initialOffset() {
+    return kafka.initialOffset();
+}
+
+@Override
+public Offset deserializeOffset(String json) {
+    return kafka.deserializeOffset(json);
+}
+
+@Override
+public void commit(Offset end) {
+    kafka.commit(end);
+}
+
+@Override
+public void stop() {
+    kafka.stop();
+}
     }
 }

@@ -41,7 +41,7 @@ final class StepTask extends Emitter<Page> {
         output = new PageWriter(steps.partitions(), this::emit);
         combiner = new Combiner(flow);
         served = new Served(steps, microBatch, level, output);
-        state = steps.stores().open(microBatch.run(), level, microBatch.number());
+        state = steps.stores().open(microBatch.run(), steps.places().get(level), microBatch.number());
         input.bucket(Page.INITIAL).forEachRemaining(entry -> state.add(entry, flow.ownerOf(entry.key())));
     }
 

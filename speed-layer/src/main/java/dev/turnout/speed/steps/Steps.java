@@ -1,5 +1,6 @@
 package dev.turnout.speed.steps;
 
+import java.util.List;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.ScopeSteps;
 import dev.turnout.core.flow.StateSteps;
@@ -11,17 +12,16 @@ import java.io.Serializable;
 record Steps(
         StateSteps keys,
         ScopeSteps scopes,
-        Stores stores,
-        int partitions,
-        Generation generation,
-        Connector connector,
-        TopicSink topics)
-        implements Serializable {
+        Stores stores, List<Place> places, int partitions, Generation generation, Connector connector, TopicSink topics) implements Serializable {
     Flow flow() {
         return keys.flow();
     }
 
     Steps writingTo(TopicSink others) {
-        return new Steps(keys, scopes, stores, partitions, generation, connector, others);
+        return new Steps(keys, scopes, stores, places, partitions, generation, connector, others);
     }
+
+Steps running(Flow flow, List<Place> its, Generation next) {
+    return new Steps(new StateSteps(flow, keys.horizon(), keys.entities(), keys.sums()), new ScopeSteps(flow, scopes.horizon(), scopes.topDepth()), stores, its, partitions, next, connector, topics);
+}
 }

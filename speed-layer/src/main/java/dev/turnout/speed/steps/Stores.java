@@ -50,16 +50,13 @@ record Stores(String folder, StateStoreConf settings, Broadcast<Stores.Local> lo
     }
 
     /** @param run Spark unloads a run's stores when it stops */
-    StateStoreProviderId id(UUID run, int level, int partition) {
-        return new StateStoreProviderId(
-                new StateStoreId(folder, level, partition, StateStoreId.DEFAULT_STORE_NAME()), run);
+    StateStoreProviderId id(UUID run, Place place, int partition) { return new StateStoreProviderId( new StateStoreId(folder, place.store(), partition, StateStoreId.DEFAULT_STORE_NAME()), run);
     }
 
     /** The present task's store, as the micro-batch before left it. Unless the task commits, it stays so. */
-    KeyState open(UUID run, int level, long microBatch) {
-        StateStoreProviderId id = id(run, level, TaskContext.getPartitionId());
+    KeyState open(UUID run, Place place, long microBatch) { long version = microBatch - place.firstMicroBatch(); StateStoreProviderId id = id(run, place, TaskContext.getPartitionId());
         StateStore store = org.apache.spark.sql.execution.streaming.state.StateStore$.MODULE$.get(
-                id, BYTES, BYTES, 0, microBatch, settings, local.value().hadoop.value());
+                id, BYTES, BYTES, 0, version, settings, local.value().hadoop.value());
         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> {
             if (!store.hasCommitted()) {
                 store.abort();
@@ -67,6 +64,6 @@ record Stores(String folder, StateStoreConf settings, Broadcast<Stores.Local> lo
         });
         // An executor that did not run every micro-batch so far cannot know the keys.
         KnownKeys keys = local.value().keysOf(id);
-        return new KeyState(store, keys.covers(microBatch) ? keys : null);
+        return new KeyState(store, keys.covers(version) ? keys : null);
     }
 }

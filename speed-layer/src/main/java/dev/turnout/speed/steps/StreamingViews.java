@@ -1,5 +1,12 @@
 package dev.turnout.speed.steps;
 
+import dev.turnout.storage.handover.Added;
+import dev.turnout.engine.Backfill;
+import dev.turnout.engine.BatchViews;
+import java.util.function.Function;
+import dev.turnout.engine.KafkaRange;
+import java.util.Optional;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import dev.turnout.core.Emitter;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.Keyed;
@@ -42,56 +49,62 @@ public final class StreamingViews {
     private final Settings settings;
     private final Snapshot snapshot;
     private final Snapshot.Manifest manifest;
-    private final Copies<Flow> flows;
     private final CollectionAccumulator<TaskReport> reports;
-    private Copies<Steps> steps;
+private final UUID run = UUID.randomUUID();
+private Copies<Flow> flows;
+private Copies<Steps> steps;
 
-    public StreamingViews(
-            SparkSession spark,
-            Settings settings,
-            Generation generation,
-            Snapshot snapshot,
-            Snapshot.Manifest manifest,
-            Flow flow,
-            TopicSink topics) {
-        this.spark = spark;
-        this.settings = settings;
-        this.snapshot = snapshot;
-        this.manifest = manifest;
-        flows = new Copies<>(spark, flow);
-        reports = spark.sparkContext().collectionAccumulator();
-        steps = new Copies<>(
-                spark,
-                new Steps(
-                        new StateSteps(
-                                flow,
-                                manifest.horizon(),
-                                snapshot.cold(Snapshot.Content.ENTITIES, manifest),
-                                snapshot.cold(Snapshot.Content.SUMS, manifest)),
-                        new ScopeSteps(flow, manifest.horizon(), generation.topDepth()),
-                        Stores.in(snapshot.checkpoint().resolve("state"), spark),
-                        manifest.partitions(),
-                        generation,
-                        new Connector(settings.cassandra()),
-                        topics));
-    }
+/** @param additions the micro-batch that took on each of the generation's */
+public StreamingViews(SparkSession spark, Settings settings, Generation generation, Snapshot snapshot, Snapshot.Manifest manifest, Flow flow, List<Long> additions, TopicSink topics) {
+    this.spark = spark;
+    this.settings = settings;
+    this.snapshot = snapshot;
+    this.manifest = manifest;
+    flows = new Copies<>(spark, flow);
+    reports = spark.sparkContext().collectionAccumulator();
+    steps = new Copies<>(spark, new Steps(
+        new StateSteps(flow, manifest.horizon(), snapshot.cold(Snapshot.Content.ENTITIES, manifest), snapshot.cold(Snapshot.Content.SUMS, manifest)),
+        new ScopeSteps(flow, manifest.horizon(), generation.topDepth()),
+        Stores.in(snapshot.checkpoint().resolve("state"), spark), Place.of(flow.plan(), additions),
+        manifest.partitions(), generation, new Connector(settings.cassandra()), topics));
+}
 
-    /** The streaming dataset whose micro-batches go to {@link #run}. */
-    public Dataset<Row> read(Offsets start) {
-        Steps own = steps.original();
-        Map<String, String> options = Frames.kafkaOptions(settings.kafka());
-        options.put("subscribe", String.join(",", own.generation().topics()));
-        options.put("startingOffsets", start.toSparkJson());
-        options.put("maxOffsetsPerTrigger", Integer.toString(settings.speed().maxRecords()));
-        return RampedKafka.read(
-                spark,
-                options,
-                new RecordTask.Factory(
-                        UUID.randomUUID(), flows, own.generation().cut().topics(), own.partitions(), reports));
-    }
+/** Goes on from the same state with one more addition. */
+public void extend(Generation generation, Flow flow, List<Long> additions) {
+    flows = new Copies<>(spark, flow);
+    steps = new Copies<>(spark, steps.original().running(flow, Place.of(flow.plan(), additions), generation));
+}
 
-    /** Takes a micro-batch through every step, and gives what its tasks report. */
-    public List<TaskReport> run(Dataset<Row> read, long number, long publishingFrom, TopicSink topics) {
+/**
+ * The streaming dataset whose micro-batches go to {@link #run}.
+ *
+ * @param addition gives the end of a micro-batch that takes one on, if that should follow a point
+ */
+public Dataset<Row> read(Offsets start, Function<Position, Optional<Position>> addition) {
+    return RampedKafka.read(spark, new RampedKafka.Query() {
+        @Override
+        public Map<String, String> options(int additions) {
+            Map<String, String> options = Frames.kafkaOptions(settings.kafka());
+            options.put("subscribe", String.join(",", steps.original().generation().with(additions).topics()));
+            options.put("startingOffsets", start.toSparkJson());
+            options.put("maxOffsetsPerTrigger", Integer.toString(settings.speed().maxRecords()));
+            return options;
+        }
+
+        @Override
+        public Optional<Position> addition(Position from) {
+            return addition.apply(from);
+        }
+
+        @Override
+        public PartitionReaderFactory tasks() {
+            return new RecordTask.Factory(run, flows, steps.original().generation().cut().topics(), manifest.partitions(), reports);
+        }
+    });
+}
+
+/** Takes a micro-batch through every step, and gives what its tasks report. */
+public List<TaskReport> run(Dataset<Row> read, long number, Position end, long publishingFrom, TopicSink topics) {
         if (!topics.equals(steps.original().topics())) {
             steps = new Copies<>(spark, steps.original().writingTo(topics));
         }
@@ -104,12 +117,15 @@ public final class StreamingViews {
         if (number == 0 && !manifest.empty()) {
             pages = pages.union(initialState());
         }
-        // After the operators come the last rows, and then their lists.
+        if (end.additions().contains(number)) {
+    pages = pages.union(backfill(end.offsets()));
+}
+// After the operators come the last rows, and then their lists.
         for (int each = 0; each <= flows.original().plan().levels() + 2; each++) {
             int level = each;
             pages = new StepRdd(pages, microBatch, level, partition -> spark.streams()
                     .stateStoreCoordinator()
-                    .getLocation(steps.original().stores().id(microBatch.run(), level, partition))
+                    .getLocation(steps.original().stores().id(microBatch.run(), steps.original().places().get(level), partition))
                     .toList());
         }
         reports.reset();
@@ -117,7 +133,23 @@ public final class StreamingViews {
         return reports.value();
     }
 
-    private RDD<Tuple2<Long, byte[]>> initialState() {
+    /** The last addition's views, from the batch layer's files and the records that have been read since. */
+private RDD<Tuple2<Long, byte[]>> backfill(Offsets end) {
+    Generation generation = steps.original().generation();
+    Added added = generation.additions().get(generation.added() - 1);
+    Snapshot files = snapshot.addition(added.files());
+    Offsets until = end.in(added.cut().topics().keySet());
+    boolean saved = added.hasWholes();
+    boolean current = added.cut().offsets().covers(until);
+    if (!saved && current) {
+        return spark.sparkContext().emptyRDD(Shuffles.PAGES);
+    }
+    Flow flow = flows.original().forAddition();
+    var wholes = saved ? Sparks.leavingSlots(files.read(Snapshot.Content.WHOLES)) : Frames.empty(spark);
+    return Backfill.pages(current ? wholes : BatchViews.continued(wholes, KafkaRange.read(spark, settings, added.cut(), added.cut().offsets(), until), flow), flow, manifest.partitions()).rdd();
+}
+
+private RDD<Tuple2<Long, byte[]>> initialState() {
         Copies<Flow> shared = flows;
         int partitions = manifest.partitions();
         return Sparks.leavingSlots(snapshot.read(Snapshot.Content.ENTITIES)

@@ -1,5 +1,6 @@
 package dev.turnout.sql.lower;
 
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.core.plan.Lineage;
@@ -255,9 +256,13 @@ public final class Relations {
     }
 
     public Relations withAllViews() {
-        catalogue.viewNames().forEach(name -> open(Fragment.of(name)));
-        return this;
-    }
+        return withAllViews(List.of()); }
+
+/** A source's place in the plan is part of its keys. Views that come last leave all others' places as they are. */
+public Relations withAllViews(List<String> last) {
+    Stream.concat(catalogue.viewNames().stream().filter(name -> !last.contains(name)), last.stream()).forEach(name -> open(Fragment.of(name)));
+    return this;
+}
 
     /** Whether a relation that has been asked for stems from this one. */
     public boolean hasRead(String name) {

@@ -263,7 +263,7 @@ class SqlTest {
                 .containsExactly("kite");
     }
 
-    /** One script, since each change of the catalogue costs a batch run. */
+    
     @Test
     void timeMergesHeadersAndTruncatesWorkOnRealTopics() {
         pipeline.deployment.topics().create(List.of("stock"), Map.of(), 1, 1);

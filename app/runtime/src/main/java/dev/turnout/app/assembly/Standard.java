@@ -111,9 +111,7 @@ public record Standard() implements BuiltIns {
     }
 
     @Override
-    public Plan.Part sql(Settings settings, Catalogue catalogue, Map<String, Integer> largestRows) {
-        return new Relations(catalogue, settings.schemaRegistry())
-                .withAllViews()
+    public Plan.Part sql(Settings settings, Catalogue catalogue, Map<String, Integer> largestRows, List<String> last) { return new Relations(catalogue, settings.schemaRegistry()).withAllViews(last)
                 .serving(catalogue.viewNames(), largestRows);
     }
 

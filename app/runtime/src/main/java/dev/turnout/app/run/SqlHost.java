@@ -56,7 +56,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** Runs scripts against a pipeline. A change to the catalogue takes effect through a batch run, which it asks for. */
+/** Runs scripts against a pipeline. It asks the batch layer to have each change to the catalogue served. */
 public final class SqlHost implements Host {
     private static final int MOST_SAMPLED_BYTES = 16 << 20;
 
@@ -96,8 +96,7 @@ public final class SqlHost implements Host {
             if (producer != null) {
                 producer.close();
             }
-            if (catalogue().revision != before && isBehind()) {
-                new BatchRequests(cassandra).request(false);
+            if (catalogue().revision != before && isBehind()) { new BatchRequests(cassandra).requestDefinitions();
             }
         }
         if (wait) {
@@ -131,7 +130,7 @@ public final class SqlHost implements Host {
                     .await(
                             control.isBatchRequested()
                                     ? control.tickets().requested()
-                                    : new BatchRequests(cassandra).request(false));
+                                    : new BatchRequests(cassandra).requestDefinitions());
         }
         new Visibility(serving, topics)
                 .awaitStreamed(

@@ -53,14 +53,14 @@ record CassandraRows(int port, String keyspace, int keyColumns) implements Sink<
                         .build())
                 .build();
         private final PreparedStatement insert =
-                session.prepare("INSERT INTO flink_rows (shard, row_key, columns) VALUES (?, ?, ?)");
+                session.prepare("INSERT INTO peer_rows (shard, row_key, columns) VALUES (?, ?, ?)");
         private final Map<String, String> pending = new HashMap<>();
         private final Deque<CompletableFuture<?>> sent = new ArrayDeque<>();
 
         Writer() {
             // The contest starts when the first of these is ready for rows.
             session.execute(
-                    "INSERT INTO flink_rows (shard, row_key, columns) VALUES (-1, ?, '')",
+                    "INSERT INTO peer_rows (shard, row_key, columns) VALUES (-1, ?, '')",
                     Long.toString(System.currentTimeMillis()));
         }
 

@@ -1,5 +1,6 @@
 package dev.turnout.core.flow;
 
+import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.core.isolation.Budget;
@@ -27,7 +28,8 @@ final class Attempts implements Tallies {
     private static final long MOST_CHARACTERS = 64 << 20;
 
     private final Set<String> skipped;
-    private final Meter meter;
+    private final Predicate<String> listed;
+private final Meter meter;
     private final List<Attempt> attempts = new ArrayList<>();
     private final List<Held> held = new ArrayList<>();
     private Tallies sink = (cell, tally, times) -> {};
@@ -66,8 +68,12 @@ final class Attempts implements Tallies {
         }
     }
 
-    /** @param skipped the parts that are set aside */
-    Attempts(Set<String> skipped, Meter meter) {
+    /**
+ * @param skipped the parts that are set aside
+ * @param listed whose rejects are listed
+ */
+Attempts(Set<String> skipped, Predicate<String> listed, Meter meter) {
+this.listed = listed;
         this.skipped = skipped;
         this.meter = meter;
     }
@@ -173,7 +179,7 @@ final class Attempts implements Tallies {
         }
         for (Attempt attempt : attempts) {
             String reason = attempt.failure != null ? attempt.failure : attempt.flaw;
-            if (reason != null && (attempt.outer == null || attempt.outer.stands())) {
+            if (reason != null && listed.test(attempt.view) && (attempt.outer == null || attempt.outer.stands())) {
                 OwnViews.list(
                         requireNonNull(attempt.blame).of(new Reject(Lineage.view(attempt.view), reason)),
                         (cell, tally, once) -> sink.add(cell, tally, once * times));

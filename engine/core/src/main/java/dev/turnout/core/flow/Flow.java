@@ -1,5 +1,7 @@
 package dev.turnout.core.flow;
 
+import java.util.HashSet;
+import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.api.Person;
@@ -41,6 +43,7 @@ public final class Flow implements Serializable {
     private final Map<String, String> topicNames;
     private final People erased;
     private final List<Outage> aside;
+private final boolean onlyAdded;
     private transient @Nullable Running running;
 
     private record Running(
@@ -53,7 +56,7 @@ public final class Flow implements Serializable {
 
     /** @param topicNames those that the settings give to the topics of sources */
     public Flow(List<Plan.Part> parts, Plan.Selection selection, Map<String, String> topicNames, People erased) {
-        this(parts, selection, topicNames, erased, List.of());
+        this(parts, selection, topicNames, erased, List.of(), false);
     }
 
     private Flow(
@@ -61,8 +64,7 @@ public final class Flow implements Serializable {
             Plan.Selection selection,
             Map<String, String> topicNames,
             People erased,
-            List<Outage> aside) {
-        this.aside = aside;
+            List<Outage> aside, boolean onlyAdded) { this.aside = aside; this.onlyAdded = onlyAdded;
         this.planParts = parts;
         this.selection = selection;
         this.topicNames = topicNames;
@@ -76,19 +78,27 @@ public final class Flow implements Serializable {
 
     /** The same flow, with some views set aside. It has the same steps and keys, so it can go on from the same state. */
     public Flow without(List<Outage> outages) {
-        return new Flow(planParts, selection, topicNames, erased, List.copyOf(outages));
-    }
+        return new Flow(planParts, selection, topicNames, erased, List.copyOf(outages), onlyAdded); }
+
+/** The same flow, for the plan's last {@link Addition}. It runs only what that needs, and lists the rejects of nothing older. */
+public Flow forAddition() {
+    return new Flow(planParts, selection, topicNames, erased, aside, true);
+}
 
     private Running running() {
         if (running == null) {
             Plan plan = new Plan(planParts, selection, topicNames);
-            Set<String> skipped = aside.stream().map(Outage::part).collect(Collectors.toSet());
+            Set<String> skipped = aside.stream().map(Outage::part).collect(Collectors.toCollection(HashSet::new));
+Predicate<String> listed = view -> true;
+if (onlyAdded) {
+    skipped.addAll(plan.lastAddition().needless(plan));
+    listed = plan.lastAddition()::has;
+}
             Meter meter = new Meter();
             running = new Running(
                     plan,
                     new EntityReader(plan, erased, skipped, meter),
-                    new Contributor(plan, new Attempts(skipped, meter)),
-                    new Attempts(skipped, meter),
+                    new Contributor(plan, new Attempts(skipped, listed, meter)), new Attempts(skipped, listed, meter),
                     skipped,
                     meter);
         }
@@ -173,8 +183,13 @@ public final class Flow implements Serializable {
         if (isEntity(key)) {
             return 0;
         }
-        return plan().levelOf(Cell.viewIn(key)) + (Cell.isScopeId(key) ? 1 : 0);
-    }
+        String stored = Cell.viewIn(key);
+return plan().stepOf(stored, plan().levelOf(stored) + (Cell.isScopeId(key) ? 1 : 0)); }
+
+/** Whether a key is that of the entity that a record which cannot be read becomes. */
+public boolean isReject(String key) {
+    return isEntity(key) && reader().kindOf(key).source() instanceof RejectSource;
+}
 
     /** The name of the source or the view that such a key is kept for. */
     public String ownerOf(String key) {

@@ -1,5 +1,6 @@
 package dev.turnout.core.plan;
 
+import java.util.Set;
 import dev.turnout.api.Labels;
 import dev.turnout.core.Digest;
 import dev.turnout.core.Json;
@@ -43,7 +44,9 @@ public final class OwnViews {
     /** Followed by a topic, or by {@link Lineage#view}, it is the total of its rejects. */
     public static final String REJECTS_OF = "rejects:";
 
-    private static final int EXCERPT = 200;
+    private static final Set<String> NAMES = Set.of(REJECTS.name(), RECENT_REJECTS.name(), TOTALS.name(), GROUP_TOTALS);
+
+private static final int EXCERPT = 200;
     private static final long OFFSETS = 1 << 20;
 
     /** A record of a kind that is only counted. */
@@ -63,7 +66,11 @@ public final class OwnViews {
                 name, exposure, List.of("id"), "time", "origin", "reason", "position", "bytes", "record");
     }
 
-    static void addTo(Plan plan) {
+    public static boolean has(String stored) {
+    return NAMES.contains(stored);
+}
+
+static void addTo(Plan plan) {
         // Any operator may make a reject.
         int last = plan.lastLevel();
         plan.add(new Listing(REJECTS, last));

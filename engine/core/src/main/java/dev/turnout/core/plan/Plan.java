@@ -1,5 +1,7 @@
 package dev.turnout.core.plan;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import dev.turnout.api.Source;
 import dev.turnout.api.SqlFunction;
 import dev.turnout.core.TurnoutException;
@@ -42,6 +44,7 @@ public final class Plan {
     }
 
     private final Selection selection;
+private final int lastLevel;
     private final Map<String, String> topicNames;
     private final List<Source<?>> sources = new ArrayList<>();
     private final Map<String, String> topics = new TreeMap<>();
@@ -55,6 +58,7 @@ public final class Plan {
     private final List<Cell> seeds = new ArrayList<>();
     private final Set<String> watched = new HashSet<>();
     private final List<Step> steps = new ArrayList<>();
+private final List<Addition> additions = new ArrayList<>();
     private final Lineage lineage = new Lineage();
     private final Map<String, SqlFunction> functions = new TreeMap<>();
 
@@ -63,6 +67,7 @@ public final class Plan {
         this.selection = selection;
         this.topicNames = topicNames;
         parts.forEach(part -> part.addTo(this));
+lastLevel = 1 + operators.values().stream().mapToInt(Operator::level).max().orElse(0);
         OwnViews.addTo(this);
     }
 
@@ -169,7 +174,7 @@ public final class Plan {
 
     /** That of the step after the last operators, in which every row that is still to be made is. */
     public int lastLevel() {
-        return levels() + 1;
+        return lastLevel;
     }
 
     public List<Source<?>> sources() {
@@ -206,9 +211,7 @@ public final class Plan {
     }
 
     /** How many steps of operators lie between the entities and the rows. */
-    public int levels() {
-        return operators.values().stream().mapToInt(Operator::level).max().orElse(0);
-    }
+    public int levels() { return lastLevel - 1; }
 
     /** The level of an operator, or of the step that makes a view's rows. */
     public int levelOf(String stored) {
@@ -217,7 +220,37 @@ public final class Plan {
         return operator != null ? operator.level() : view != null ? view.level() : lastLevel();
     }
 
-    /** The view that an operator, or a part of a trend, belongs to. Any other view belongs to itself. */
+    /**
+ * The step of the speed layer that keeps a level of a view or an operator. An {@link Addition} that needs more levels puts them
+ * before the last two, which hold no operator. Whatever has its state in those moves along.
+ */
+public int stepOf(String stored, int level) {
+    if (additions.isEmpty() || OwnViews.has(stored)) {
+        return level;
+    }
+    int born = additions.size();
+    while (born > 0 && !additions.get(born - 1).stored().contains(stored)) {
+        born--;
+    }
+    int last = born == additions.size() ? lastLevel : additions.get(born).lastLevel();
+    return level < last ? level : level + lastLevel - last;
+}
+
+/** The oldest first. */
+public List<Addition> additions() {
+    return additions;
+}
+
+public Addition lastAddition() {
+    return additions.get(additions.size() - 1);
+}
+
+/** The names that cells are kept under. */
+Set<String> stored() {
+    return Stream.concat(views.keySet().stream(), operators.keySet().stream()).collect(Collectors.toSet());
+}
+
+/** The view that an operator, or a part of a trend, belongs to. Any other view belongs to itself. */
     public String ownerOf(String stored) {
         return owners.computeIfAbsent(stored, name -> Optional.ofNullable(operators.get(name))
                 .map(Operator::view)

@@ -127,7 +127,7 @@ record ControlOfFormat1(
                 new HandOver(phase, served, next == null ? null : whole(next), Map.of(), lastNumber, lastStamp),
                 Map.of(),
                 0,
-                new Control.Tickets(requested, answered, succeeded, lossAcceptedBy, 0),
+                new Control.Tickets(requested, answered, succeeded, lossAcceptedBy, 0, 0),
                 null,
                 requireNonNullElse(runs, List.of()),
                 requireNonNullElse(losses, List.of()),

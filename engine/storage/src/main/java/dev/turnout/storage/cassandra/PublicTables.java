@@ -88,7 +88,18 @@ public record PublicTables(Cassandra cassandra) {
         notes().put(generation.slot().name(), new Published(generation.number(), tables));
     }
 
-    public Set<String> changedSincePublication(Generation generation) {
+    /** Makes the tables of views that a published generation has taken on, and notes them with the others. */
+public void extend(Generation generation) {
+    create(generation);
+    notes().get(generation.slot().name()).filter(note -> note.generation == generation.number()).ifPresent(note -> {
+        Map<String, String> tables = fingerprints();
+        tables.keySet().retainAll(wanted(generation).keySet());
+        tables.putAll(note.tables);
+        notes().put(generation.slot().name(), new Published(note.generation, tables));
+    });
+}
+
+public Set<String> changedSincePublication(Generation generation) {
         Map<String, String> then = new TreeMap<>(notes().get(generation.slot().name())
                 .filter(note -> note.generation == generation.number())
                 .map(Published::tables)

@@ -52,7 +52,12 @@ public final class Findings implements Serializable {
         return cutoffs.equals(other.cutoffs) && truncations.equals(other.truncations) && schemas.equals(other.schemas);
     }
 
-    void addAll(Findings saved) {
+    /** Whether every message that was read by the earlier ones means the same by these. */
+boolean agreeWith(Findings earlier) {
+    return cutoffs.equals(earlier.cutoffs) && truncations.equals(earlier.truncations) && schemas.entrySet().containsAll(earlier.schemas.entrySet());
+}
+
+void addAll(Findings saved) {
         saved.cutoffs.forEach(cutoffs::putIfAbsent);
         saved.truncations.forEach(truncations::putIfAbsent);
         saved.schemas.forEach(schemas::putIfAbsent);

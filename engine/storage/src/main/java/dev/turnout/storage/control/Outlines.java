@@ -8,7 +8,7 @@ import java.util.List;
 /** The graph of each slot's generation, for those who do not have the code that it runs. */
 public record Outlines(Cassandra cassandra) {
     public void write(Generation generation, List<Step> steps) {
-        notes().put(generation.slot().name(), steps.toArray(Step[]::new), generation.stamp());
+        notes().put(generation.slot().name(), steps.toArray(Step[]::new), generation.stamp() + generation.added());
     }
 
     public List<Step> read(Generation generation) {

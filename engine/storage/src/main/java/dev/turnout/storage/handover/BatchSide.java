@@ -31,7 +31,10 @@ public final class BatchSide {
         /** The same, and fixes what the next generation is made of. The views that are set aside will keep their rows. */
         Draft prepare(boolean acceptLoss, List<Outage> aside);
 
-        /** Tells the speed layer at once. It would find the generation in the control row within a second. */
+        /** Leaves what the serving generation needs to take on the catalogue's new definitions. Empty if they take a run. */
+Optional<Added> addition(Generation serving);
+
+/** Tells the speed layer at once. It would find the generation in the control row within a second. */
         void startProcessing(Generation generation);
 
         boolean isSpeedLayerAlive();
@@ -82,6 +85,7 @@ public final class BatchSide {
     private final Time time;
     private final Settings.Batch settings;
     private final Duration lease;
+private final Adding adding;
 
     /** The run whose generation waits for the speed layer. */
     private @Nullable Run waiting;
@@ -97,6 +101,7 @@ public final class BatchSide {
         this.time = tenure.time();
         this.settings = settings;
         this.lease = lease;
+adding = new Adding(tenure, work);
     }
 
     /** Whether a run waits for the speed layer, so that the next step should come soon. Fails only if the layer is lost. */
@@ -109,7 +114,9 @@ public final class BatchSide {
             } else if (control.running() != null) {
                 tenure.update(Control::interruptRun);
                 return true;
-            } else if (control.isBatchRequested() || (rested && isDue(control))) {
+            } else if (adding.step(control)) {
+    return true;
+} else if (control.isBatchRequested() || (rested && isDue(control))) {
                 start(control);
             } else if (rested && isUntidy(control.handOver())) {
                 attempt(this::clean);

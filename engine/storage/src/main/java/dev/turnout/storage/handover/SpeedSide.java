@@ -52,7 +52,13 @@ public final class SpeedSide {
         /** The last that the checkpoint has as finished; -1 if none. */
         long lastCommitted();
 
-        /** Runs an action while no micro-batch is under way; not at all if that takes more than a few seconds. */
+        /** Has it take on the additions that its generation has been asked for. */
+void follow(Generation latest);
+
+/** How many of them have all their rows. */
+int added();
+
+/** Runs an action while no micro-batch is under way; not at all if that takes more than a few seconds. */
         void betweenMicroBatches(Runnable action);
 
         /** Makes the output topics equal to their views, where that is due. False until it has tried once. */
@@ -123,7 +129,7 @@ public final class SpeedSide {
             nextRebuild = tenure.time().now() + REBUILD_PAUSE_MILLIS;
             tenure.update(latest -> latest.request(false));
         }
-        return next != null || (serving != null && !state.published() && publicationProblem == null);
+        return next != null || (serving != null && (!state.published() || serving.generation().awaitsAddition()) && publicationProblem == null);
     }
 
     /**
@@ -163,7 +169,8 @@ public final class SpeedSide {
     }
 
     private @Nullable SupervisedQuery queryFor(@Nullable Generation generation, @Nullable SupervisedQuery current) {
-        if (generation != null && current != null && current.generation().equals(generation)) {
+        if (generation != null && current != null && current.generation().stamp() == generation.stamp()) {
+current.follow(generation);
             return current;
         }
         stop(current);
@@ -177,10 +184,15 @@ public final class SpeedSide {
             if (!served.published() && query.isBroken()) {
                 throw new TurnoutException(query.problem().orElse(""));
             }
-            if (query.isPastFlip() && query.running().orElseThrow().reconcileOutputs() && !served.published()) {
-                work.publish(query.generation());
-                tenure.transition("published", state -> state.publication(number, null));
-            }
+            int added = query.running().map(Query::added).orElse(0);
+if (query.isPastFlip() && query.running().orElseThrow().reconcileOutputs()) {
+    if (added > served.generation().added()) {
+        tenure.transition("added", state -> state.added(number, added));
+    } else if (!served.published()) {
+        work.publish(query.generation());
+        tenure.transition("published", state -> state.publication(number, null));
+    }
+}
             publicationProblem = null;
         } catch (Exception e) { // Spark throws checked exceptions without declaring them.
             String cause = TurnoutException.describe(e);

@@ -16,7 +16,7 @@ final class SupervisedQuery {
 
     private final Tenure tenure;
     private final SpeedSide.Work work;
-    private final Generation generation;
+    private Generation generation;
     private SpeedSide.@Nullable Query query;
     private @Nullable Long loggedWhenServing;
     private @Nullable String problem;
@@ -35,7 +35,13 @@ final class SupervisedQuery {
         return generation;
     }
 
-    Optional<SpeedSide.Query> running() {
+    /** The same generation, perhaps with more additions. */
+void follow(Generation latest) {
+    generation = latest;
+    running().ifPresent(running -> running.follow(latest));
+}
+
+Optional<SpeedSide.Query> running() {
         return Optional.ofNullable(query);
     }
 

@@ -1,5 +1,6 @@
 package dev.turnout.storage.kafka;
 
+import java.util.Collection;
 import dev.turnout.core.Json;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
@@ -70,4 +71,11 @@ public record Offsets(Map<String, Map<Integer, Long>> topics) implements Seriali
         offsets.replaceAll((partition, offset) -> at(partition));
         return of(offsets);
     }
+
+/** The same point, in some of its topics. */
+public Offsets in(Collection<String> some) {
+    Map<String, Map<Integer, Long>> kept = new TreeMap<>(topics);
+    kept.keySet().retainAll(some);
+    return new Offsets(kept);
+}
 }

@@ -1,15 +1,15 @@
-package dev.turnout.bench.faults;
+package dev.turnout.bench;
 
 import dev.turnout.core.Waiting;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
 /** Repeats a step on a thread of its own. Closing it fails if a step did. */
-final class Loop implements AutoCloseable {
+public final class Loop implements AutoCloseable {
     private final CompletableFuture<Void> running;
     private volatile boolean stopped;
 
-    Loop(Runnable step, Duration pause) {
+    public Loop(Runnable step, Duration pause) {
         running = CompletableFuture.runAsync(
                 () -> {
                     while (!stopped) {

@@ -1,4 +1,4 @@
-package dev.turnout.batch;
+package dev.turnout.engine;
 
 import dev.turnout.core.Emitter;
 import dev.turnout.core.flow.Combiner;

@@ -1,8 +1,7 @@
-package dev.turnout.bench.versus;
+package dev.turnout.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.turnout.bench.Arena;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -13,17 +12,17 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Measurements by name, each repeated. They are logged as they come, and printed as a table when a part is done. */
-final class Figures {
+public final class Figures {
     private final Map<String, List<Double>> values = new LinkedHashMap<>();
     private int printed;
 
-    void add(String name, double value) {
+    public void add(String name, double value) {
         values.computeIfAbsent(name, key -> new ArrayList<>()).add(value);
         System.err.printf(Locale.ROOT, "%tT %s: %.2f%n", LocalTime.now(ZoneId.systemDefault()), name, value);
     }
 
     /** Divides one measurement by another, round by round. */
-    void ratio(String name, String dividend, String divisor) {
+    public void ratio(String name, String dividend, String divisor) {
         List<Double> above = requireNonNull(values.get(dividend), dividend);
         List<Double> below = requireNonNull(values.get(divisor), divisor);
         values.put(
@@ -34,11 +33,15 @@ final class Figures {
     }
 
     /** Prints what was measured since the last call. */
-    void print() {
+    public void print() {
         values.entrySet().stream()
                 .skip(printed)
                 .forEach(figure -> System.out.println(
                         "| " + figure.getKey() + " | " + Arena.spread(figure.getValue(), "%.2f") + " |"));
         printed = values.size();
     }
+
+public double median(String name) {
+    return Arena.median(requireNonNull(values.get(name), name));
+}
 }

@@ -1,10 +1,8 @@
-package dev.turnout.batch;
+package dev.turnout.engine;
 
 import dev.turnout.core.Emitter;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.plan.Horizon;
-import dev.turnout.engine.Frames;
-import dev.turnout.engine.Sparks;
 import dev.turnout.engine.pages.Page;
 import dev.turnout.engine.pages.PageReader;
 import dev.turnout.engine.pages.Shuffles;
@@ -16,11 +14,11 @@ import org.apache.spark.sql.Row;
 import scala.Tuple2;
 
 /** The flow as batch datasets: from records to whole entities, and from those to whole sums. */
-final class BatchViews {
+public final class BatchViews {
     private BatchViews() {}
 
     /** Encoded entities by key, and the sums of the facts that have no entity. {@code memos} are from an earlier run. */
-    static Dataset<Tuple2<String, byte[]>> entities(
+    public static Dataset<Tuple2<String, byte[]>> entities(
             Dataset<Row> records, Dataset<Tuple2<String, byte[]>> memos, Flow flow) {
         var parts = Frames.parts(Sparks.leavingSlots(records), flow).union(memos);
         return whole(
@@ -28,13 +26,13 @@ final class BatchViews {
     }
 
     /** Gives the same as {@link #entities}, from an earlier run's result and the records since. */
-    static Dataset<Tuple2<String, byte[]>> continued(
+    public static Dataset<Tuple2<String, byte[]>> continued(
             Dataset<Tuple2<String, byte[]>> wholes, Dataset<Row> records, Flow flow) {
         return whole(Frames.parts(Sparks.leavingSlots(records), flow).union(Sparks.leavingSlots(wholes)), flow);
     }
 
     /** Encoded sums by cell, the operators' too. They come in long sorted runs, so a scope's rows come together. */
-    static Dataset<Tuple2<String, byte[]>> sums(Dataset<Tuple2<String, byte[]>> entities, Flow flow, Horizon horizon) {
+    public static Dataset<Tuple2<String, byte[]>> sums(Dataset<Tuple2<String, byte[]>> entities, Flow flow, Horizon horizon) {
         int partitions = entities.sparkSession().sessionState().conf().numShufflePartitions();
         int last = flow.plan().lastLevel();
         JavaRDD<Tuple2<Long, byte[]>> pages = entities.javaRDD()
