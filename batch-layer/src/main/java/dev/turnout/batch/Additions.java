@@ -88,6 +88,7 @@ record Additions(BatchLayer.Context context, MasterDataset master, Archiver arch
             return none("they have too much to compute");
         }
         files.finish(definitions);
+new PublicTables(context.cassandra()).create(shapes);
         return Optional.of(new Added(name, files.has(Snapshot.Content.WHOLES), definitions.catalogue().revision, history.cut(), unread, shapes));
     }
 

@@ -23,7 +23,7 @@ record Ranking(double[] forProse, double[] forAnnouncements, Map<String, Double>
     private static final double LEAST_SCORE = 0;
 
     /** A long one has more to say: its keywords need less. */
-    private static final double LEAST_IN_A_LONG_TEXT = -1.7;
+    private static final double LEAST_IN_A_LONG_TEXT = -1.4;
 
     private static final int LONG_TEXT = 60;
 

@@ -351,7 +351,7 @@ class LambdaTest {
                 .hasMessageContaining("the state")
                 .hasMessageContaining("format version 99");
         Files.delete(deployment.directory().resolve("master/.format.crc"));
-        Deployment.write(deployment.directory().resolve("master/format"), "2");
+        Deployment.write(deployment.directory().resolve("master/format"), "99");
         assertThatThrownBy(() -> BatchLayer.requireKnownFormats(spark, deployment.settings()))
                 .hasMessageContaining("the master dataset");
         deployment.cassandra().execute("UPDATE turnout.formats SET version = 99 WHERE name = 'schema'");

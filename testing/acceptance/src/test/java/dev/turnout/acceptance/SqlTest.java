@@ -266,7 +266,7 @@ class SqlTest {
     
     @Test
     void timeMergesHeadersAndTruncatesWorkOnRealTopics() {
-        pipeline.deployment.topics().create(List.of("stock"), Map.of(), 1, 1);
+        pipeline.deployment.topics().create(List.of("depot"), Map.of(), 1, 1);
         run("""
     CREATE STREAM beats (k STRING KEY, ts BIGINT, via BYTES HEADER('via')) WITH (KAFKA_TOPIC = 'beats', TIMESTAMP = 'ts', HISTORY = '1 DAY');
     CREATE STREAM echoes (k STRING KEY, ts BIGINT) WITH (KAFKA_TOPIC = 'echoes', TIMESTAMP = 'ts');
@@ -274,11 +274,11 @@ class SqlTest {
     INSERT INTO heard SELECT k, ts, 'echo' AS via FROM echoes;
     CREATE TABLE closed WITH (KAFKA_TOPIC = 'closed') AS SELECT k, COUNT(*) AS n FROM beats WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY k EMIT FINAL;
     CREATE TABLE recent AS SELECT k, COUNT(*) AS n FROM echoes WINDOW TUMBLING (SIZE 1 SECOND, RETENTION 1 HOUR) GROUP BY k;
-    CREATE TABLE stock (id INT PRIMARY KEY, n INT) WITH (KAFKA_TOPIC = 'stock', FORMAT = 'JSON');
-    CREATE TABLE stocked AS SELECT SUM(n) AS n FROM stock""");
+    CREATE TABLE depot (id INT PRIMARY KEY, n INT) WITH (KAFKA_TOPIC = 'depot', FORMAT = 'JSON');
+    CREATE TABLE stocked AS SELECT SUM(n) AS n FROM depot""");
         ProducerRecord<byte[], byte[]> headed = message("beats", "a", "{'ts':100}");
         headed.headers().add("via", "air".getBytes(UTF_8));
-        pipeline.sender.sendUncounted(List.of(headed, message("stock", "1", "{'op':'c','after':{'id':1,'n':5}}")));
+        pipeline.sender.sendUncounted(List.of(headed, message("depot", "1", "{'op':'c','after':{'id':1,'n':5}}")));
         assertThat(
                         run(
                                 "INSERT INTO echoes VALUES ('a', 300); SELECT * FROM heard; SELECT * FROM closed; SELECT * FROM stocked"))
@@ -296,8 +296,8 @@ class SqlTest {
         assertThat(pipeline.topic("heard")).hasSize(5);
 
         pipeline.sender.sendUncounted(List.of(
-                message("stock", null, "{'op':'t','before':null,'after':null}"),
-                message("stock", "2", "{'op':'c','after':{'id':2,'n':7}}")));
+                message("depot", null, "{'op':'t','before':null,'after':null}"),
+                message("depot", "2", "{'op':'c','after':{'id':2,'n':7}}")));
         pipeline.deployment.await(
                 "the batch run that a truncate asks for",
                 () -> pipeline.all("stocked").toString().equals("[{\"N\":7}]"));
@@ -306,10 +306,10 @@ class SqlTest {
         assertThat(pipeline.deployment.status().at("/streams/BEATS/messages").asLong())
                 .isEqualTo(1);
 
-        assertThatThrownBy(() -> run("DROP TABLE stocked; DROP TABLE stock DELETE TOPIC"))
+        assertThatThrownBy(() -> run("DROP TABLE stocked; DROP TABLE depot DELETE TOPIC"))
                 .hasMessageContaining("another program wrote");
         run(
-                "DROP TABLE closed; DROP TABLE recent; DROP TABLE stocked; DROP TABLE stock; DROP STREAM heard DELETE TOPIC");
+                "DROP TABLE closed; DROP TABLE recent; DROP TABLE stocked; DROP TABLE depot; DROP STREAM heard DELETE TOPIC");
         assertThat(pipeline.deployment.topics().names()).contains("beats").doesNotContain("heard");
     }
 

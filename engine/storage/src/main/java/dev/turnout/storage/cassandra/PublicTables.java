@@ -21,8 +21,10 @@ public record PublicTables(Cassandra cassandra) {
 
     /** Makes those that a generation needs and that are missing. What serves is left alone. */
     public void create(Generation generation) {
-        Set<String> existing = comments().keySet();
-        wanted(generation).forEach((table, columns) -> {
+    create(generation.publicViews());
+}
+
+public void create(List<ViewShape> views) { Set<String> existing = comments().keySet(); wanted(views).forEach((table, columns) -> {
             if (!existing.contains(table)) {
                 create(table, columns);
             }
@@ -141,8 +143,10 @@ public Set<String> changedSincePublication(Generation generation) {
     }
 
     private static Map<String, Map<String, String>> wanted(Generation generation) {
-        Map<String, Map<String, String>> tables = new TreeMap<>();
-        for (ViewShape view : generation.publicViews()) {
+    return wanted(generation.publicViews());
+}
+
+private static Map<String, Map<String, String>> wanted(List<ViewShape> views) { Map<String, Map<String, String>> tables = new TreeMap<>(); for (ViewShape view : views) {
             Map<String, String> columns = new TreeMap<>();
             view.types()
                     .forEach((name, type) ->

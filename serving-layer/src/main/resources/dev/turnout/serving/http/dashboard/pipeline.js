@@ -7,10 +7,11 @@ const STALE_SECONDS = 15;
 
 /** Why a batch run was refused. It is shown until the next request, or until what kept the batch layer away is seen to end. */
 let refusal = null;
+let able = false;
 
 byId('run-batch').onclick = () => api('batch', {}, { method: 'POST' }).then(
   () => { refusal = null; setText(byId('batch-state'), 'A batch run was asked for.'); },
-  ({ message }) => { refusal = { message }; setText(byId('batch-state'), `Refused: ${message}.`); },
+  ({ message }) => { refusal = { message, hindered: !able }; setText(byId('batch-state'), `Refused: ${message}.`); },
 );
 
 /** While a server is down, what the layers say of it adds only their clients' internals. */
@@ -36,7 +37,7 @@ function showLiveness(status) {
 export function showStatus(status) {
   showLiveness(status);
   const batch = status?.layers?.batch.state;
-  const able = Boolean(batch) && batch !== 'not running';
+  able = Boolean(batch) && batch !== 'not running';
   refusal = refusal?.hindered && able ? null : refusal && { ...refusal, hindered: !able };
   figures(byId('health'), {
     'Records a second': count(status?.kafka_up ? Math.round(Object.values(status.rates).reduce((sum, rate) => sum + rate, 0)) : null),
