@@ -1,5 +1,7 @@
 package dev.turnout.serving;
 
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
 
 import java.util.concurrent.CompletableFuture;
@@ -10,7 +12,8 @@ import java.util.function.Supplier;
 /** Lets concurrent callers share one read. Each gets a read that began after it asked, so none sees a stale value. */
 final class SharedRead<T> {
     private final Supplier<T> read;
-    private final AtomicReference<CompletableFuture<T>> next = new AtomicReference<>(new CompletableFuture<>());
+    /** The read that has yet to begin, if anyone waits for one. */
+private final AtomicReference<@Nullable CompletableFuture<T>> next = new AtomicReference<>();
     private final Object reading = new Object();
 
     SharedRead(Supplier<T> read) {
@@ -18,15 +21,17 @@ final class SharedRead<T> {
     }
 
     T get() {
-        CompletableFuture<T> mine = requireNonNull(next.get());
-        synchronized (reading) {
-            if (!mine.isDone()) {
-                // Whoever asks from here on waits for the read after this one.
-                next.set(new CompletableFuture<>());
+        CompletableFuture<T> offered = new CompletableFuture<>();
+CompletableFuture<T> shared = next.compareAndExchange(null, offered);
+CompletableFuture<T> mine = requireNonNullElse(shared, offered);
+// Only the first to ask takes the lock. The others would have to wait for it behind later reads.
+if (shared == null) {
+synchronized (reading) {
+// Whoever asks from here on waits for the read after this one.
+next.set(null);
                 try {
                     mine.complete(read.get());
-                } catch (RuntimeException e) {
-                    mine.completeExceptionally(e);
+                } catch (RuntimeException | Error e) { mine.completeExceptionally(e);
                 }
             }
         }
