@@ -1,15 +1,10 @@
 package dev.turnout.batch;
 
-import java.util.stream.Collectors;
-import dev.turnout.engine.KafkaRange;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
-import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.record.Envelope;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.engine.Frames;
+import dev.turnout.engine.KafkaRange;
 import dev.turnout.storage.control.Catalogue;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.handover.Tenure;
@@ -20,14 +15,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.spark.sql.functions;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
 
 /** Appends Kafka to the master dataset, by offset range. */
@@ -82,7 +78,8 @@ final class Archiver {
                     .toList();
             Dataset<Row> records = new Forgotten(master.folder())
                     .without(
-                            KafkaRange.read(context.spark(), context.settings(), range.to(), range.from(), kafka.ends()),
+                            KafkaRange.read(
+                                    context.spark(), context.settings(), range.to(), range.from(), kafka.ends()),
                             () -> Code.present(context));
             tenure.read();
             master.append(records, new MasterDataset.Marker(marker.appends() + 1, range.to(), losses));
@@ -109,21 +106,30 @@ final class Archiver {
     }
 
     /** Some topics up to their ends, with none of them archived. Empty if Kafka has lost or replaced anything, which a run must note. */
-Optional<History.Whole> peek(Generation serving, Set<String> topics, Set<String> read) {
-    MasterDataset.Marker marker = known != null ? known : master.marker();
-    Cut archived = marker.appends() == 0 ? new Cut(Offsets.START, serving.cut().topics()) : marker.cut();
-    Topics.Extent kafka = context.topics().extent(topics);
-    Range range = range(archived, topics.stream().collect(Collectors.toMap(topic -> topic, topic -> Envelope.DECLARED)), kafka);
-    if (!range.dropped().isEmpty() || !range.notices().isEmpty()) {
-        return Optional.empty();
+    Optional<History.Whole> peek(Generation serving, Set<String> topics, Set<String> read) {
+        MasterDataset.Marker marker = known != null ? known : master.marker();
+        Cut archived =
+                marker.appends() == 0 ? new Cut(Offsets.START, serving.cut().topics()) : marker.cut();
+        Topics.Extent kafka = context.topics().extent(topics);
+        Range range = range(
+                archived, topics.stream().collect(Collectors.toMap(topic -> topic, topic -> Envelope.DECLARED)), kafka);
+        if (!range.dropped().isEmpty() || !range.notices().isEmpty()) {
+            return Optional.empty();
+        }
+        Cut cut = only(range.to(), kafka);
+        Dataset<Row> records = KafkaRange.read(
+                context.spark(),
+                context.settings(),
+                cut,
+                range.from(),
+                cut.offsets().in(read));
+        if (!Offsets.START.covers(archived.offsets().in(read))
+                || cut.topics().values().stream().anyMatch(topic -> topic.epoch() > 0)) {
+            records = records.union(
+                    master.recordsBefore(archived).where(functions.col("topic").isin(read.toArray())));
+        }
+        return Optional.of(new History.Whole(cut, records));
     }
-    Cut cut = only(range.to(), kafka);
-    Dataset<Row> records = KafkaRange.read(context.spark(), context.settings(), cut, range.from(), cut.offsets().in(read));
-    if (!Offsets.START.covers(archived.offsets().in(read)) || cut.topics().values().stream().anyMatch(topic -> topic.epoch() > 0)) {
-        records = records.union(master.recordsBefore(archived).where(functions.col("topic").isin(read.toArray())));
-    }
-    return Optional.of(new History.Whole(cut, records));
-}
 
     record Range(Offsets from, Cut to, List<String> dropped, List<String> notices) {}
 

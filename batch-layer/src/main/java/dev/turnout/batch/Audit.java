@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.engine.BatchViews;
 import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
@@ -16,6 +15,7 @@ import dev.turnout.core.settings.Settings;
 import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
+import dev.turnout.engine.BatchViews;
 import dev.turnout.engine.BuiltIns;
 import dev.turnout.engine.Connector;
 import dev.turnout.engine.Frames;
@@ -106,7 +106,9 @@ public final class Audit {
                 .toList();
         Dataset<Row> records = new History(spark, settings)
                 .before(
-                        new Cut(reached.offsets().in(generation.topics()), generation.cut().topics()),
+                        new Cut(
+                                reached.offsets().in(generation.topics()),
+                                generation.cut().topics()),
                         generation.cut().offsets());
         JavaPairRDD<String, ViewRow> expected = BatchViews.sums(
                         BatchViews.entities(records, Frames.empty(spark), flow), flow, Horizon.NONE)

@@ -1,6 +1,5 @@
 package dev.turnout.batch;
 
-import dev.turnout.storage.handover.Added;
 import dev.turnout.core.isolation.Outage;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.plan.Step;
@@ -18,6 +17,7 @@ import dev.turnout.storage.control.Lease;
 import dev.turnout.storage.control.Outlines;
 import dev.turnout.storage.control.Ownership;
 import dev.turnout.storage.control.Report;
+import dev.turnout.storage.handover.Added;
 import dev.turnout.storage.handover.BatchSide;
 import dev.turnout.storage.handover.Control;
 import dev.turnout.storage.handover.Generation;
@@ -213,8 +213,8 @@ final class BatchWork implements BatchSide.Work {
         LoggerFactory.getLogger(BatchLayer.class).warn(what, failure);
     }
 
-@Override
-public Optional<Added> addition(Generation serving) {
-    return new Additions(context, master, archiver, serving).prepare();
-}
+    @Override
+    public Optional<Added> addition(Generation serving) {
+        return new Additions(context, master, archiver, serving).prepare();
+    }
 }

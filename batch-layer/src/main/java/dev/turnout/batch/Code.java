@@ -36,7 +36,9 @@ record Code(SparkSession spark, Settings settings, BuiltIns builtIns, Map<Jar, b
     }
 
     /** @param last the views that come after all others */
-Plan plan(Catalogue catalogue, Set<Extra> without, List<String> last) { return new Plan( List.of(builtIns.plain(), Jars.of(jars), builtIns.sql(settings, catalogue, Map.of(), last)),
+    Plan plan(Catalogue catalogue, Set<Extra> without, List<String> last) {
+        return new Plan(
+                List.of(builtIns.plain(), Jars.of(jars), builtIns.sql(settings, catalogue, Map.of(), last)),
                 Plan.Selection.without(without),
                 settings.kafka().topics());
     }
@@ -44,7 +46,8 @@ Plan plan(Catalogue catalogue, Set<Extra> without, List<String> last) { return n
     /** A flow that computes no view, for reading a record in this process. */
     Flow flow(Catalogue catalogue) {
         return new Flow(
-                List.of(builtIns.plain(), Jars.of(jars), builtIns.sql(settings, catalogue, Map.of(), List.of())), view -> false,
+                List.of(builtIns.plain(), Jars.of(jars), builtIns.sql(settings, catalogue, Map.of(), List.of())),
+                view -> false,
                 settings.kafka().topics(),
                 People.NOBODY);
     }

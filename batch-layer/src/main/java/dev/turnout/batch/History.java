@@ -1,16 +1,16 @@
 package dev.turnout.batch;
 
-import dev.turnout.engine.KafkaRange;
-import dev.turnout.engine.BatchViews;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.People;
 import dev.turnout.core.plan.Horizon;
 import dev.turnout.core.record.Envelope;
 import dev.turnout.core.settings.Settings;
+import dev.turnout.engine.BatchViews;
 import dev.turnout.engine.Broadcasts;
 import dev.turnout.engine.Folder;
 import dev.turnout.engine.Frames;
+import dev.turnout.engine.KafkaRange;
 import dev.turnout.engine.Sparks;
 import dev.turnout.storage.kafka.Cut;
 import dev.turnout.storage.kafka.Offsets;

@@ -1,6 +1,5 @@
 package dev.turnout.batch;
 
-import dev.turnout.engine.BatchViews;
 import dev.turnout.core.Formats;
 import dev.turnout.core.extension.Jar;
 import dev.turnout.core.flow.Clocks;
@@ -10,6 +9,7 @@ import dev.turnout.core.isolation.Outage;
 import dev.turnout.core.plan.Horizon;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.settings.KeywordSettings;
+import dev.turnout.engine.BatchViews;
 import dev.turnout.engine.Connector;
 import dev.turnout.engine.Definitions;
 import dev.turnout.engine.Folder;
@@ -84,9 +84,11 @@ final class Recompute {
                 new Forgotten(master.folder()).all(),
                 catalogue,
                 context.settings().outputs(),
-                generation.extensions(), largestRows(context, catalogue),
+                generation.extensions(),
+                largestRows(context, catalogue),
                 new ErasedMessages(master.folder()).erased(),
-                aside.stream().map(Outage::part).collect(Collectors.toSet()), List.of());
+                aside.stream().map(Outage::part).collect(Collectors.toSet()),
+                List.of());
         Flow flow = definitions
                 .flow(context.spark(), context.settings(), context.builtIns(), snapshot, generation.without())
                 .without(aside);

@@ -1,6 +1,5 @@
 package dev.turnout.batch;
 
-import dev.turnout.engine.BatchViews;
 import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.flow.Flow;
@@ -9,6 +8,7 @@ import dev.turnout.core.plan.Horizon;
 import dev.turnout.core.view.Cell;
 import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.ViewRow;
+import dev.turnout.engine.BatchViews;
 import dev.turnout.engine.Folder;
 import dev.turnout.engine.Frames;
 import dev.turnout.engine.Sparks;

@@ -1,11 +1,11 @@
 package dev.turnout.batch;
 
-import dev.turnout.engine.BatchViews;
 import dev.turnout.core.Digest;
 import dev.turnout.core.Json;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.isolation.Outage;
+import dev.turnout.engine.BatchViews;
 import dev.turnout.engine.Definitions;
 import dev.turnout.engine.Frames;
 import dev.turnout.engine.Snapshot;

@@ -16,7 +16,8 @@ import picocli.CommandLine.Command;
         scope = CommandLine.ScopeType.INHERIT,
         subcommands = {
             Versus.class,
-            Nexmark.class, ViewsBench.class,
+            Nexmark.class,
+            ViewsBench.class,
             TpchBench.class,
             DebeziumBench.class,
             HistoryBench.class,

@@ -41,7 +41,7 @@ public final class Figures {
         printed = values.size();
     }
 
-public double median(String name) {
-    return Arena.median(requireNonNull(values.get(name), name));
-}
+    public double median(String name) {
+        return Arena.median(requireNonNull(values.get(name), name));
+    }
 }

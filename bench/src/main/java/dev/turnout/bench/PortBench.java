@@ -38,8 +38,8 @@ final class PortBench implements Callable<Integer> {
     private static final int ROWS = 10_000;
     private static final int ROUNDS = 15;
 
-/** The pipeline's JVM optimises only code that has run this often. */
-private static final int WARM_UP_READS = 120_000;
+    /** The pipeline's JVM optimises only code that has run this often. */
+    private static final int WARM_UP_READS = 120_000;
 
     private static final String SCRIPT = """
     CREATE STREAM sales (id BIGINT, shop INT, n INT) WITH (KAFKA_TOPIC = 'sales');
@@ -87,10 +87,10 @@ private static final int WARM_UP_READS = 120_000;
         List<String> keys = IntStream.range(0, ROWS).mapToObj(Integer::toString).toList();
         BiConsumer<String, List<Consumer<String>>> compare = (name, ways) -> {
             ways.forEach(way -> {
-    for (long reads = 0; reads < WARM_UP_READS; ) {
-        reads += Readers.measure(keys, way, 5).getTotalCount();
-    }
-});
+                for (long reads = 0; reads < WARM_UP_READS; ) {
+                    reads += Readers.measure(keys, way, 5).getTotalCount();
+                }
+            });
             List<Histogram> micros =
                     ways.stream().map(way -> Readers.measure(keys, way, 10)).toList();
             System.out.printf(

@@ -1,38 +1,45 @@
 package dev.turnout.bench;
 
-import java.util.function.DoubleSupplier;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.EnumSet;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import java.util.Queue;
-import com.datastax.oss.driver.api.core.cql.Row;
-import dev.turnout.sql.parse.ScriptParser;
-import java.util.Set;
-import java.util.SplittableRandom;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-import dev.turnout.core.Waiting;
-import java.time.Duration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
-import picocli.CommandLine.Option;
+
+import com.datastax.oss.driver.api.core.cql.Row;
+import dev.turnout.core.Waiting;
+import dev.turnout.sql.parse.ScriptParser;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.DoubleSupplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** What one view costs another. Each pipeline has topics of its own, and is suspended outside its turn. */
-@Command(name = "views", description = "A simple view's freshness beside a deep view and beside many, and how soon a new view is served.")
+@Command(
+        name = "views",
+        description =
+                "A simple view's freshness beside a deep view and beside many, and how soon a new view is served.")
 final class ViewsBench implements Callable<Integer> {
     private static final Duration TICK = Duration.ofMillis(25);
     private static final int PER_TICK = 25;
     private static final Duration WARM_UP = Duration.ofSeconds(30);
     private static final Duration WINDOW = Duration.ofSeconds(15);
 
-    enum Part { FRESHNESS, NEW_VIEW }
+    enum Part {
+        FRESHNESS,
+        NEW_VIEW
+    }
 
     @Option(names = "--only", split = ",", paramLabel = "PART", description = "Any of ${COMPLETION-CANDIDATES}.")
     Set<Part> parts = EnumSet.allOf(Part.class);
@@ -49,8 +56,11 @@ final class ViewsBench implements Callable<Integer> {
     public Integer call() throws IOException {
         try (Arena arena = new Arena()) {
             if (parts.contains(Part.FRESHNESS)) {
-                String deep = IntStream.rangeClosed(1, 6).mapToObj(level -> "CREATE TABLE $_d%d AS SELECT k %% %d AS k, SUM(n) AS n FROM %s GROUP BY k %% %2$d;"
-                    .formatted(level, 1024 >> level, level == 1 ? "$" : "$_d" + (level - 1))).collect(joining());
+                String deep = IntStream.rangeClosed(1, 6)
+                        .mapToObj(level ->
+                                "CREATE TABLE $_d%d AS SELECT k %% %d AS k, SUM(n) AS n FROM %s GROUP BY k %% %2$d;"
+                                        .formatted(level, 1024 >> level, level == 1 ? "$" : "$_d" + (level - 1)))
+                        .collect(joining());
                 freshness(arena, "alone", "", "deep", deep);
                 freshness(arena, "three", others(2), "thirty", others(29));
             }
@@ -63,11 +73,16 @@ final class ViewsBench implements Callable<Integer> {
     }
 
     private static String others(int count) {
-        return IntStream.range(0, count).mapToObj(view -> "CREATE TABLE $_v%d AS SELECT k %% 50 AS k, COUNT(*) AS c, SUM(n) AS n FROM $ WHERE n > %1$d GROUP BY k %% 50;".formatted(view)).collect(joining());
+        return IntStream.range(0, count)
+                .mapToObj(view ->
+                        "CREATE TABLE $_v%d AS SELECT k %% 50 AS k, COUNT(*) AS c, SUM(n) AS n FROM $ WHERE n > %1$d GROUP BY k %% 50;"
+                                .formatted(view))
+                .collect(joining());
     }
 
     private void freshness(Arena arena, String base, String baseViews, String other, String otherViews) {
-        try (Subject one = new Subject(arena, base, baseViews); Subject two = new Subject(arena, other, otherViews)) {
+        try (Subject one = new Subject(arena, base, baseViews);
+                Subject two = new Subject(arena, other, otherViews)) {
             for (int round = -1; round < rounds; round++) {
                 for (Subject subject : List.of(one, two)) {
                     double p99 = subject.turn(round < 0 ? () -> subject.p99(WARM_UP) : () -> subject.p99(WINDOW));
@@ -77,11 +92,15 @@ final class ViewsBench implements Callable<Integer> {
                 }
             }
         }
-        figures.ratio("p99, " + other + " over " + base, "Freshness p99, " + other + " (s)", "Freshness p99, " + base + " (s)");
+        figures.ratio(
+                "p99, " + other + " over " + base,
+                "Freshness p99, " + other + " (s)",
+                "Freshness p99, " + base + " (s)");
     }
 
     private void newView(Arena arena) {
-        try (Subject bare = new Subject(arena, "bare", others(2)); Subject full = new Subject(arena, "full", others(2))) {
+        try (Subject bare = new Subject(arena, "bare", others(2));
+                Subject full = new Subject(arena, "full", others(2))) {
             full.turn(() -> Arena.secondsOf(() -> {
                 IntStream.range(0, records / 50_000).forEach(lot -> full.send(full.name, 50_000));
                 full.deployment.awaitServed();
@@ -97,12 +116,16 @@ final class ViewsBench implements Callable<Integer> {
             }
             figures.add("A batch run, full (s)", full.turn(() -> Arena.secondsOf(full.deployment::batch)));
         }
-        figures.ratio("Until a new view is served, full over bare", "Until a new view is served, full (s)", "Until a new view is served, bare (s)");
+        figures.ratio(
+                "Until a new view is served, full over bare",
+                "Until a new view is served, full (s)",
+                "Until a new view is served, bare (s)");
     }
 
     /** A pipeline with a stream, a view that counts its messages, and some more views. In their SQL, $ is the stream. */
     private static final class Subject implements AutoCloseable {
-        private static final String COUNTED = "CREATE STREAM $ (k INT, n INT) WITH (KAFKA_TOPIC = '$', VALUE_FORMAT = 'JSON'); CREATE TABLE $_all AS SELECT COUNT(*) AS n FROM $;";
+        private static final String COUNTED =
+                "CREATE STREAM $ (k INT, n INT) WITH (KAFKA_TOPIC = '$', VALUE_FORMAT = 'JSON'); CREATE TABLE $_all AS SELECT COUNT(*) AS n FROM $;";
 
         private final String name;
         private final Deployment deployment;
@@ -129,11 +152,19 @@ final class ViewsBench implements Callable<Integer> {
         }
 
         void send(String topic, int count) {
-            sender.sendUncounted(Stream.generate(() -> new ProducerRecord<byte[], byte[]>(topic, ("{\"k\":" + random.nextInt(10_000) + ",\"n\":" + random.nextInt(100) + "}").getBytes(UTF_8))).limit(count).toList());
+            sender.sendUncounted(Stream.generate(() -> new ProducerRecord<byte[], byte[]>(
+                            topic,
+                            ("{\"k\":" + random.nextInt(10_000) + ",\"n\":" + random.nextInt(100) + "}")
+                                    .getBytes(UTF_8)))
+                    .limit(count)
+                    .toList());
         }
 
         private long counted(String topic) {
-            Row row = deployment.cassandra().execute("SELECT n FROM turnout.top_" + topic + "_all WHERE scope = 'world'").one();
+            Row row = deployment
+                    .cassandra()
+                    .execute("SELECT n FROM turnout.top_" + topic + "_all WHERE scope = 'world'")
+                    .one();
             return row == null ? 0 : row.getLong(0);
         }
 
@@ -142,14 +173,16 @@ final class ViewsBench implements Callable<Integer> {
             Queue<long[]> unseen = new ConcurrentLinkedQueue<>();
             Histogram millis = new Histogram(3);
             long from = System.nanoTime() + TimeUnit.SECONDS.toNanos(3);
-            Loop reader = new Loop(() -> {
-                for (long shown = counted(name); !unseen.isEmpty() && unseen.element()[0] <= shown; ) {
-                    long acknowledged = unseen.remove()[1];
-                    if (acknowledged > from) {
-                        millis.recordValue((System.nanoTime() - acknowledged) / 1_000_000);
-                    }
-                }
-            }, TICK);
+            Loop reader = new Loop(
+                    () -> {
+                        for (long shown = counted(name); !unseen.isEmpty() && unseen.element()[0] <= shown; ) {
+                            long acknowledged = unseen.remove()[1];
+                            if (acknowledged > from) {
+                                millis.recordValue((System.nanoTime() - acknowledged) / 1_000_000);
+                            }
+                        }
+                    },
+                    TICK);
             try (reader) {
                 for (long due = System.nanoTime(); due < from + length.toNanos(); due += TICK.toNanos()) {
                     Waiting.sleep(Duration.ofNanos(due - System.nanoTime()));

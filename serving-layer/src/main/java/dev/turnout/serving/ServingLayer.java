@@ -98,7 +98,7 @@ public final class ServingLayer {
                             : next.publicViews().stream().map(ViewShape::name));
             if (coming.anyMatch(query.view()::equalsIgnoreCase)) {
                 throw new TurnoutException(
-                        "the view " + query.view() + " is being built, and is served when its batch run ends", e);
+                        "the view " + query.view() + " is being built, and is served once it has all its rows", e);
             }
             if (catalogue.names().stream().anyMatch(query.view()::equalsIgnoreCase)) {
                 throw new UnknownViewException(

@@ -1,22 +1,17 @@
 package dev.turnout.speed;
 
-import dev.turnout.storage.handover.Added;
-import dev.turnout.storage.control.Outlines;
-import dev.turnout.speed.steps.Position;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.flow.Cost;
-import dev.turnout.core.flow.Flow;
-import dev.turnout.core.isolation.Outage;
-import dev.turnout.core.plan.Lineage;
-import dev.turnout.core.view.RowEncoder;
-import dev.turnout.engine.Definitions;
 import dev.turnout.engine.Snapshot;
 import dev.turnout.engine.Sparks;
+import dev.turnout.speed.steps.Position;
 import dev.turnout.speed.steps.StreamingViews;
 import dev.turnout.speed.steps.TaskReport;
 import dev.turnout.storage.cassandra.PublicTables;
 import dev.turnout.storage.control.Hold;
+import dev.turnout.storage.control.Outlines;
 import dev.turnout.storage.control.ProgressNotes;
+import dev.turnout.storage.handover.Added;
 import dev.turnout.storage.handover.BrokenGenerationException;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.handover.MicroBatches;
@@ -60,20 +55,20 @@ final class GenerationQuery implements SpeedSide.Query {
     private final Tenure tenure;
     private final SparkSession spark;
     private final StreamingViews views;
-    
+
     private final MicroBatches microBatches;
     private final OffsetSeqLog offsetLog;
     private final CommitLog commitLog;
-    
+
     private final Hold hold;
     private final StreamingQuery query;
     private volatile Running running;
 
-/** With every addition that it has been asked for. */
-private volatile Generation asked;
+    /** With every addition that it has been asked for. */
+    private volatile Generation asked;
 
-private volatile int added;
-private volatile Map<String, Cost> costs = Map.of();
+    private volatile int added;
+    private volatile Map<String, Cost> costs = Map.of();
     private final Map<String, Long> coldBytes;
 
     /** Held for a whole micro-batch. */
@@ -95,27 +90,41 @@ private volatile Map<String, Cost> costs = Map.of();
         if (!manifest.isRunBy(context.builtIns())) {
             throw new BrokenGenerationException("another version of Turnout built it");
         }
-        
+
         commitLog =
                 new CommitLog(spark, snapshot.checkpoint().resolve("commits").uri());
         offsetLog =
                 new OffsetSeqLog(spark, snapshot.checkpoint().resolve("offsets").uri());
         long logged = lastLogged();
-long committed = lastCommitted();
-List<Long> additions = logged < 0 ? List.of() : endOf(logged).additions();
-if (additions.size() > generation.additions().size()) {
-    throw new BrokenGenerationException("its checkpoint does not match what was written to Cassandra");
-}
-added = (int) additions.stream().filter(microBatch -> microBatch <= committed).count();
-running = Running.of(context, spark, tenure, generation.with(additions.size()), microBatches.aside());
-requireSameTopics();
-if (tenure.read().handOver().isServing(generation.number())) { microBatches.inStepAtStart(logged, committed).ifPresent(running.outputs()::resume); }
+        long committed = lastCommitted();
+        List<Long> additions = logged < 0 ? List.of() : endOf(logged).additions();
+        if (additions.size() > generation.additions().size()) {
+            throw new BrokenGenerationException("its checkpoint does not match what was written to Cassandra");
+        }
+        added = (int)
+                additions.stream().filter(microBatch -> microBatch <= committed).count();
+        running = Running.of(context, spark, tenure, generation.with(additions.size()), microBatches.aside());
+        requireSameTopics();
+        if (tenure.read().handOver().isServing(generation.number())) {
+            microBatches.inStepAtStart(logged, committed).ifPresent(running.outputs()::resume);
+        }
         coldBytes = manifest.coldBytes();
         views = new StreamingViews(
-                spark, context.settings(), running.generation(), snapshot, manifest, running.flow(), additions, running.outputs().sink(false));
+                spark,
+                context.settings(),
+                running.generation(),
+                snapshot,
+                manifest,
+                running.flow(),
+                additions,
+                running.outputs().sink(false));
         count(List.of());
-        Offsets start =
-                generation.cut().offsets().forPartitionsOf(context.topics().ends(generation.with(0).topics())); try { query = views.read(start, this::addition)
+        Offsets start = generation
+                .cut()
+                .offsets()
+                .forPartitionsOf(context.topics().ends(generation.with(0).topics()));
+        try {
+            query = views.read(start, this::addition)
                     .writeStream()
                     .queryName("generation-" + generation.number())
                     .option("checkpointLocation", snapshot.checkpoint().uri())
@@ -132,21 +141,22 @@ if (tenure.read().handOver().isServing(generation.number())) { microBatches.inSt
         microBatchLock.lockInterruptibly();
         try {
             Position end = endOf(microBatch);
-if (end.additions().size() > running.generation().added()) {
-    extend(end.additions());
-}
-requireSameTopics();
-Generation generation = running.generation();
-Outputs outputs = running.outputs();
-microBatches.run(microBatch, end.offsets(), publishingFrom -> {
+            if (end.additions().size() > running.generation().added()) {
+                extend(end.additions());
+            }
+            requireSameTopics();
+            Generation generation = running.generation();
+            Outputs outputs = running.outputs();
+            microBatches.run(microBatch, end.offsets(), publishingFrom -> {
                 boolean serving = publishingFrom != MicroBatches.NEVER;
                 if (microBatch == publishingFrom) {
                     new PublicTables(context.cassandra()).conform(generation, tenure::read);
                 }
                 if (end.additions().contains(microBatch)) {
-    new PublicTables(context.cassandra()).extend(generation);
-    new Outlines(context.cassandra()).write(generation, running.flow().plan().outline());
-}
+                    new PublicTables(context.cassandra()).extend(generation);
+                    new Outlines(context.cassandra())
+                            .write(generation, running.flow().plan().outline());
+                }
                 // Until it serves, it takes turns with the serving query as batch work does.
                 spark.sparkContext().setLocalProperty("spark.scheduler.pool", serving ? Sparks.SPEED_POOL : "default");
 
@@ -155,43 +165,46 @@ microBatches.run(microBatch, end.offsets(), publishingFrom -> {
                 count(reports);
                 return outputs.verifiedIds();
             });
-added = end.additions().size();
+            added = end.additions().size();
         } finally {
             microBatchLock.unlock();
         }
     }
 
     private Position endOf(long microBatch) {
-    return Position.ofSparkJson(offsetLog.get(microBatch).get().offsets().head().get().json());
-}
+        return Position.ofSparkJson(
+                offsetLog.get(microBatch).get().offsets().head().get().json());
+    }
 
-/** The first micro-batch is left to load the initial state. */
-private Optional<Position> addition(Position from) {
-    List<Added> all = asked.additions();
-    long last = from.additions().size() < all.size() ? lastLogged() : -1;
-    return last < 0 ? Optional.empty() : from.taking(all.get(from.additions().size()), last + 1);
-}
+    /** The first micro-batch is left to load the initial state. */
+    private Optional<Position> addition(Position from) {
+        List<Added> all = asked.additions();
+        long last = from.additions().size() < all.size() ? lastLogged() : -1;
+        return last < 0
+                ? Optional.empty()
+                : from.taking(all.get(from.additions().size()), last + 1);
+    }
 
-/** Between two micro-batches, so the topics that equalled their views still do. */
-private void extend(List<Long> additions) {
-    tenure.read();
-    Running next = Running.of(context, spark, tenure, asked.with(additions.size()), microBatches.aside());
-    next.outputs().resume(running.outputs().verifiedIds());
-    views.extend(next.generation(), next.flow(), additions);
-    running = next;
-}
+    /** Between two micro-batches, so the topics that equalled their views still do. */
+    private void extend(List<Long> additions) {
+        tenure.read();
+        Running next = Running.of(context, spark, tenure, asked.with(additions.size()), microBatches.aside());
+        next.outputs().resume(running.outputs().verifiedIds());
+        views.extend(next.generation(), next.flow(), additions);
+        running = next;
+    }
 
-@Override
-public void follow(Generation latest) {
-    asked = latest;
-}
+    @Override
+    public void follow(Generation latest) {
+        asked = latest;
+    }
 
-@Override
-public int added() {
-    return added;
-}
+    @Override
+    public int added() {
+        return added;
+    }
 
-/** Work adds up, while the size of the state is reported whole each time. */
+    /** Work adds up, while the size of the state is reported whole each time. */
     private void count(List<TaskReport> reports) {
         Map<String, Cost> next = new TreeMap<>();
         costs.forEach((name, cost) -> next.put(name, cost.plus(Cost.ofState(-cost.stateBytes()))));
@@ -225,7 +238,7 @@ public int added() {
     @Override
     public void requireSameTopics() {
         Generation generation = running.generation();
-Map<String, String> ids = context.topics().ids(generation.topics());
+        Map<String, String> ids = context.topics().ids(generation.topics());
         generation.cut().topics().forEach((name, topic) -> {
             if (!topic.id().equals(ids.get(name))) {
                 throw new BrokenGenerationException("the topic " + name + " was deleted");
@@ -253,7 +266,7 @@ Map<String, String> ids = context.topics().ids(generation.topics());
     @Override
     public boolean reconcileOutputs() {
         Outputs outputs = running.outputs();
-outputs.reconcile(
+        outputs.reconcile(
                 query.sparkSession(),
                 action -> betweenMicroBatches(() -> {
                     // After a micro-batch that failed half-way, a topic may be ahead of the rows, and must not go back.
@@ -275,7 +288,10 @@ outputs.reconcile(
                 ? Optional.empty()
                 : Optional.of(
                         query.exception().isDefined()
-                                ? running.flow().plan().lineage().explain(query.exception().get())
+                                ? running.flow()
+                                        .plan()
+                                        .lineage()
+                                        .explain(query.exception().get())
                                 : new TurnoutException("the query stopped"));
     }
 

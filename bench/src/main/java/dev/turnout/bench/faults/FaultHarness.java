@@ -185,7 +185,7 @@ public final class FaultHarness implements Callable<Integer> {
                 process.killDuringHandOver(() ->
                         process.isAt(Phase.RETIRING) && rig.control().handOver().published());
             case KILL_WHILE_ADDING_VIEWS -> users.addViews();
-case PAUSED_WHILE_TRUNCATING -> process.pauseWhileTruncating();
+            case PAUSED_WHILE_TRUNCATING -> process.pauseWhileTruncating();
             case PAUSED_HOLDER -> process.pauseInMicroBatch();
             case PAUSED_ALONE -> process.pauseAlone();
             case LOST_TENURE -> process.loseTenure();

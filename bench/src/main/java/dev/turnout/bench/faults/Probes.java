@@ -2,8 +2,8 @@ package dev.turnout.bench.faults;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.bench.Loop;
 import dev.turnout.bench.Deployment;
+import dev.turnout.bench.Loop;
 import dev.turnout.bench.Sender;
 import dev.turnout.core.Waiting;
 import dev.turnout.core.view.Scopes;

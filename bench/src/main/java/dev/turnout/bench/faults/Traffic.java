@@ -3,8 +3,8 @@ package dev.turnout.bench.faults;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.turnout.bench.Loop;
 import dev.turnout.bench.Deployment;
+import dev.turnout.bench.Loop;
 import dev.turnout.bench.Sender;
 import dev.turnout.core.Json;
 import dev.turnout.simulator.Simulator;

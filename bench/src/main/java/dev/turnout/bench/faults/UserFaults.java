@@ -1,17 +1,15 @@
 package dev.turnout.bench.faults;
 
-import java.time.Duration;
-import java.util.Map;
-import dev.turnout.app.run.SqlHost;
-import dev.turnout.core.Waiting;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.turnout.app.Main;
+import dev.turnout.app.run.SqlHost;
 import dev.turnout.bench.Child;
 import dev.turnout.bench.Deployment;
 import dev.turnout.bench.Sender;
 import dev.turnout.core.TurnoutException;
+import dev.turnout.core.Waiting;
 import dev.turnout.core.view.Scopes;
 import dev.turnout.serving.Query;
 import dev.turnout.sql.parse.ScriptParser;
@@ -19,7 +17,9 @@ import dev.turnout.storage.kafka.Offsets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -116,23 +116,39 @@ final class UserFaults {
     }
 
     /** Two levels of new views over the table that the traffic keeps changing. The pipeline dies as the speed layer takes them on. */
-void addViews() {
-    String name = "added" + made++;
-    int before = rig.serving().additions().size();
-    new SqlHost(deployment.settings(), deployment.serving(), deployment.topics(), false, message -> {}, answer -> {}).run(ScriptParser.parse("""
+    void addViews() {
+        String name = "added" + made++;
+        int before = rig.serving().additions().size();
+        new SqlHost(
+                        deployment.settings(),
+                        deployment.serving(),
+                        deployment.topics(),
+                        false,
+                        message -> {},
+                        answer -> {})
+                .run(ScriptParser.parse("""
             CREATE TABLE $_zones AS SELECT zone, SUM(n) AS n FROM meters GROUP BY zone;
             CREATE TABLE $ AS SELECT SUM(n) AS n FROM $_zones""".replace("$", name)), false);
-    deployment.await("the addition", () -> rig.serving().additions().size() > before || !rig.control().isBatchRequested());
-    Waiting.sleep(Duration.ofMillis(rig.random.nextInt(2000)));
-    rig.pipeline.restart();
-    deployment.await("the new views", () -> rig.serving().publicViews().stream().anyMatch(view -> view.name().equalsIgnoreCase(name)));
-    rig.traffic.paused(() -> {
-        deployment.awaitServed();
-        expect(name, rig.traffic.meters.values().stream().mapToLong(Map.Entry::getValue).sum(), total(name, "N"));
-    });
-}
+        deployment.await(
+                "the addition",
+                () -> rig.serving().additions().size() > before
+                        || !rig.control().isBatchRequested());
+        Waiting.sleep(Duration.ofMillis(rig.random.nextInt(2000)));
+        rig.pipeline.restart();
+        deployment.await("the new views", () -> rig.serving().publicViews().stream()
+                .anyMatch(view -> view.name().equalsIgnoreCase(name)));
+        rig.traffic.paused(() -> {
+            deployment.awaitServed();
+            expect(
+                    name,
+                    rig.traffic.meters.values().stream()
+                            .mapToLong(Map.Entry::getValue)
+                            .sum(),
+                    total(name, "N"));
+        });
+    }
 
-void interruptIngest() {
+    void interruptIngest() {
         Path file = deployment.directory().resolve("notes.jsonl");
         Deployment.write(
                 file,

@@ -1,31 +1,32 @@
 package dev.turnout.bench.nexmark;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoder;
-import org.apache.spark.sql.Encoders;
-import dev.turnout.engine.Frames;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import org.apache.spark.api.java.function.MapPartitionsFunction;
-import org.apache.spark.sql.streaming.OutputMode;
-import java.io.Serializable;
-import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
-import scala.Tuple2;
-import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.Output;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
+import dev.turnout.engine.Frames;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.apache.spark.api.java.function.FlatMapGroupsWithStateFunction;
+import org.apache.spark.api.java.function.MapPartitionsFunction;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoder;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.streaming.GroupStateTimeout;
-import com.esotericsoftware.kryo.io.Input;
-import com.esotericsoftware.kryo.io.Output;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.spark.sql.streaming.OutputMode;
+import scala.Tuple2;
 
 /**
  * The five queries as Spark allows them to be: each written for itself, with numbers for keys, and right for this input alone. A query
@@ -64,7 +65,8 @@ final class ByHand {
         }
 
         Stream<Tuple2<Long, byte[]>> pairs() {
-            return entrySet().stream().map(entry -> new Tuple2<>(entry.getKey(), entry.getValue().toBytes()));
+            return entrySet().stream()
+                    .map(entry -> new Tuple2<>(entry.getKey(), entry.getValue().toBytes()));
         }
     }
 
@@ -81,7 +83,10 @@ final class ByHand {
 
     static Dataset<Tuple2<Long, byte[]>> rows(Question question, Dataset<byte[]> messages) {
         return switch (question) {
-            case Q2 -> read(messages, events -> StreamSupport.stream(events.spliterator(), false).filter(bid -> bid.auction % 123 == 0).map(bid -> row(1, bid.id, bid.auction, bid.price)));
+            case Q2 ->
+                read(messages, events -> StreamSupport.stream(events.spliterator(), false)
+                        .filter(bid -> bid.auction % 123 == 0)
+                        .map(bid -> row(1, bid.id, bid.auction, bid.price)));
             case Q3 -> step(step(read(messages, ByHand::sellers), ByHand::latest), ByHand::joined);
             case Q4 -> step(step(read(messages, ByHand::byAuction), ByHand::closing), ByHand::average);
             case Q5 -> step(read(messages, ByHand::windows), ByHand::counted);
@@ -91,7 +96,10 @@ final class ByHand {
     }
 
     private static Dataset<Tuple2<Long, byte[]>> read(Dataset<byte[]> messages, Reader reader) {
-        return messages.mapPartitions((MapPartitionsFunction<byte[], Tuple2<Long, byte[]>>) all -> reader.read(() -> Frames.map(all, ByHand::parse)).iterator(), PAIRS);
+        return messages.mapPartitions(
+                (MapPartitionsFunction<byte[], Tuple2<Long, byte[]>>)
+                        all -> reader.read(() -> Frames.map(all, ByHand::parse)).iterator(),
+                PAIRS);
     }
 
     private static Event parse(byte[] message) {
@@ -103,15 +111,21 @@ final class ByHand {
     }
 
     private static Dataset<Tuple2<Long, byte[]>> step(Dataset<Tuple2<Long, byte[]>> pairs, Step step) {
-        FlatMapGroupsWithStateFunction<Long, Tuple2<Long, byte[]>, byte[], Tuple2<Long, byte[]>> run = (key, values, state) -> {
-            List<Input> changes = new ArrayList<>();
-            values.forEachRemaining(value -> changes.add(new Input(value._2())));
-            Output next = new Output(64, -1);
-            List<Tuple2<Long, byte[]>> onward = step.apply(key, new Input(state.exists() ? state.get() : new byte[0]), changes, next).toList();
-            state.update(next.toBytes());
-            return onward.iterator();
-        };
-        return pairs.groupBy("_1").as(Encoders.LONG(), PAIRS).flatMapGroupsWithState(run, OutputMode.Append(), Encoders.BINARY(), PAIRS, GroupStateTimeout.NoTimeout());
+        FlatMapGroupsWithStateFunction<Long, Tuple2<Long, byte[]>, byte[], Tuple2<Long, byte[]>> run =
+                (key, values, state) -> {
+                    List<Input> changes = new ArrayList<>();
+                    values.forEachRemaining(value -> changes.add(new Input(value._2())));
+                    Output next = new Output(64, -1);
+                    List<Tuple2<Long, byte[]>> onward = step.apply(
+                                    key, new Input(state.exists() ? state.get() : new byte[0]), changes, next)
+                            .toList();
+                    state.update(next.toBytes());
+                    return onward.iterator();
+                };
+        return pairs.groupBy("_1")
+                .as(Encoders.LONG(), PAIRS)
+                .flatMapGroupsWithState(
+                        run, OutputMode.Append(), Encoders.BINARY(), PAIRS, GroupStateTimeout.NoTimeout());
     }
 
     private static Tuple2<Long, byte[]> row(long keyColumns, Object... columns) {
@@ -136,7 +150,8 @@ final class ByHand {
             Output out = rows.of(person ? ~event.id : event.id);
             if (person ? Answers.LOCAL.contains(event.region) : event.category == 10) {
                 out.writeLong(person ? event.id : event.seller);
-                out.writeString(person ? Answers.row("", event.name, event.city, event.region) : Long.toString(event.id));
+                out.writeString(
+                        person ? Answers.row("", event.name, event.city, event.region) : Long.toString(event.id));
             }
         }
         return rows.pairs();
@@ -145,7 +160,9 @@ final class ByHand {
     private static Stream<Tuple2<Long, byte[]>> latest(long key, Input state, List<Input> changes, Output next) {
         Input last = changes.get(changes.size() - 1);
         next.writeBytes(last.getBuffer());
-        return hasMore(last) && !Arrays.equals(state.getBuffer(), last.getBuffer()) ? Stream.of(new Tuple2<>(last.readLong(), last.readBytes(last.limit() - last.position()))) : Stream.empty();
+        return hasMore(last) && !Arrays.equals(state.getBuffer(), last.getBuffer())
+                ? Stream.of(new Tuple2<>(last.readLong(), last.readBytes(last.limit() - last.position())))
+                : Stream.empty();
     }
 
     /** A person's text starts with a bar. */
@@ -157,8 +174,10 @@ final class ByHand {
         int known = sides.size();
         changes.forEach(change -> sides.add(change.readString()));
         sides.forEach(next::writeString);
-        return sides.stream().filter(side -> side.startsWith("|")).flatMap(person -> sides.stream().skip(sides.indexOf(person) < known ? known : 0)
-            .filter(side -> !side.startsWith("|")).map(auction -> row(1, auction + person)));
+        return sides.stream().filter(side -> side.startsWith("|")).flatMap(person -> sides.stream()
+                .skip(sides.indexOf(person) < known ? known : 0)
+                .filter(side -> !side.startsWith("|"))
+                .map(auction -> row(1, auction + person)));
     }
 
     /** Triples: a bid's time, its price and 0, or an auction's start, end and category. */
@@ -177,12 +196,14 @@ final class ByHand {
     private static Stream<Tuple2<Long, byte[]>> closing(long auction, Input state, List<Input> changes, Output next) {
         long before = hasMore(state) ? state.readLong() : 0;
         Output all = new Output(64, -1);
-        Stream.concat(Stream.of(state), changes.stream()).forEach(part -> all.writeBytes(part.getBuffer(), part.position(), part.limit() - part.position()));
+        Stream.concat(Stream.of(state), changes.stream())
+                .forEach(part -> all.writeBytes(part.getBuffer(), part.position(), part.limit() - part.position()));
         List<long[]> triples = new ArrayList<>();
         for (Input in = new Input(all.getBuffer(), 0, all.position()); hasMore(in); ) {
             triples.add(new long[] {in.readLong(), in.readLong(), in.readByte()});
         }
-        long[] terms = triples.stream().filter(triple -> triple[2] > 0).findAny().orElse(new long[3]);
+        long[] terms =
+                triples.stream().filter(triple -> triple[2] > 0).findAny().orElse(new long[3]);
         long price = 0;
         for (long[] bid : triples) {
             price = bid[2] == 0 && bid[0] >= terms[0] && bid[0] <= terms[1] ? Math.max(price, bid[1]) : price;
@@ -208,7 +229,8 @@ final class ByHand {
         Map<Long, long[]> panes = new HashMap<>();
         bids.forEach(bid -> panes.computeIfAbsent(keyOf(bid.auction, bid.made / HOP), same -> new long[1])[0]++);
         Map<Long, Long> windows = new HashMap<>();
-        panes.forEach((pane, count) -> LongStream.range(0, 5).forEach(back -> windows.merge(pane - back, count[0], Long::sum)));
+        panes.forEach((pane, count) ->
+                LongStream.range(0, 5).forEach(back -> windows.merge(pane - back, count[0], Long::sum)));
         return windows.entrySet().stream().map(window -> numbers(window.getKey(), window.getValue()));
     }
 
@@ -247,10 +269,15 @@ final class ByHand {
     private static Stream<Tuple2<Long, byte[]>> statistics(long key, Input state, List<Input> changes, Output next) {
         long[] day = hasMore(state) ? state.readLongs(6) : noBids();
         for (Input change : changes) {
-            Arrays.setAll(day, i -> i < 4 ? day[i] + change.readLong() : i == 4 ? Math.min(day[i], change.readLong()) : Math.max(day[i], change.readLong()));
+            Arrays.setAll(
+                    day,
+                    i -> i < 4
+                            ? day[i] + change.readLong()
+                            : i == 4 ? Math.min(day[i], change.readLong()) : Math.max(day[i], change.readLong()));
         }
         next.writeLongs(day);
         long bids = day[0] + day[1] + day[2];
-        return Stream.of(row(2, auctionIn(key), (int) key, bids, day[0], day[1], day[2], day[4], day[5], day[3] / bids, day[3]));
+        return Stream.of(
+                row(2, auctionIn(key), (int) key, bids, day[0], day[1], day[2], day[4], day[5], day[3] / bids, day[3]));
     }
 }

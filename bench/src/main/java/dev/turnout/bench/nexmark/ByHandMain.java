@@ -1,29 +1,30 @@
 package dev.turnout.bench.nexmark;
 
-import java.util.ArrayList;
-import dev.turnout.storage.cassandra.Cassandra;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.datastax.oss.driver.api.core.cql.BoundStatement;
+import com.datastax.oss.driver.api.core.cql.PreparedStatement;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.core.settings.SettingsLoader;
 import dev.turnout.engine.Connector;
-import java.util.function.Consumer;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
 import dev.turnout.engine.Frames;
+import dev.turnout.engine.Sparks;
+import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.cassandra.Writes;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import com.datastax.oss.driver.api.core.cql.PreparedStatement;
-import dev.turnout.core.settings.Settings;
-import dev.turnout.core.settings.SettingsLoader;
-import dev.turnout.engine.Sparks;
-import org.apache.commons.lang3.StringUtils;
 import java.util.concurrent.TimeoutException;
-import scala.Tuple2;
-import dev.turnout.storage.cassandra.Writes;
-import com.datastax.oss.driver.api.core.cql.BoundStatement;
+import java.util.function.Consumer;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.api.java.function.ForeachPartitionFunction;
 import org.apache.spark.api.java.function.VoidFunction2;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import scala.Tuple2;
 
 /** Runs a query of {@link ByHand} to the end of its topics, in a session like Turnout's. It writes as the Flink peer does. */
 public final class ByHandMain {
@@ -39,16 +40,28 @@ public final class ByHandMain {
         Question question = Question.valueOf(arguments[1]);
         Connector connector = new Connector(settings.cassandra());
         Cassandra cassandra = connector.open();
-        Dataset<byte[]> messages = Sparks.session(settings).readStream().format("kafka").options(Frames.kafkaOptions(settings.kafka()))
-            .option("subscribe", String.join(",", question.topics)).option("startingOffsets", "earliest")
-            .option("maxOffsetsPerTrigger", settings.speed().maxRecords()).load().select("value").as(Encoders.BINARY());
-        ByHand.rows(question, messages).writeStream().option("checkpointLocation", arguments[2])
-            .foreachBatch((VoidFunction2<Dataset<Tuple2<Long, byte[]>>, Long>) (rows, microBatch) -> {
-                if (microBatch == 0) {
-                    cassandra.execute(INSERT, -1, "started", "");
-                }
-                rows.foreachPartition((ForeachPartitionFunction<Tuple2<Long, byte[]>>) some -> write(connector, some));
-            }).start().processAllAvailable();
+        Dataset<byte[]> messages = Sparks.session(settings)
+                .readStream()
+                .format("kafka")
+                .options(Frames.kafkaOptions(settings.kafka()))
+                .option("subscribe", String.join(",", question.topics))
+                .option("startingOffsets", "earliest")
+                .option("maxOffsetsPerTrigger", settings.speed().maxRecords())
+                .load()
+                .select("value")
+                .as(Encoders.BINARY());
+        ByHand.rows(question, messages)
+                .writeStream()
+                .option("checkpointLocation", arguments[2])
+                .foreachBatch((VoidFunction2<Dataset<Tuple2<Long, byte[]>>, Long>) (rows, microBatch) -> {
+                    if (microBatch == 0) {
+                        cassandra.execute(INSERT, -1, "started", "");
+                    }
+                    rows.foreachPartition(
+                            (ForeachPartitionFunction<Tuple2<Long, byte[]>>) some -> write(connector, some));
+                })
+                .start()
+                .processAllAvailable();
         System.exit(0);
     }
 
@@ -60,7 +73,8 @@ public final class ByHandMain {
             Consumer<List<BoundStatement>> send = batch -> writes.send(batch, System.currentTimeMillis() * 1000);
             rows.forEachRemaining(row -> {
                 String text = new String(row._2(), UTF_8);
-                String key = text.substring(0, StringUtils.ordinalIndexOf(text, "|", row._1().intValue()));
+                String key = text.substring(
+                        0, StringUtils.ordinalIndexOf(text, "|", row._1().intValue()));
                 int shard = Math.floorMod(key.hashCode(), SHARDS);
                 List<BoundStatement> batch = waiting.computeIfAbsent(shard, same -> new ArrayList<>());
                 batch.add(insert.bind(shard, key, text));

@@ -1,15 +1,13 @@
 package dev.turnout.bench.nexmark;
 
-import dev.turnout.bench.Figures;
-import java.util.LinkedHashSet;
-import dev.turnout.app.run.BatchJob;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.turnout.app.run.BatchJob;
 import dev.turnout.bench.Arena;
 import dev.turnout.bench.Child;
 import dev.turnout.bench.Deployment;
+import dev.turnout.bench.Figures;
 import dev.turnout.bench.Replay;
 import dev.turnout.bench.Sender;
 import dev.turnout.core.view.Scopes;
@@ -17,9 +15,8 @@ import dev.turnout.serving.Query;
 import dev.turnout.sql.parse.ScriptParser;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.EnumSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -31,22 +28,28 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "nexmark", description = "Catch-up against Flink SQL and against hand-written Spark, over a simulated auction stream.")
+@Command(
+        name = "nexmark",
+        description = "Catch-up against Flink SQL and against hand-written Spark, over a simulated auction stream.")
 public final class Nexmark implements Callable<Integer> {
-    
 
     @Option(names = "--events", description = "The backlog (default: 4000000).")
     int events = 4_000_000;
 
-    @Option(names = "--only", split = ",", paramLabel = "QUERY", description = "Any of ${COMPLETION-CANDIDATES} (default: the first five).") Set<Question> questions = Question.five();
+    @Option(
+            names = "--only",
+            split = ",",
+            paramLabel = "QUERY",
+            description = "Any of ${COMPLETION-CANDIDATES} (default: the first five).")
+    Set<Question> questions = Question.five();
 
-@Option(names = "--rounds", description = "How often each is measured (default: 3).")
-int rounds = 3;
+    @Option(names = "--rounds", description = "How often each is measured (default: 3).")
+    int rounds = 3;
 
-@Option(names = "--alone", description = "Run no peer.")
-boolean alone;
+    @Option(names = "--alone", description = "Run no peer.")
+    boolean alone;
 
-private final Figures figures = new Figures();
+    private final Figures figures = new Figures();
 
     @Option(
             names = "--profile",
@@ -76,8 +79,7 @@ private final Figures figures = new Figures();
         try (Arena arena = new Arena();
                 AvroTwin twin = new AvroTwin()) {
             for (Question question : questions) {
-                String declared =
-                        question.declarations();
+                String declared = question.declarations();
                 deployments.put(
                         question, define(arena.deploy(question.label(), Map.of()), "", declared + question.turnout));
                 if (avro) {
@@ -93,15 +95,27 @@ private final Figures figures = new Figures();
             }
             Answers answers = new Answers(load(deployments.values().iterator().next(), twin));
             System.out.println("| Measure | Median (least to most) |\n|---|---|");
-for (var each : deployments.entrySet()) {
-    race(each.getKey(), each.getValue(), twins.get(each.getKey()), new Peers(each.getValue(), arena.servers().cassandraPort()), answers);
-    figures.print();
-}
-for (boolean five : alone ? List.<Boolean>of() : List.of(true, false)) {
-    questions.stream().filter(question -> Question.five().contains(question) == five)
-        .mapToDouble(question -> Math.log(figures.median(ratio(question, peer())))).average()
-        .ifPresent(mean -> System.out.printf(Locale.ROOT, "| Geometric mean over %s, of %s | %.2f |%n", peer(), five ? "the five" : "the others", Math.exp(mean)));
-}
+            for (var each : deployments.entrySet()) {
+                race(
+                        each.getKey(),
+                        each.getValue(),
+                        twins.get(each.getKey()),
+                        new Peers(each.getValue(), arena.servers().cassandraPort()),
+                        answers);
+                figures.print();
+            }
+            for (boolean five : alone ? List.<Boolean>of() : List.of(true, false)) {
+                questions.stream()
+                        .filter(question -> Question.five().contains(question) == five)
+                        .mapToDouble(question -> Math.log(figures.median(ratio(question, peer()))))
+                        .average()
+                        .ifPresent(mean -> System.out.printf(
+                                Locale.ROOT,
+                                "| Geometric mean over %s, of %s | %.2f |%n",
+                                peer(),
+                                five ? "the five" : "the others",
+                                Math.exp(mean)));
+            }
         } finally {
             deployments.values().forEach(Deployment::close);
             twins.values().forEach(Deployment::close);
@@ -110,34 +124,39 @@ for (boolean five : alone ? List.<Boolean>of() : List.of(true, false)) {
     }
 
     private String peer() {
-    return avro ? "Avro" : "Flink";
-}
-
-private static String ratio(Question question, String peer) {
-    return question.label() + ", throughput over " + peer;
-}
-
-private void race(Question question, Deployment own, @Nullable Deployment overAvro, Peers peers, Answers answers) throws IOException {
-    Set<String> others = new LinkedHashSet<>();
-    for (int round = 0; round < rounds; round++) {
-        note(question, "Turnout", turnout(own, question, answers));
-        if (!alone) {
-            others.add(note(question, peer(), overAvro != null ? turnout(overAvro, question, answers) : peers.flink(question, answers)));
-        }
-        if (!alone && !avro && Question.five().contains(question)) {
-            others.add(note(question, "by hand", peers.byHand(question, answers)));
-        }
+        return avro ? "Avro" : "Flink";
     }
-    others.forEach(peer -> figures.ratio(ratio(question, peer), question.label() + ", " + peer + " (s)", question.label() + ", Turnout (s)"));
-}
 
-private String note(Question question, String product, Lap lap) {
-    figures.add(question.label() + ", " + product + " (s)", lap.seconds());
-    figures.add(question.label() + ", " + product + " from launch (s)", lap.sinceLaunch());
-    return product;
-}
+    private static String ratio(Question question, String peer) {
+        return question.label() + ", throughput over " + peer;
+    }
 
-/** While the topics are still empty, so that the whole backlog is the speed layer's. */
+    private void race(Question question, Deployment own, @Nullable Deployment overAvro, Peers peers, Answers answers)
+            throws IOException {
+        Set<String> others = new LinkedHashSet<>();
+        for (int round = 0; round < rounds; round++) {
+            note(question, "Turnout", turnout(own, question, answers));
+            if (!alone) {
+                others.add(note(
+                        question,
+                        peer(),
+                        overAvro != null ? turnout(overAvro, question, answers) : peers.flink(question, answers)));
+            }
+            if (!alone && !avro && Question.five().contains(question)) {
+                others.add(note(question, "by hand", peers.byHand(question, answers)));
+            }
+        }
+        others.forEach(peer -> figures.ratio(
+                ratio(question, peer), question.label() + ", " + peer + " (s)", question.label() + ", Turnout (s)"));
+    }
+
+    private String note(Question question, String product, Lap lap) {
+        figures.add(question.label() + ", " + product + " (s)", lap.seconds());
+        figures.add(question.label() + ", " + product + " from launch (s)", lap.sinceLaunch());
+        return product;
+    }
+
+    /** While the topics are still empty, so that the whole backlog is the speed layer's. */
     private static Deployment define(Deployment deployment, String suffix, String script) {
         deployment
                 .topics()
@@ -147,8 +166,8 @@ private String note(Question question, String product, Lap lap) {
         try (pipeline) {
             deployment.awaitServed();
             deployment.sql(ScriptParser.parse(script));
-// A replay starts from a generation's own cut, and takes on nothing.
-new BatchJob(deployment.settings(), deployment.cassandra(), false).run(false, false);
+            // A replay starts from a generation's own cut, and takes on nothing.
+            new BatchJob(deployment.settings(), deployment.cassandra(), false).run(false, false);
         }
         return deployment;
     }

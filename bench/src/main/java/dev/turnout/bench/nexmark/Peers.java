@@ -9,44 +9,52 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 
 /** Runs a question in Flink or by hand on Spark, in a JVM like Turnout's, and reads what that wrote. */
 record Peers(Deployment deployment, int cassandraPort) {
-    
+
     private static final String EVENT_TIME =
             ", ts AS TO_TIMESTAMP_LTZ(made, 3), WATERMARK FOR ts AS ts - INTERVAL '4' SECOND";
 
     private interface Run {
-    void run(Path scratch) throws IOException;
-}
+        void run(Path scratch) throws IOException;
+    }
 
-Nexmark.Lap flink(Question question, Answers answers) throws IOException {
-    return lap("Flink", question, answers, folder -> runFlink(question, folder));
-}
+    Nexmark.Lap flink(Question question, Answers answers) throws IOException {
+        return lap("Flink", question, answers, folder -> runFlink(question, folder));
+    }
 
-Nexmark.Lap byHand(Question question, Answers answers) throws IOException {
-    return lap("The hand-written query", question, answers, folder -> {
-        try (Child spark = deployment.start(ByHandMain.class, List.of(), List.of(deployment.configFile().toString(), question.name(), folder.toString()))) {
-            if (spark.status() != 0) {
-                throw new IllegalStateException("Spark failed:\n" + Files.readString(deployment.directory().resolve("pipeline-output.log")));
+    Nexmark.Lap byHand(Question question, Answers answers) throws IOException {
+        return lap("The hand-written query", question, answers, folder -> {
+            try (Child spark = deployment.start(
+                    ByHandMain.class,
+                    List.of(),
+                    List.of(deployment.configFile().toString(), question.name(), folder.toString()))) {
+                if (spark.status() != 0) {
+                    throw new IllegalStateException("Spark failed:\n"
+                            + Files.readString(deployment.directory().resolve("pipeline-output.log")));
+                }
             }
-        }
-    });
-}
+        });
+    }
 
-/** It starts when its tasks do, and ends with its last row. */
-private Nexmark.Lap lap(String product, Question question, Answers answers, Run run) throws IOException {
-    deployment.cassandra().alter("CREATE TABLE IF NOT EXISTS turnout.peer_rows (shard int, row_key text, columns text, PRIMARY KEY (shard, row_key))");
-    deployment.cassandra().alter("TRUNCATE turnout.peer_rows");
-    long launched = System.currentTimeMillis();
-    run.run(Files.createTempDirectory(deployment.directory(), "peer"));
+    /** It starts when its tasks do, and ends with its last row. */
+    private Nexmark.Lap lap(String product, Question question, Answers answers, Run run) throws IOException {
+        deployment
+                .cassandra()
+                .alter(
+                        "CREATE TABLE IF NOT EXISTS turnout.peer_rows (shard int, row_key text, columns text, PRIMARY KEY (shard, row_key))");
+        deployment.cassandra().alter("TRUNCATE turnout.peer_rows");
+        long launched = System.currentTimeMillis();
+        run.run(Files.createTempDirectory(deployment.directory(), "peer"));
         List<Row> rows = deployment
                 .cassandra()
                 .execute("SELECT shard, columns, WRITETIME(columns) FROM turnout.peer_rows")
                 .all();
         answers.require(
-                question, product, rows.stream().map(row -> String.valueOf(row.getString(1))).filter(row -> !row.isEmpty()));
+                question,
+                product,
+                rows.stream().map(row -> String.valueOf(row.getString(1))).filter(row -> !row.isEmpty()));
         var micros = rows.stream().mapToLong(row -> row.getLong(2)).summaryStatistics();
         return new Nexmark.Lap(launched, micros.getMin() / 1000, micros.getMax() / 1000);
     }

@@ -9,7 +9,8 @@ import java.util.Optional;
 
 /** A reader that is as unlucky as the layers, and holds every value to the guarantees. */
 final class Checker {
-    private static final List<String> WAYS = List.of(Stores.EVERY, Stores.TENTH, "top list", "public table", Stores.NEWEST);
+    private static final List<String> WAYS =
+            List.of(Stores.EVERY, Stores.TENTH, "top list", "public table", Stores.NEWEST);
 
     private final Copy client;
     private final Stores stores;
@@ -56,14 +57,17 @@ final class Checker {
 
     private Optional<Long> read(Generation generation, String way) {
         String key = way.equals(Stores.NEWEST) ? way + generation.catalogue() : way;
-Optional<Stores.Value> value = way.equals("top list") ? row(generation, "leaders", Stores.EVERY) : row(generation, "realtimeview", key).or(() -> row(generation, "batchview", key));
-if (!client.get("read the seals", () -> stores.isSealed(generation))) {
-    return Optional.empty();
-}
-if (way.equals(Stores.NEWEST) && value.isEmpty()) {
-    throw new Violation("generation " + generation.number() + " has no row of its newest view");
-}
-return Optional.of(value.map(Stores.Value::count).orElse(0L)); }
+        Optional<Stores.Value> value = way.equals("top list")
+                ? row(generation, "leaders", Stores.EVERY)
+                : row(generation, "realtimeview", key).or(() -> row(generation, "batchview", key));
+        if (!client.get("read the seals", () -> stores.isSealed(generation))) {
+            return Optional.empty();
+        }
+        if (way.equals(Stores.NEWEST) && value.isEmpty()) {
+            throw new Violation("generation " + generation.number() + " has no row of its newest view");
+        }
+        return Optional.of(value.map(Stores.Value::count).orElse(0L));
+    }
 
     private Optional<Stores.Value> row(Generation generation, String stem, String key) {
         return client.get("read " + stem, () -> stores.get(generation, stem, key));

@@ -6,8 +6,8 @@ public enum Sabotage {
     /** The next generation seems to have passed any point. */
     BARRIER,
     /** A query seems to have taken on each addition as soon as it is asked to. */
-ADDITION,
-/** Each copy sees its own name in the control row. */
+    ADDITION,
+    /** Each copy sees its own name in the control row. */
     HOLDER_FENCE,
     /** Replaced tables are the same tables. */
     TABLE_FENCE,

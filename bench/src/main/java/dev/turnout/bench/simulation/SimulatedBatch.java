@@ -1,7 +1,7 @@
 package dev.turnout.bench.simulation;
 
-import dev.turnout.storage.handover.Added;
 import dev.turnout.core.isolation.Outage;
+import dev.turnout.storage.handover.Added;
 import dev.turnout.storage.handover.BatchSide;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.handover.HandOver;
@@ -28,7 +28,7 @@ record SimulatedBatch(Copy copy, Tenure tenure) implements BatchSide.Work {
         Stores stores = copy.stores;
         long cut = stores.master.archive(copy, tenure);
         boolean unpublishable = stores.badDefinition;
-long catalogue = stores.catalogue;
+        long catalogue = stores.catalogue;
         return new BatchSide.Draft() {
             @Override
             public long lastOnDisk() {
@@ -48,7 +48,9 @@ long catalogue = stores.catalogue;
                         new Cut(Stores.offsets(cut), Map.of()),
                         1,
                         List.of(),
-                        List.of(), catalogue, Set.of(),
+                        List.of(),
+                        catalogue,
+                        Set.of(),
                         Map.of());
             }
 
@@ -135,9 +137,18 @@ long catalogue = stores.catalogue;
         copy.warn(what, failure);
     }
 
-@Override
-public Optional<Added> addition(Generation serving) {
-    return copy.get("prepare an addition", () -> copy.scheduler.oneIn(4) ? Optional.empty()
-        : Optional.of(new Added(copy.host.name + copy.scheduler.now(), true, copy.stores.catalogue, new Cut(Stores.offsets(copy.stores.logEnd), Map.of()), List.of(), List.of())));
-}
+    @Override
+    public Optional<Added> addition(Generation serving) {
+        return copy.get(
+                "prepare an addition",
+                () -> copy.scheduler.oneIn(4)
+                        ? Optional.empty()
+                        : Optional.of(new Added(
+                                copy.host.name + copy.scheduler.now(),
+                                true,
+                                copy.stores.catalogue,
+                                new Cut(Stores.offsets(copy.stores.logEnd), Map.of()),
+                                List.of(),
+                                List.of())));
+    }
 }

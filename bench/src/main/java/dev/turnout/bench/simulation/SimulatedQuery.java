@@ -21,18 +21,20 @@ final class SimulatedQuery implements SpeedSide.Query {
     private @Nullable Throwable failure;
     private int next = -1;
     private boolean locked;
-private Generation asked;
-private int added;
+    private Generation asked;
+    private int added;
 
     SimulatedQuery(SimulatedSpeed speed, Generation generation) {
         this.speed = speed;
         this.generation = generation;
         copy = speed.copy();
-asked = generation;
-added = copy.get("read the checkpoint", () -> {
-    Stores.Checkpoint checkpoint = speed.checkpoint(generation);
-    return (int) checkpoint.additions.stream().filter(microBatch -> microBatch <= checkpoint.committed).count();
-});
+        asked = generation;
+        added = copy.get("read the checkpoint", () -> {
+            Stores.Checkpoint checkpoint = speed.checkpoint(generation);
+            return (int) checkpoint.additions.stream()
+                    .filter(microBatch -> microBatch <= checkpoint.committed)
+                    .count();
+        });
         microBatches = new MicroBatches(speed.tenure(), copy, generation);
         outputs = new SimulatedOutputs(copy, speed.tenure(), generation);
         if (speed.tenure().read().handOver().isServing(generation.number())) {
@@ -63,44 +65,52 @@ added = copy.get("read the checkpoint", () -> {
         }
         long end = checkpoint.ends.get(next);
         requireRunning();
-int additions = (int) checkpoint.additions.stream().filter(microBatch -> microBatch <= next).count();
-if (additions > asked.additions().size()) {
-    throw new Scheduler.Failure("another query has logged this micro-batch");
-}
+        int additions = (int) checkpoint.additions.stream()
+                .filter(microBatch -> microBatch <= next)
+                .count();
+        if (additions > asked.additions().size()) {
+            throw new Scheduler.Failure("another query has logged this micro-batch");
+        }
         microBatches.run(next, Stores.offsets(end), publishingFrom -> {
             requireRunning();
             // Tasks may outlive their query, so these go on after a stop.
             write(from, end, generation.timestampOf(next), publishingFrom != MicroBatches.NEVER);
             if (end > from || checkpoint.additions.contains(next)) {
-    long timestamp = generation.timestampOf(next);
-    String newest = Stores.NEWEST + asked.with(additions).catalogue();
-    copy.put("write a row", () -> copy.stores.put(generation, "realtimeview", newest, end, timestamp));
-}
-if (end > from && publishingFrom != MicroBatches.NEVER) {
+                long timestamp = generation.timestampOf(next);
+                String newest = Stores.NEWEST + asked.with(additions).catalogue();
+                copy.put("write a row", () -> copy.stores.put(generation, "realtimeview", newest, end, timestamp));
+            }
+            if (end > from && publishingFrom != MicroBatches.NEVER) {
                 outputs.write(next, end);
             }
             requireRunning();
             return outputs.verifiedIds();
         });
         added = additions;
-checkpoint.committed = copy.get("commit", () -> Math.max(checkpoint.committed, next));
+        checkpoint.committed = copy.get("commit", () -> Math.max(checkpoint.committed, next));
         next++;
     }
 
     /** False if there is nothing to do. A first micro-batch runs even without records. */
     private boolean log(Stores.Checkpoint checkpoint, long from) {
-        boolean adds = next > 0 && checkpoint.additions.size() < asked.additions().size() && from >= Stores.end(asked.additions().get(checkpoint.additions.size()).cut().offsets());
-long end = adds ? from : Math.min(copy.stores.logEnd, from + (copy.scheduler.oneIn(3) ? 3 : 1000));
-return (end > from || next == 0 || adds)
+        boolean adds = next > 0
+                && checkpoint.additions.size() < asked.additions().size()
+                && from
+                        >= Stores.end(asked.additions()
+                                .get(checkpoint.additions.size())
+                                .cut()
+                                .offsets());
+        long end = adds ? from : Math.min(copy.stores.logEnd, from + (copy.scheduler.oneIn(3) ? 3 : 1000));
+        return (end > from || next == 0 || adds)
                 && copy.get("log offsets", () -> {
                     requireRunning();
                     if (checkpoint.ends.size() != next) {
                         throw new Scheduler.Failure("another query has logged this micro-batch");
                     }
                     if (adds) {
-    checkpoint.additions.add(next);
-}
-return checkpoint.ends.add(end);
+                        checkpoint.additions.add(next);
+                    }
+                    return checkpoint.ends.add(end);
                 });
     }
 
@@ -195,13 +205,13 @@ return checkpoint.ends.add(end);
         return Map.of();
     }
 
-@Override
-public void follow(Generation latest) {
-    asked = latest;
-}
+    @Override
+    public void follow(Generation latest) {
+        asked = latest;
+    }
 
-@Override
-public int added() {
-    return copy.stores.sabotage == Sabotage.ADDITION ? asked.additions().size() : added;
-}
+    @Override
+    public int added() {
+        return copy.stores.sabotage == Sabotage.ADDITION ? asked.additions().size() : added;
+    }
 }

@@ -118,10 +118,10 @@ public final class Simulation {
             operator.attempt(this::request);
         }
         if (scheduler.oneIn(4) && !stores.control.isBatchRequested()) {
-    stores.catalogue++;
-    operator.attempt(() -> operator.update(Control::requestDefinitions));
-}
-stores.badDefinition ^= scheduler.oneIn(stores.badDefinition ? 30 : 300);
+            stores.catalogue++;
+            operator.attempt(() -> operator.update(Control::requestDefinitions));
+        }
+        stores.badDefinition ^= scheduler.oneIn(stores.badDefinition ? 30 : 300);
         if (scheduler.oneIn(300) && stores.control.serving() != null) {
             scheduler.trace.accept("the serving generation's checkpoint is lost");
             stores.checkpoints.remove(stores.control.serving().number());

@@ -24,15 +24,15 @@ final class Stores {
     static final String TENTH = "tenth";
     static final String SEAL = "seal";
 
-/** Followed by a revision of the catalogue, it is the row of the view that came with that, which every record changes. */
-static final String NEWEST = "view ";
+    /** Followed by a revision of the catalogue, it is the row of the view that came with that, which every record changes. */
+    static final String NEWEST = "view ";
 
     private static final TopicPartition LOG = new TopicPartition("log", 0);
 
     final Sabotage sabotage;
     final SimulatedMaster master;
     long logEnd = 1;
-long catalogue;
+    long catalogue;
 
     /** The last value on the output topic. */
     long topic;
@@ -74,9 +74,9 @@ long catalogue;
     static final class Checkpoint {
         final List<Long> ends = new ArrayList<>();
         /** The micro-batch that took on each addition. */
-final List<Integer> additions = new ArrayList<>();
+        final List<Integer> additions = new ArrayList<>();
 
-final boolean unpublishable;
+        final boolean unpublishable;
         long committed = -1;
 
         Checkpoint(boolean unpublishable) {

@@ -1,8 +1,8 @@
 package dev.turnout.bench.versus;
 
-import dev.turnout.bench.Figures;
 import dev.turnout.bench.Child;
 import dev.turnout.bench.Deployment;
+import dev.turnout.bench.Figures;
 import dev.turnout.bench.Marks;
 import dev.turnout.recount.Tables;
 import java.time.Duration;

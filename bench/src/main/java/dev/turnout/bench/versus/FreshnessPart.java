@@ -1,8 +1,8 @@
 package dev.turnout.bench.versus;
 
-import dev.turnout.bench.Figures;
 import dev.turnout.bench.Arena;
 import dev.turnout.bench.Child;
+import dev.turnout.bench.Figures;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.turnout.bench.versus;
 
-import dev.turnout.bench.Figures;
 import dev.turnout.bench.Arena;
 import dev.turnout.bench.Child;
+import dev.turnout.bench.Figures;
 import dev.turnout.core.Json;
 import dev.turnout.core.Waiting;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package dev.turnout.bench.versus;
 
-import dev.turnout.bench.Figures;
 import dev.turnout.bench.Arena;
 import dev.turnout.bench.Deployment;
+import dev.turnout.bench.Figures;
 import dev.turnout.builtin.RecordKind;
 import java.nio.file.Path;
 import java.time.Duration;

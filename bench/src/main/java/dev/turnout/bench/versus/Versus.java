@@ -1,7 +1,7 @@
 package dev.turnout.bench.versus;
 
-import dev.turnout.bench.Figures;
 import dev.turnout.bench.Arena;
+import dev.turnout.bench.Figures;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

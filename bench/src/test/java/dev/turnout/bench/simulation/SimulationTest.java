@@ -32,7 +32,7 @@ class SimulationTest {
     @CsvSource({
         "BARRIER, (read|topic has) \\d+ after",
         "ADDITION, has no row of its newest view",
-"SEAL, (read|topic has) \\d+ after",
+        "SEAL, (read|topic has) \\d+ after",
         "TABLE_FENCE, emptied while it was served",
         "PRODUCER_FENCE, the output topic has \\d+ after",
         "TOPIC_TAIL, the output topic has \\d+ after",

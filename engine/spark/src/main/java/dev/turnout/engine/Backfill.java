@@ -1,17 +1,17 @@
 package dev.turnout.engine;
 
-import dev.turnout.core.view.Cell;
-import org.apache.spark.sql.Dataset;
 import dev.turnout.core.Emitter;
 import dev.turnout.core.flow.Flow;
-import dev.turnout.core.plan.Horizon;
-import java.util.Iterator;
 import dev.turnout.core.flow.Keyed;
+import dev.turnout.core.plan.Horizon;
 import dev.turnout.core.plan.OwnViews;
+import dev.turnout.core.view.Cell;
 import dev.turnout.engine.pages.Page;
 import dev.turnout.engine.pages.PageWriter;
+import java.util.Iterator;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.FilterFunction;
+import org.apache.spark.sql.Dataset;
 import scala.Tuple2;
 
 /** Gives the views of an {@link Addition} their past, as pages for the speed layer's steps. */
@@ -25,17 +25,23 @@ public final class Backfill {
      * @param wholes of every record that the micro-batches so far have read of the new views' topics
      * @param flow {@link Flow#forAddition}
      */
-    public static JavaRDD<Tuple2<Long, byte[]>> pages(Dataset<Tuple2<String, byte[]>> wholes, Flow flow, int partitions) {
-        return wholes.javaRDD().filter(whole -> Flow.isEntity(whole._1()))
+    public static JavaRDD<Tuple2<Long, byte[]>> pages(
+            Dataset<Tuple2<String, byte[]>> wholes, Flow flow, int partitions) {
+        return wholes.javaRDD()
+                .filter(whole -> Flow.isEntity(whole._1()))
                 .union(sums(wholes, flow))
                 .mapPartitions(items -> Frames.map(pages(items, flow, partitions), Page::toTuple));
     }
 
     /** The new views' own, and those of their rejects. */
     public static JavaRDD<Tuple2<String, byte[]>> sums(Dataset<Tuple2<String, byte[]>> wholes, Flow flow) {
-        return BatchViews.sums(wholes.filter((FilterFunction<Tuple2<String, byte[]>>) whole -> !flow.isReject(whole._1())), flow, Horizon.NONE)
+        return BatchViews.sums(
+                        wholes.filter((FilterFunction<Tuple2<String, byte[]>>) whole -> !flow.isReject(whole._1())),
+                        flow,
+                        Horizon.NONE)
                 .javaRDD()
-                .filter(sum -> OwnViews.has(Cell.viewIn(sum._1())) || flow.plan().lastAddition().stored().contains(Cell.viewIn(sum._1())));
+                .filter(sum -> OwnViews.has(Cell.viewIn(sum._1()))
+                        || flow.plan().lastAddition().stored().contains(Cell.viewIn(sum._1())));
     }
 
     private static Iterator<Page> pages(Iterator<Tuple2<String, byte[]>> items, Flow flow, int partitions) {
@@ -52,7 +58,8 @@ public final class Backfill {
                 String key = item._1();
                 if (Flow.isEntity(key) ? flow.isReject(key) : !flow.isOperators(key)) {
                     pages.add(flow.levelOf(key), new Keyed(key, item._2()));
-                } else if (!Flow.isEntity(key) || flow.plan().lastAddition().sources().contains(flow.ownerOf(key))) {
+                } else if (!Flow.isEntity(key)
+                        || flow.plan().lastAddition().sources().contains(flow.ownerOf(key))) {
                     pages.addInitial(flow.levelOf(key), new Keyed(key, item._2()));
                 }
                 return true;

@@ -32,7 +32,8 @@ public final class BatchViews {
     }
 
     /** Encoded sums by cell, the operators' too. They come in long sorted runs, so a scope's rows come together. */
-    public static Dataset<Tuple2<String, byte[]>> sums(Dataset<Tuple2<String, byte[]>> entities, Flow flow, Horizon horizon) {
+    public static Dataset<Tuple2<String, byte[]>> sums(
+            Dataset<Tuple2<String, byte[]>> entities, Flow flow, Horizon horizon) {
         int partitions = entities.sparkSession().sessionState().conf().numShufflePartitions();
         int last = flow.plan().lastLevel();
         JavaRDD<Tuple2<Long, byte[]>> pages = entities.javaRDD()

@@ -1,11 +1,10 @@
 package dev.turnout.engine;
 
-import dev.turnout.core.plan.Addition;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.core.extension.Jar;
 import dev.turnout.core.flow.Flow;
+import dev.turnout.core.plan.Addition;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.settings.Extra;
 import dev.turnout.core.settings.KeywordSettings;
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -41,8 +41,10 @@ public record Definitions(
         List<Jar> extensions,
         Map<String, Integer> largestRows,
         Set<String> erasures,
-        Set<String> skipped, List<Addition> additions) { public Definitions {
-additions = requireNonNullElse(additions, List.of());
+        Set<String> skipped,
+        List<Addition> additions) {
+    public Definitions {
+        additions = requireNonNullElse(additions, List.of());
         largestRows = new TreeMap<>(requireNonNullElse(largestRows, Map.of()));
         erasures = new TreeSet<>(requireNonNullElse(erasures, Set.of()));
         skipped = new TreeSet<>(requireNonNullElse(skipped, Set.of()));
@@ -62,20 +64,37 @@ additions = requireNonNullElse(additions, List.of());
     public Flow flow(SparkSession spark, Settings settings, BuiltIns builtIns, Snapshot snapshot, Set<Extra> without) {
         Map<Jar, byte[]> jars = new LinkedHashMap<>();
         extensions.forEach(jar -> jars.put(jar, snapshot.jar(jar)));
-        return new Flow(Stream.concat(Stream.of(builtIns.extensions(spark, this, snapshot), Broadcasts.jars(spark, jars), builtIns.sql(settings, catalogue, largestRows, addedViews())), additions.stream()).toList(),
+        return new Flow(
+                Stream.concat(
+                                Stream.of(
+                                        builtIns.extensions(spark, this, snapshot),
+                                        Broadcasts.jars(spark, jars),
+                                        builtIns.sql(settings, catalogue, largestRows, addedViews())),
+                                additions.stream())
+                        .toList(),
                 Plan.Selection.without(without),
                 settings.kafka().topics(),
                 Broadcasts.people(spark, forgotten));
     }
 
-public List<String> addedViews() {
-    return additions.stream().flatMap(addition -> addition.views().stream()).toList();
-}
+    public List<String> addedViews() {
+        return additions.stream().flatMap(addition -> addition.views().stream()).toList();
+    }
 
-/** With one more addition. The views that were there keep their limits. */
-public Definitions with(Addition addition, Catalogue next, Map<String, Integer> limits) {
-    Map<String, Integer> largest = new TreeMap<>(limits);
-    largest.putAll(largestRows);
-    return new Definitions(keywords, model, forgotten, next, outputs, extensions, largest, erasures, skipped, Stream.concat(additions.stream(), Stream.of(addition)).toList());
-}
+    /** With one more addition. The views that were there keep their limits. */
+    public Definitions with(Addition addition, Catalogue next, Map<String, Integer> limits) {
+        Map<String, Integer> largest = new TreeMap<>(limits);
+        largest.putAll(largestRows);
+        return new Definitions(
+                keywords,
+                model,
+                forgotten,
+                next,
+                outputs,
+                extensions,
+                largest,
+                erasures,
+                skipped,
+                Stream.concat(additions.stream(), Stream.of(addition)).toList());
+    }
 }

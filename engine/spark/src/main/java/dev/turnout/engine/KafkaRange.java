@@ -1,17 +1,17 @@
 package dev.turnout.engine;
 
-import dev.turnout.storage.kafka.Cut;
-import org.apache.spark.sql.Dataset;
 import dev.turnout.core.Json;
+import dev.turnout.core.settings.Settings;
+import dev.turnout.storage.kafka.Cut;
+import dev.turnout.storage.kafka.Offsets;
 import java.util.List;
 import java.util.Map;
-import dev.turnout.storage.kafka.Offsets;
 import java.util.Set;
-import dev.turnout.core.settings.Settings;
-import org.apache.spark.sql.SparkSession;
-import org.apache.kafka.common.TopicPartition;
 import java.util.TreeMap;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 
 /** Reads a part of the log in a batch job. */
 public final class KafkaRange {
@@ -29,8 +29,16 @@ public final class KafkaRange {
         range.topics().forEach((topic, offsets) -> partitions.put(topic, offsets.keySet()));
         // Short tasks, so that on a cluster a micro-batch never waits long for a core.
         long tasks = Math.min(1000, from.behind(range) / 50_000 + 1);
-        return Frames.records(spark.read().format("kafka").options(Frames.kafkaOptions(settings.kafka())).option("assign", Json.write(partitions))
-            .option("minPartitions", tasks).option("includeHeaders", true).option("startingOffsets", from.forPartitionsOf(range).toSparkJson())
-            .option("endingOffsets", range.toSparkJson()).load(), cut);
+        return Frames.records(
+                spark.read()
+                        .format("kafka")
+                        .options(Frames.kafkaOptions(settings.kafka()))
+                        .option("assign", Json.write(partitions))
+                        .option("minPartitions", tasks)
+                        .option("includeHeaders", true)
+                        .option("startingOffsets", from.forPartitionsOf(range).toSparkJson())
+                        .option("endingOffsets", range.toSparkJson())
+                        .load(),
+                cut);
     }
 }

@@ -1,6 +1,5 @@
 package dev.turnout.engine;
 
-import dev.turnout.storage.handover.Generation;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.turnout.core.Formats;
@@ -11,6 +10,7 @@ import dev.turnout.core.flow.StateSteps;
 import dev.turnout.core.plan.Horizon;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.storage.handover.BrokenGenerationException;
+import dev.turnout.storage.handover.Generation;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
@@ -26,7 +26,7 @@ import scala.Tuple2;
 public final class Snapshot {
     private static final String PREFIX = "generation-";
     private static final String MANIFEST = "manifest.json";
-private static final String DEFINITIONS = "definitions.json";
+    private static final String DEFINITIONS = "definitions.json";
 
     private final SparkSession spark;
     private final Folder folder;
@@ -72,32 +72,36 @@ private static final String DEFINITIONS = "definitions.json";
     }
 
     public Snapshot(SparkSession spark, Settings settings, long generation) {
-    this(spark, Folder.at(settings.storage().checkpoints(), spark).resolve(PREFIX + generation));
-}
+        this(spark, Folder.at(settings.storage().checkpoints(), spark).resolve(PREFIX + generation));
+    }
 
-private Snapshot(SparkSession spark, Folder folder) {
-    this.spark = spark;
-    this.folder = folder;
-}
+    private Snapshot(SparkSession spark, Folder folder) {
+        this.spark = spark;
+        this.folder = folder;
+    }
 
-/** The files of one of its additions: the definitions, and the wholes that the new views need. */
-public Snapshot addition(String name) {
-    return new Snapshot(spark, folder.resolve("addition-" + name));
-}
+    /** The files of one of its additions: the definitions, and the wholes that the new views need. */
+    public Snapshot addition(String name) {
+        return new Snapshot(spark, folder.resolve("addition-" + name));
+    }
 
-public void finish(Definitions ofAddition) {
-    folder.write(DEFINITIONS, Json.write(ofAddition));
-}
+    public void finish(Definitions ofAddition) {
+        folder.write(DEFINITIONS, Json.write(ofAddition));
+    }
 
-/** Those of a generation, with the additions that it has. */
-public Optional<Definitions> definitions(Generation generation) {
-    return generation.added() == 0 ? manifest().map(Manifest::definitions)
-        : addition(generation.additions().get(generation.added() - 1).files()).folder.read(DEFINITIONS).map(json -> Json.read(json, Definitions.class));
-}
+    /** Those of a generation, with the additions that it has. */
+    public Optional<Definitions> definitions(Generation generation) {
+        return generation.added() == 0
+                ? manifest().map(Manifest::definitions)
+                : addition(generation.additions().get(generation.added() - 1).files())
+                        .folder
+                        .read(DEFINITIONS)
+                        .map(json -> Json.read(json, Definitions.class));
+    }
 
-public boolean has(Content content) {
-    return folderOf(content).exists();
-}
+    public boolean has(Content content) {
+        return folderOf(content).exists();
+    }
 
     /** The generations that have files. */
     public static List<Long> existing(SparkSession spark, Settings settings) {

@@ -23,6 +23,10 @@ public final class Sparks {
             // A batch run generates more classes than the default of 100, and would compile them all each time.
             Map.entry("spark.sql.codegen.cache.maxEntries", "500"),
             Map.entry("spark.sql.parquet.compression.codec", "zstd"),
+            // Else an append to the master dataset sorts all its records by their source. Each open file buffers a
+            // block.
+            Map.entry("spark.sql.maxConcurrentOutputFileWriters", "6"),
+            Map.entry("spark.hadoop.parquet.block.size", Integer.toString(32 << 20)),
             // Records reach 1 MiB, and Spark's default of 4096 of them at a time would not fit.
             Map.entry("spark.sql.parquet.columnarReaderBatchSize", "128"),
             Map.entry("spark.sql.inMemoryColumnarStorage.batchSize", "1000"),

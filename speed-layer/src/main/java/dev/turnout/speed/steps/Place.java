@@ -1,11 +1,12 @@
 package dev.turnout.speed.steps;
 
 import dev.turnout.core.plan.Addition;
-import java.util.ArrayList;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.turnout.core.plan.Plan;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /**
  * Which of a query's stores a step has. An addition that deepens the plan gets new ones, and the last two steps keep theirs.
  *

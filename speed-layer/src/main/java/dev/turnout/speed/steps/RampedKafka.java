@@ -1,9 +1,9 @@
 package dev.turnout.speed.steps;
 
-import java.util.Optional;
 import dev.turnout.storage.kafka.Offsets;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.spark.sql.Dataset;
@@ -27,7 +27,6 @@ import org.apache.spark.sql.connector.read.streaming.SupportsAdmissionControl;
 import org.apache.spark.sql.kafka010.KafkaSourceProvider;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
-import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.collection.JavaConverters;
 
@@ -36,16 +35,16 @@ import scala.collection.JavaConverters;
  * first rows show soon, and most of it still goes in large micro-batches, which write a row once however often it changed.
  */
 record RampedKafka(Query query) implements SupportsRead {
-/** What the source needs to know of its query, whose topics grow with each addition. */
-interface Query {
-    /** Those of Spark's own source, for a plan with so many additions. */
-    Map<String, String> options(int additions);
+    /** What the source needs to know of its query, whose topics grow with each addition. */
+    interface Query {
+        /** Those of Spark's own source, for a plan with so many additions. */
+        Map<String, String> options(int additions);
 
-    /** The end of a micro-batch that takes on an addition, if one should follow this point. */
-    Optional<Position> addition(Position from);
+        /** The end of a micro-batch that takes on an addition, if one should follow this point. */
+        Optional<Position> addition(Position from);
 
-    PartitionReaderFactory tasks();
-}
+        PartitionReaderFactory tasks();
+    }
 
     private static final long FIRST = 50_000;
     private static final int GROWTH = 16;
@@ -53,13 +52,14 @@ interface Query {
     private static final long LONGEST_MILLIS = 30_000;
 
     /** A streaming dataset of {@link RecordTask#PAGES}. */
-static Dataset<Row> read(SparkSession spark, Query query) {
+    static Dataset<Row> read(SparkSession spark, Query query) {
         return Dataset.ofRows(
                 spark,
                 new StreamingRelationV2(
                         Option.empty(),
                         "kafka",
-                        new RampedKafka(query), CaseInsensitiveStringMap.empty(),
+                        new RampedKafka(query),
+                        CaseInsensitiveStringMap.empty(),
                         JavaConverters.asScalaBuffer(
                                         List.<Attribute>copyOf(JavaConverters.<AttributeReference>seqAsJavaList(
                                                 DataTypeUtils.toAttributes(RecordTask.PAGES))))
@@ -109,93 +109,102 @@ static Dataset<Row> read(SparkSession spark, Query query) {
 
     private static final class Stream implements MicroBatchStream, SupportsAdmissionControl {
         private final Query query;
-private final String checkpoint;
-private MicroBatchStream kafka;
-private int additions;
-private long last;
-private long lastBegan;
+        private final String checkpoint;
+        private MicroBatchStream kafka;
+        private int additions;
+        private long last;
+        private long lastBegan;
 
-Stream(Query query, String checkpoint) {
-    this.query = query;
-    this.checkpoint = checkpoint;
-    kafka = open();
-}
+        Stream(Query query, String checkpoint) {
+            this.query = query;
+            this.checkpoint = checkpoint;
+            kafka = open();
+        }
 
-private MicroBatchStream open() {
-    CaseInsensitiveStringMap options = new CaseInsensitiveStringMap(query.options(additions));
-    return new KafkaSourceProvider().getTable(options).newScanBuilder(options).build().toMicroBatchStream(checkpoint);
-}
+        private MicroBatchStream open() {
+            CaseInsensitiveStringMap options = new CaseInsensitiveStringMap(query.options(additions));
+            return new KafkaSourceProvider()
+                    .getTable(options)
+                    .newScanBuilder(options)
+                    .build()
+                    .toMicroBatchStream(checkpoint);
+        }
 
-/** Spark's source, over the topics that are read from a point on. */
-private MicroBatchStream from(Position start) {
-    if (start.additions().size() != additions) {
-        kafka.stop();
-        additions = start.additions().size();
-        kafka = open();
-    }
-    return kafka;
-}
+        /** Spark's source, over the topics that are read from a point on. */
+        private MicroBatchStream from(Position start) {
+            if (start.additions().size() != additions) {
+                kafka.stop();
+                additions = start.additions().size();
+                kafka = open();
+            }
+            return kafka;
+        }
 
-private Offset inKafka(Position position) {
-    return kafka.deserializeOffset(position.offsets().toSparkJson());
-}
+        private Offset inKafka(Position position) {
+            return kafka.deserializeOffset(position.offsets().toSparkJson());
+        }
 
-@Override
-public ReadLimit getDefaultReadLimit() {
-    return ((SupportsAdmissionControl) kafka).getDefaultReadLimit();
-}
+        @Override
+        public ReadLimit getDefaultReadLimit() {
+            return ((SupportsAdmissionControl) kafka).getDefaultReadLimit();
+        }
 
-@Override
-public Offset latestOffset(Offset start, ReadLimit most) {
-    Position from = Position.ofSparkJson(start.json());
-    return kafka.deserializeOffset(query.addition(from).orElseGet(() -> after(from, ((ReadMaxRows) most).maxRows())).toSparkJson());
-}
+        @Override
+        public Offset latestOffset(Offset start, ReadLimit most) {
+            Position from = Position.ofSparkJson(start.json());
+            return kafka.deserializeOffset(query.addition(from)
+                    .orElseGet(() -> after(from, ((ReadMaxRows) most).maxRows()))
+                    .toSparkJson());
+        }
 
-private Position after(Position from, long most) {
-    long now = System.nanoTime();
-    long limit = limit(last, TimeUnit.NANOSECONDS.toMillis(now - lastBegan), most);
-    lastBegan = now;
-    Offset latest = ((SupportsAdmissionControl) from(from)).latestOffset(inKafka(from), ReadLimit.maxRows(limit));
-    Offsets end = latest == null ? from.offsets() : Offsets.ofSparkJson(latest.json());
-    last = from.offsets().behind(end);
-    return new Position(end, from.additions());
-}
+        private Position after(Position from, long most) {
+            long now = System.nanoTime();
+            long limit = limit(last, TimeUnit.NANOSECONDS.toMillis(now - lastBegan), most);
+            lastBegan = now;
+            Offset latest =
+                    ((SupportsAdmissionControl) from(from)).latestOffset(inKafka(from), ReadLimit.maxRows(limit));
+            Offsets end = latest == null ? from.offsets() : Offsets.ofSparkJson(latest.json());
+            last = from.offsets().behind(end);
+            return new Position(end, from.additions());
+        }
 
-@Override
-public Offset latestOffset() {
-    return kafka.latestOffset();
-}
+        @Override
+        public Offset latestOffset() {
+            return kafka.latestOffset();
+        }
 
-@Override
-public InputPartition[] planInputPartitions(Offset start, Offset end) {
-    Position from = Position.ofSparkJson(start.json());
-    Position to = Position.ofSparkJson(end.json());
-    return from.additions().equals(to.additions()) ? from(from).planInputPartitions(inKafka(from), inKafka(to)) : new InputPartition[0];
-}
+        @Override
+        public InputPartition[] planInputPartitions(Offset start, Offset end) {
+            Position from = Position.ofSparkJson(start.json());
+            Position to = Position.ofSparkJson(end.json());
+            return from.additions().equals(to.additions())
+                    ? from(from).planInputPartitions(inKafka(from), inKafka(to))
+                    : new InputPartition[0];
+        }
 
-@Override
-public PartitionReaderFactory createReaderFactory() {
-    return query.tasks();
-}
+        @Override
+        public PartitionReaderFactory createReaderFactory() {
+            return query.tasks();
+        }
 
-@Override
-public Offset initialOffset() {
-    return kafka.initialOffset();
-}
+        @Override
+        public Offset initialOffset() {
+            return kafka.initialOffset();
+        }
 
-@Override
-public Offset deserializeOffset(String json) {
-    return kafka.deserializeOffset(json);
-}
+        @Override
+        public Offset deserializeOffset(String json) {
+            return kafka.deserializeOffset(json);
+        }
 
-@Override
-public void commit(Offset end) {
-    kafka.commit(end);
-}
+        @Override
+        public void commit(Offset end) {
+            kafka.commit(end);
+        }
 
-@Override
-public void stop() {
-    kafka.stop();
-}
+        @Override
+        public void stop() {
+            kafka.stop();
+        }
     }
 }

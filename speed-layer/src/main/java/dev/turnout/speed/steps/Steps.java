@@ -1,18 +1,24 @@
 package dev.turnout.speed.steps;
 
-import java.util.List;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.ScopeSteps;
 import dev.turnout.core.flow.StateSteps;
 import dev.turnout.engine.Connector;
 import dev.turnout.storage.handover.Generation;
 import java.io.Serializable;
+import java.util.List;
 
 /** All that the tasks of a query's stateful steps work with. */
 record Steps(
         StateSteps keys,
         ScopeSteps scopes,
-        Stores stores, List<Place> places, int partitions, Generation generation, Connector connector, TopicSink topics) implements Serializable {
+        Stores stores,
+        List<Place> places,
+        int partitions,
+        Generation generation,
+        Connector connector,
+        TopicSink topics)
+        implements Serializable {
     Flow flow() {
         return keys.flow();
     }
@@ -21,7 +27,15 @@ record Steps(
         return new Steps(keys, scopes, stores, places, partitions, generation, connector, others);
     }
 
-Steps running(Flow flow, List<Place> its, Generation next) {
-    return new Steps(new StateSteps(flow, keys.horizon(), keys.entities(), keys.sums()), new ScopeSteps(flow, scopes.horizon(), scopes.topDepth()), stores, its, partitions, next, connector, topics);
-}
+    Steps running(Flow flow, List<Place> its, Generation next) {
+        return new Steps(
+                new StateSteps(flow, keys.horizon(), keys.entities(), keys.sums()),
+                new ScopeSteps(flow, scopes.horizon(), scopes.topDepth()),
+                stores,
+                its,
+                partitions,
+                next,
+                connector,
+                topics);
+    }
 }

@@ -50,11 +50,15 @@ record Stores(String folder, StateStoreConf settings, Broadcast<Stores.Local> lo
     }
 
     /** @param run Spark unloads a run's stores when it stops */
-    StateStoreProviderId id(UUID run, Place place, int partition) { return new StateStoreProviderId( new StateStoreId(folder, place.store(), partition, StateStoreId.DEFAULT_STORE_NAME()), run);
+    StateStoreProviderId id(UUID run, Place place, int partition) {
+        return new StateStoreProviderId(
+                new StateStoreId(folder, place.store(), partition, StateStoreId.DEFAULT_STORE_NAME()), run);
     }
 
     /** The present task's store, as the micro-batch before left it. Unless the task commits, it stays so. */
-    KeyState open(UUID run, Place place, long microBatch) { long version = microBatch - place.firstMicroBatch(); StateStoreProviderId id = id(run, place, TaskContext.getPartitionId());
+    KeyState open(UUID run, Place place, long microBatch) {
+        long version = microBatch - place.firstMicroBatch();
+        StateStoreProviderId id = id(run, place, TaskContext.getPartitionId());
         StateStore store = org.apache.spark.sql.execution.streaming.state.StateStore$.MODULE$.get(
                 id, BYTES, BYTES, 0, version, settings, local.value().hadoop.value());
         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> {

@@ -1,32 +1,31 @@
 package dev.turnout.speed.steps;
 
-import dev.turnout.storage.handover.Added;
-import dev.turnout.engine.Backfill;
-import dev.turnout.engine.BatchViews;
-import java.util.function.Function;
-import dev.turnout.engine.KafkaRange;
-import java.util.Optional;
-import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import dev.turnout.core.Emitter;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.Keyed;
 import dev.turnout.core.flow.ScopeSteps;
 import dev.turnout.core.flow.StateSteps;
 import dev.turnout.core.settings.Settings;
+import dev.turnout.engine.Backfill;
+import dev.turnout.engine.BatchViews;
 import dev.turnout.engine.Connector;
 import dev.turnout.engine.Frames;
+import dev.turnout.engine.KafkaRange;
 import dev.turnout.engine.Snapshot;
 import dev.turnout.engine.Sparks;
 import dev.turnout.engine.pages.Page;
 import dev.turnout.engine.pages.PageWriter;
 import dev.turnout.engine.pages.Shuffles;
+import dev.turnout.storage.handover.Added;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.kafka.Offsets;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
@@ -34,6 +33,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.util.CollectionAccumulator;
 import scala.Tuple2;
@@ -50,61 +50,86 @@ public final class StreamingViews {
     private final Snapshot snapshot;
     private final Snapshot.Manifest manifest;
     private final CollectionAccumulator<TaskReport> reports;
-private final UUID run = UUID.randomUUID();
-private Copies<Flow> flows;
-private Copies<Steps> steps;
+    private final UUID run = UUID.randomUUID();
+    private Copies<Flow> flows;
+    private Copies<Steps> steps;
 
-/** @param additions the micro-batch that took on each of the generation's */
-public StreamingViews(SparkSession spark, Settings settings, Generation generation, Snapshot snapshot, Snapshot.Manifest manifest, Flow flow, List<Long> additions, TopicSink topics) {
-    this.spark = spark;
-    this.settings = settings;
-    this.snapshot = snapshot;
-    this.manifest = manifest;
-    flows = new Copies<>(spark, flow);
-    reports = spark.sparkContext().collectionAccumulator();
-    steps = new Copies<>(spark, new Steps(
-        new StateSteps(flow, manifest.horizon(), snapshot.cold(Snapshot.Content.ENTITIES, manifest), snapshot.cold(Snapshot.Content.SUMS, manifest)),
-        new ScopeSteps(flow, manifest.horizon(), generation.topDepth()),
-        Stores.in(snapshot.checkpoint().resolve("state"), spark), Place.of(flow.plan(), additions),
-        manifest.partitions(), generation, new Connector(settings.cassandra()), topics));
-}
+    /** @param additions the micro-batch that took on each of the generation's */
+    public StreamingViews(
+            SparkSession spark,
+            Settings settings,
+            Generation generation,
+            Snapshot snapshot,
+            Snapshot.Manifest manifest,
+            Flow flow,
+            List<Long> additions,
+            TopicSink topics) {
+        this.spark = spark;
+        this.settings = settings;
+        this.snapshot = snapshot;
+        this.manifest = manifest;
+        flows = new Copies<>(spark, flow);
+        reports = spark.sparkContext().collectionAccumulator();
+        steps = new Copies<>(
+                spark,
+                new Steps(
+                        new StateSteps(
+                                flow,
+                                manifest.horizon(),
+                                snapshot.cold(Snapshot.Content.ENTITIES, manifest),
+                                snapshot.cold(Snapshot.Content.SUMS, manifest)),
+                        new ScopeSteps(flow, manifest.horizon(), generation.topDepth()),
+                        Stores.in(snapshot.checkpoint().resolve("state"), spark),
+                        Place.of(flow.plan(), additions),
+                        manifest.partitions(),
+                        generation,
+                        new Connector(settings.cassandra()),
+                        topics));
+    }
 
-/** Goes on from the same state with one more addition. */
-public void extend(Generation generation, Flow flow, List<Long> additions) {
-    flows = new Copies<>(spark, flow);
-    steps = new Copies<>(spark, steps.original().running(flow, Place.of(flow.plan(), additions), generation));
-}
+    /** Goes on from the same state with one more addition. */
+    public void extend(Generation generation, Flow flow, List<Long> additions) {
+        flows = new Copies<>(spark, flow);
+        steps = new Copies<>(spark, steps.original().running(flow, Place.of(flow.plan(), additions), generation));
+    }
 
-/**
- * The streaming dataset whose micro-batches go to {@link #run}.
- *
- * @param addition gives the end of a micro-batch that takes one on, if that should follow a point
- */
-public Dataset<Row> read(Offsets start, Function<Position, Optional<Position>> addition) {
-    return RampedKafka.read(spark, new RampedKafka.Query() {
-        @Override
-        public Map<String, String> options(int additions) {
-            Map<String, String> options = Frames.kafkaOptions(settings.kafka());
-            options.put("subscribe", String.join(",", steps.original().generation().with(additions).topics()));
-            options.put("startingOffsets", start.toSparkJson());
-            options.put("maxOffsetsPerTrigger", Integer.toString(settings.speed().maxRecords()));
-            return options;
-        }
+    /**
+     * The streaming dataset whose micro-batches go to {@link #run}.
+     *
+     * @param addition gives the end of a micro-batch that takes one on, if that should follow a point
+     */
+    public Dataset<Row> read(Offsets start, Function<Position, Optional<Position>> addition) {
+        return RampedKafka.read(spark, new RampedKafka.Query() {
+            @Override
+            public Map<String, String> options(int additions) {
+                Map<String, String> options = Frames.kafkaOptions(settings.kafka());
+                options.put(
+                        "subscribe",
+                        String.join(
+                                ",",
+                                steps.original().generation().with(additions).topics()));
+                options.put("startingOffsets", start.toSparkJson());
+                options.put(
+                        "maxOffsetsPerTrigger",
+                        Integer.toString(settings.speed().maxRecords()));
+                return options;
+            }
 
-        @Override
-        public Optional<Position> addition(Position from) {
-            return addition.apply(from);
-        }
+            @Override
+            public Optional<Position> addition(Position from) {
+                return addition.apply(from);
+            }
 
-        @Override
-        public PartitionReaderFactory tasks() {
-            return new RecordTask.Factory(run, flows, steps.original().generation().cut().topics(), manifest.partitions(), reports);
-        }
-    });
-}
+            @Override
+            public PartitionReaderFactory tasks() {
+                return new RecordTask.Factory(
+                        run, flows, steps.original().generation().cut().topics(), manifest.partitions(), reports);
+            }
+        });
+    }
 
-/** Takes a micro-batch through every step, and gives what its tasks report. */
-public List<TaskReport> run(Dataset<Row> read, long number, Position end, long publishingFrom, TopicSink topics) {
+    /** Takes a micro-batch through every step, and gives what its tasks report. */
+    public List<TaskReport> run(Dataset<Row> read, long number, Position end, long publishingFrom, TopicSink topics) {
         if (!topics.equals(steps.original().topics())) {
             steps = new Copies<>(spark, steps.original().writingTo(topics));
         }
@@ -118,14 +143,16 @@ public List<TaskReport> run(Dataset<Row> read, long number, Position end, long p
             pages = pages.union(initialState());
         }
         if (end.additions().contains(number)) {
-    pages = pages.union(backfill(end.offsets()));
-}
-// After the operators come the last rows, and then their lists.
+            pages = pages.union(backfill(end.offsets()));
+        }
+        // After the operators come the last rows, and then their lists.
         for (int each = 0; each <= flows.original().plan().levels() + 2; each++) {
             int level = each;
             pages = new StepRdd(pages, microBatch, level, partition -> spark.streams()
                     .stateStoreCoordinator()
-                    .getLocation(steps.original().stores().id(microBatch.run(), steps.original().places().get(level), partition))
+                    .getLocation(steps.original()
+                            .stores()
+                            .id(microBatch.run(), steps.original().places().get(level), partition))
                     .toList());
         }
         reports.reset();
@@ -134,22 +161,36 @@ public List<TaskReport> run(Dataset<Row> read, long number, Position end, long p
     }
 
     /** The last addition's views, from the batch layer's files and the records that have been read since. */
-private RDD<Tuple2<Long, byte[]>> backfill(Offsets end) {
-    Generation generation = steps.original().generation();
-    Added added = generation.additions().get(generation.added() - 1);
-    Snapshot files = snapshot.addition(added.files());
-    Offsets until = end.in(added.cut().topics().keySet());
-    boolean saved = added.hasWholes();
-    boolean current = added.cut().offsets().covers(until);
-    if (!saved && current) {
-        return spark.sparkContext().emptyRDD(Shuffles.PAGES);
+    private RDD<Tuple2<Long, byte[]>> backfill(Offsets end) {
+        Generation generation = steps.original().generation();
+        Added added = generation.additions().get(generation.added() - 1);
+        Snapshot files = snapshot.addition(added.files());
+        Offsets until = end.in(added.cut().topics().keySet());
+        boolean saved = added.hasWholes();
+        boolean current = added.cut().offsets().covers(until);
+        if (!saved && current) {
+            return spark.sparkContext().emptyRDD(Shuffles.PAGES);
+        }
+        Flow flow = flows.original().forAddition();
+        var wholes = saved ? Sparks.leavingSlots(files.read(Snapshot.Content.WHOLES)) : Frames.empty(spark);
+        return Backfill.pages(
+                        current
+                                ? wholes
+                                : BatchViews.continued(
+                                        wholes,
+                                        KafkaRange.read(
+                                                spark,
+                                                settings,
+                                                added.cut(),
+                                                added.cut().offsets(),
+                                                until),
+                                        flow),
+                        flow,
+                        manifest.partitions())
+                .rdd();
     }
-    Flow flow = flows.original().forAddition();
-    var wholes = saved ? Sparks.leavingSlots(files.read(Snapshot.Content.WHOLES)) : Frames.empty(spark);
-    return Backfill.pages(current ? wholes : BatchViews.continued(wholes, KafkaRange.read(spark, settings, added.cut(), added.cut().offsets(), until), flow), flow, manifest.partitions()).rdd();
-}
 
-private RDD<Tuple2<Long, byte[]>> initialState() {
+    private RDD<Tuple2<Long, byte[]>> initialState() {
         Copies<Flow> shared = flows;
         int partitions = manifest.partitions();
         return Sparks.leavingSlots(snapshot.read(Snapshot.Content.ENTITIES)

@@ -1,29 +1,30 @@
 package dev.turnout.acceptance;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import dev.turnout.bench.Deployment;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import dev.turnout.core.Json;
-import java.util.List;
-import java.util.Map;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import java.util.Random;
-import dev.turnout.storage.cassandra.RankTable;
-import dev.turnout.sql.parse.ScriptParser;
-import dev.turnout.engine.Sparks;
-import dev.turnout.app.assembly.Standard;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.summingLong;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.turnout.app.assembly.Standard;
 import dev.turnout.batch.Audit;
+import dev.turnout.bench.Deployment;
 import dev.turnout.bench.Loop;
+import dev.turnout.core.Json;
+import dev.turnout.engine.Sparks;
+import dev.turnout.sql.parse.ScriptParser;
+import dev.turnout.storage.cassandra.RankTable;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 /** Views that are defined while messages keep coming, against a plain recount, with no batch run to repair anything. */
 class AdditionTest {
@@ -64,23 +65,43 @@ class AdditionTest {
     }
 
     private Map<String, Long> rows(String view, String key) {
-        return pipeline.all(view).stream().collect(Collectors.toMap(row -> row.path(key).asText(), row -> row.path("N").asLong()));
+        return pipeline.all(view).stream()
+                .collect(Collectors.toMap(
+                        row -> row.path(key).asText(), row -> row.path("N").asLong()));
     }
 
     private void requireExact() {
         deployment.awaitServed();
-        Map<String, Long> byTown = sales.stream().filter(sale -> towns.containsKey(sale.shop)).collect(groupingBy(sale -> towns.get(sale.shop), summingLong(Sale::amount)));
+        Map<String, Long> byTown = sales.stream()
+                .filter(sale -> towns.containsKey(sale.shop))
+                .collect(groupingBy(sale -> towns.get(sale.shop), summingLong(Sale::amount)));
         long zeros = sales.stream().filter(sale -> sale.amount == 0).count();
-        assertThat(rows("per_shop", "SHOP")).isEqualTo(sales.stream().collect(groupingBy(sale -> Integer.toString(sale.shop), summingLong(Sale::amount))));
+        assertThat(rows("per_shop", "SHOP"))
+                .isEqualTo(sales.stream()
+                        .collect(groupingBy(sale -> Integer.toString(sale.shop), summingLong(Sale::amount))));
         assertThat(rows("per_town", "TOWN")).isEqualTo(byTown);
         assertThat(rows("best_town", "")).containsValue(Collections.max(byTown.values()));
         assertThat(rows("shares_seen", "")).containsValue((long) sales.size());
         assertThat(rows("constant", "")).containsValue(7L);
-        assertThat(deployment.status().path("rejects").asLong()).as("one for each message that cannot be read, and one for each division by zero").isEqualTo(unreadable + zeros);
-        assertThat(new RankTable(deployment.cassandra(), "top_per_town").read("world")).hasSameSizeAs(byTown.keySet());
-        deployment.await("the topics", () -> pipeline.topic("LARGE").size() >= sales.stream().filter(sale -> sale.amount > 5).count() && pipeline.table("PER_TOWN").size() == byTown.size());
-        assertThat(pipeline.topic("LARGE").stream().map(record -> Json.object(new String(record.value(), UTF_8)).path("AMOUNT").asLong()))
-            .containsExactlyElementsOf(sales.stream().map(Sale::amount).filter(amount -> amount > 5).toList());
+        assertThat(deployment.status().path("rejects").asLong())
+                .as("one for each message that cannot be read, and one for each division by zero")
+                .isEqualTo(unreadable + zeros);
+        assertThat(new RankTable(deployment.cassandra(), "top_per_town").read("world"))
+                .hasSameSizeAs(byTown.keySet());
+        deployment.await(
+                "the topics",
+                () -> pipeline.topic("LARGE").size()
+                                >= sales.stream()
+                                        .filter(sale -> sale.amount > 5)
+                                        .count()
+                        && pipeline.table("PER_TOWN").size() == byTown.size());
+        assertThat(pipeline.topic("LARGE").stream().map(record -> Json.object(new String(record.value(), UTF_8))
+                        .path("AMOUNT")
+                        .asLong()))
+                .containsExactlyElementsOf(sales.stream()
+                        .map(Sale::amount)
+                        .filter(amount -> amount > 5)
+                        .toList());
     }
 
     @Test
@@ -109,12 +130,21 @@ class AdditionTest {
         IntStream.range(0, 50).forEach(i -> trade());
         requireExact();
         List<Audit.Difference> differences = new ArrayList<>();
-        assertThat(new Audit(Sparks.session(deployment.settings()), deployment.settings(), deployment.cassandra(), new Standard()).run(differences::add)).isEqualTo(generation);
+        assertThat(new Audit(
+                                Sparks.session(deployment.settings()),
+                                deployment.settings(),
+                                deployment.cassandra(),
+                                new Standard())
+                        .run(differences::add))
+                .isEqualTo(generation);
         assertThat(differences).isEmpty();
 
         run("CREATE TABLE all_shops AS SELECT SUM(n) AS n FROM per_shop");
-        assertThat(deployment.status().path("generation").asLong()).as("reading an aggregation makes an operator of it").isGreaterThan(generation);
-        assertThat(rows("all_shops", "")).containsValue(sales.stream().mapToLong(Sale::amount).sum());
+        assertThat(deployment.status().path("generation").asLong())
+                .as("reading an aggregation makes an operator of it")
+                .isGreaterThan(generation);
+        assertThat(rows("all_shops", ""))
+                .containsValue(sales.stream().mapToLong(Sale::amount).sum());
         requireExact();
     }
 }

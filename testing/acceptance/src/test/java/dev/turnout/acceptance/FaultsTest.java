@@ -20,7 +20,8 @@ class FaultsTest {
                 Fault.DROPPED_PUBLIC_TABLE,
                 Fault.ADDED_PARTITION,
                 Fault.KILL_WITH_OLD_QUERY_STOPPED,
-                Fault.KILL_WHILE_ADDING_VIEWS, Fault.LOST_TENURE,
+                Fault.KILL_WHILE_ADDING_VIEWS,
+                Fault.LOST_TENURE,
                 Fault.KILL_KAFKA);
         FaultHarness.Outcome outcome = FaultHarness.run(Shared.directory("faults"), 1, plan, 0, System.out::println);
         assertThat(outcome.wrong()).isEmpty();

@@ -263,7 +263,6 @@ class SqlTest {
                 .containsExactly("kite");
     }
 
-    
     @Test
     void timeMergesHeadersAndTruncatesWorkOnRealTopics() {
         pipeline.deployment.topics().create(List.of("depot"), Map.of(), 1, 1);

@@ -111,7 +111,9 @@ public record Standard() implements BuiltIns {
     }
 
     @Override
-    public Plan.Part sql(Settings settings, Catalogue catalogue, Map<String, Integer> largestRows, List<String> last) { return new Relations(catalogue, settings.schemaRegistry()).withAllViews(last)
+    public Plan.Part sql(Settings settings, Catalogue catalogue, Map<String, Integer> largestRows, List<String> last) {
+        return new Relations(catalogue, settings.schemaRegistry())
+                .withAllViews(last)
                 .serving(catalogue.viewNames(), largestRows);
     }
 

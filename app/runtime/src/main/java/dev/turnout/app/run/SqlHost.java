@@ -96,7 +96,8 @@ public final class SqlHost implements Host {
             if (producer != null) {
                 producer.close();
             }
-            if (catalogue().revision != before && isBehind()) { new BatchRequests(cassandra).requestDefinitions();
+            if (catalogue().revision != before && isBehind()) {
+                new BatchRequests(cassandra).requestDefinitions();
             }
         }
         if (wait) {

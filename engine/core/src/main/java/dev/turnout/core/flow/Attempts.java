@@ -1,6 +1,5 @@
 package dev.turnout.core.flow;
 
-import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.core.isolation.Budget;
@@ -16,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +29,7 @@ final class Attempts implements Tallies {
 
     private final Set<String> skipped;
     private final Predicate<String> listed;
-private final Meter meter;
+    private final Meter meter;
     private final List<Attempt> attempts = new ArrayList<>();
     private final List<Held> held = new ArrayList<>();
     private Tallies sink = (cell, tally, times) -> {};
@@ -69,11 +69,11 @@ private final Meter meter;
     }
 
     /**
- * @param skipped the parts that are set aside
- * @param listed whose rejects are listed
- */
-Attempts(Set<String> skipped, Predicate<String> listed, Meter meter) {
-this.listed = listed;
+     * @param skipped the parts that are set aside
+     * @param listed whose rejects are listed
+     */
+    Attempts(Set<String> skipped, Predicate<String> listed, Meter meter) {
+        this.listed = listed;
         this.skipped = skipped;
         this.meter = meter;
     }

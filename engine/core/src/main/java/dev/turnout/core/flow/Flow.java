@@ -1,7 +1,5 @@
 package dev.turnout.core.flow;
 
-import java.util.HashSet;
-import java.util.function.Predicate;
 import static java.util.Objects.requireNonNull;
 
 import dev.turnout.api.Person;
@@ -21,12 +19,14 @@ import dev.turnout.core.view.ViewRow;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +43,7 @@ public final class Flow implements Serializable {
     private final Map<String, String> topicNames;
     private final People erased;
     private final List<Outage> aside;
-private final boolean onlyAdded;
+    private final boolean onlyAdded;
     private transient @Nullable Running running;
 
     private record Running(
@@ -64,7 +64,10 @@ private final boolean onlyAdded;
             Plan.Selection selection,
             Map<String, String> topicNames,
             People erased,
-            List<Outage> aside, boolean onlyAdded) { this.aside = aside; this.onlyAdded = onlyAdded;
+            List<Outage> aside,
+            boolean onlyAdded) {
+        this.aside = aside;
+        this.onlyAdded = onlyAdded;
         this.planParts = parts;
         this.selection = selection;
         this.topicNames = topicNames;
@@ -78,27 +81,29 @@ private final boolean onlyAdded;
 
     /** The same flow, with some views set aside. It has the same steps and keys, so it can go on from the same state. */
     public Flow without(List<Outage> outages) {
-        return new Flow(planParts, selection, topicNames, erased, List.copyOf(outages), onlyAdded); }
+        return new Flow(planParts, selection, topicNames, erased, List.copyOf(outages), onlyAdded);
+    }
 
-/** The same flow, for the plan's last {@link Addition}. It runs only what that needs, and lists the rejects of nothing older. */
-public Flow forAddition() {
-    return new Flow(planParts, selection, topicNames, erased, aside, true);
-}
+    /** The same flow, for the plan's last {@link Addition}. It runs only what that needs, and lists the rejects of nothing older. */
+    public Flow forAddition() {
+        return new Flow(planParts, selection, topicNames, erased, aside, true);
+    }
 
     private Running running() {
         if (running == null) {
             Plan plan = new Plan(planParts, selection, topicNames);
             Set<String> skipped = aside.stream().map(Outage::part).collect(Collectors.toCollection(HashSet::new));
-Predicate<String> listed = view -> true;
-if (onlyAdded) {
-    skipped.addAll(plan.lastAddition().needless(plan));
-    listed = plan.lastAddition()::has;
-}
+            Predicate<String> listed = view -> true;
+            if (onlyAdded) {
+                skipped.addAll(plan.lastAddition().needless(plan));
+                listed = plan.lastAddition()::has;
+            }
             Meter meter = new Meter();
             running = new Running(
                     plan,
                     new EntityReader(plan, erased, skipped, meter),
-                    new Contributor(plan, new Attempts(skipped, listed, meter)), new Attempts(skipped, listed, meter),
+                    new Contributor(plan, new Attempts(skipped, listed, meter)),
+                    new Attempts(skipped, listed, meter),
                     skipped,
                     meter);
         }
@@ -184,12 +189,13 @@ if (onlyAdded) {
             return 0;
         }
         String stored = Cell.viewIn(key);
-return plan().stepOf(stored, plan().levelOf(stored) + (Cell.isScopeId(key) ? 1 : 0)); }
+        return plan().stepOf(stored, plan().levelOf(stored) + (Cell.isScopeId(key) ? 1 : 0));
+    }
 
-/** Whether a key is that of the entity that a record which cannot be read becomes. */
-public boolean isReject(String key) {
-    return isEntity(key) && reader().kindOf(key).source() instanceof RejectSource;
-}
+    /** Whether a key is that of the entity that a record which cannot be read becomes. */
+    public boolean isReject(String key) {
+        return isEntity(key) && reader().kindOf(key).source() instanceof RejectSource;
+    }
 
     /** The name of the source or the view that such a key is kept for. */
     public String ownerOf(String key) {

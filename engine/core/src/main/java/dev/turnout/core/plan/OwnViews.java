@@ -1,6 +1,5 @@
 package dev.turnout.core.plan;
 
-import java.util.Set;
 import dev.turnout.api.Labels;
 import dev.turnout.core.Digest;
 import dev.turnout.core.Json;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -46,7 +46,7 @@ public final class OwnViews {
 
     private static final Set<String> NAMES = Set.of(REJECTS.name(), RECENT_REJECTS.name(), TOTALS.name(), GROUP_TOTALS);
 
-private static final int EXCERPT = 200;
+    private static final int EXCERPT = 200;
     private static final long OFFSETS = 1 << 20;
 
     /** A record of a kind that is only counted. */
@@ -67,10 +67,10 @@ private static final int EXCERPT = 200;
     }
 
     public static boolean has(String stored) {
-    return NAMES.contains(stored);
-}
+        return NAMES.contains(stored);
+    }
 
-static void addTo(Plan plan) {
+    static void addTo(Plan plan) {
         // Any operator may make a reject.
         int last = plan.lastLevel();
         plan.add(new Listing(REJECTS, last));

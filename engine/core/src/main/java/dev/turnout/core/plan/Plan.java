@@ -1,7 +1,5 @@
 package dev.turnout.core.plan;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import dev.turnout.api.Source;
 import dev.turnout.api.SqlFunction;
 import dev.turnout.core.TurnoutException;
@@ -19,6 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All that one generation computes. It is put together anew in each task, from {@link Part}s. */
@@ -44,7 +44,7 @@ public final class Plan {
     }
 
     private final Selection selection;
-private final int lastLevel;
+    private final int lastLevel;
     private final Map<String, String> topicNames;
     private final List<Source<?>> sources = new ArrayList<>();
     private final Map<String, String> topics = new TreeMap<>();
@@ -58,7 +58,7 @@ private final int lastLevel;
     private final List<Cell> seeds = new ArrayList<>();
     private final Set<String> watched = new HashSet<>();
     private final List<Step> steps = new ArrayList<>();
-private final List<Addition> additions = new ArrayList<>();
+    private final List<Addition> additions = new ArrayList<>();
     private final Lineage lineage = new Lineage();
     private final Map<String, SqlFunction> functions = new TreeMap<>();
 
@@ -67,7 +67,8 @@ private final List<Addition> additions = new ArrayList<>();
         this.selection = selection;
         this.topicNames = topicNames;
         parts.forEach(part -> part.addTo(this));
-lastLevel = 1 + operators.values().stream().mapToInt(Operator::level).max().orElse(0);
+        lastLevel =
+                1 + operators.values().stream().mapToInt(Operator::level).max().orElse(0);
         OwnViews.addTo(this);
     }
 
@@ -211,7 +212,9 @@ lastLevel = 1 + operators.values().stream().mapToInt(Operator::level).max().orEl
     }
 
     /** How many steps of operators lie between the entities and the rows. */
-    public int levels() { return lastLevel - 1; }
+    public int levels() {
+        return lastLevel - 1;
+    }
 
     /** The level of an operator, or of the step that makes a view's rows. */
     public int levelOf(String stored) {
@@ -221,36 +224,37 @@ lastLevel = 1 + operators.values().stream().mapToInt(Operator::level).max().orEl
     }
 
     /**
- * The step of the speed layer that keeps a level of a view or an operator. An {@link Addition} that needs more levels puts them
- * before the last two, which hold no operator. Whatever has its state in those moves along.
- */
-public int stepOf(String stored, int level) {
-    if (additions.isEmpty() || OwnViews.has(stored)) {
-        return level;
+     * The step of the speed layer that keeps a level of a view or an operator. An {@link Addition} that needs more levels puts them
+     * before the last two, which hold no operator. Whatever has its state in those moves along.
+     */
+    public int stepOf(String stored, int level) {
+        if (additions.isEmpty() || OwnViews.has(stored)) {
+            return level;
+        }
+        int born = additions.size();
+        while (born > 0 && !additions.get(born - 1).stored().contains(stored)) {
+            born--;
+        }
+        int last = born == additions.size() ? lastLevel : additions.get(born).lastLevel();
+        return level < last ? level : level + lastLevel - last;
     }
-    int born = additions.size();
-    while (born > 0 && !additions.get(born - 1).stored().contains(stored)) {
-        born--;
+
+    /** The oldest first. */
+    public List<Addition> additions() {
+        return additions;
     }
-    int last = born == additions.size() ? lastLevel : additions.get(born).lastLevel();
-    return level < last ? level : level + lastLevel - last;
-}
 
-/** The oldest first. */
-public List<Addition> additions() {
-    return additions;
-}
+    public Addition lastAddition() {
+        return additions.get(additions.size() - 1);
+    }
 
-public Addition lastAddition() {
-    return additions.get(additions.size() - 1);
-}
+    /** The names that cells are kept under. */
+    Set<String> stored() {
+        return Stream.concat(views.keySet().stream(), operators.keySet().stream())
+                .collect(Collectors.toSet());
+    }
 
-/** The names that cells are kept under. */
-Set<String> stored() {
-    return Stream.concat(views.keySet().stream(), operators.keySet().stream()).collect(Collectors.toSet());
-}
-
-/** The view that an operator, or a part of a trend, belongs to. Any other view belongs to itself. */
+    /** The view that an operator, or a part of a trend, belongs to. Any other view belongs to itself. */
     public String ownerOf(String stored) {
         return owners.computeIfAbsent(stored, name -> Optional.ofNullable(operators.get(name))
                 .map(Operator::view)

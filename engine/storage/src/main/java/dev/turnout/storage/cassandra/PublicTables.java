@@ -21,10 +21,12 @@ public record PublicTables(Cassandra cassandra) {
 
     /** Makes those that a generation needs and that are missing. What serves is left alone. */
     public void create(Generation generation) {
-    create(generation.publicViews());
-}
+        create(generation.publicViews());
+    }
 
-public void create(List<ViewShape> views) { Set<String> existing = comments().keySet(); wanted(views).forEach((table, columns) -> {
+    public void create(List<ViewShape> views) {
+        Set<String> existing = comments().keySet();
+        wanted(views).forEach((table, columns) -> {
             if (!existing.contains(table)) {
                 create(table, columns);
             }
@@ -91,17 +93,19 @@ public void create(List<ViewShape> views) { Set<String> existing = comments().ke
     }
 
     /** Makes the tables of views that a published generation has taken on, and notes them with the others. */
-public void extend(Generation generation) {
-    create(generation);
-    notes().get(generation.slot().name()).filter(note -> note.generation == generation.number()).ifPresent(note -> {
-        Map<String, String> tables = fingerprints();
-        tables.keySet().retainAll(wanted(generation).keySet());
-        tables.putAll(note.tables);
-        notes().put(generation.slot().name(), new Published(note.generation, tables));
-    });
-}
+    public void extend(Generation generation) {
+        create(generation);
+        notes().get(generation.slot().name())
+                .filter(note -> note.generation == generation.number())
+                .ifPresent(note -> {
+                    Map<String, String> tables = fingerprints();
+                    tables.keySet().retainAll(wanted(generation).keySet());
+                    tables.putAll(note.tables);
+                    notes().put(generation.slot().name(), new Published(note.generation, tables));
+                });
+    }
 
-public Set<String> changedSincePublication(Generation generation) {
+    public Set<String> changedSincePublication(Generation generation) {
         Map<String, String> then = new TreeMap<>(notes().get(generation.slot().name())
                 .filter(note -> note.generation == generation.number())
                 .map(Published::tables)
@@ -143,10 +147,12 @@ public Set<String> changedSincePublication(Generation generation) {
     }
 
     private static Map<String, Map<String, String>> wanted(Generation generation) {
-    return wanted(generation.publicViews());
-}
+        return wanted(generation.publicViews());
+    }
 
-private static Map<String, Map<String, String>> wanted(List<ViewShape> views) { Map<String, Map<String, String>> tables = new TreeMap<>(); for (ViewShape view : views) {
+    private static Map<String, Map<String, String>> wanted(List<ViewShape> views) {
+        Map<String, Map<String, String>> tables = new TreeMap<>();
+        for (ViewShape view : views) {
             Map<String, String> columns = new TreeMap<>();
             view.types()
                     .forEach((name, type) ->

@@ -24,11 +24,14 @@ public record BatchRequests(Cassandra cassandra) {
     }
 
     /** Asks only that the catalogue be served. New views may then be added to the serving generation, with no run. */
-public long requestDefinitions() {
-    return new ControlRow(cassandra).update(Control::requestDefinitions).tickets().requested();
-}
+    public long requestDefinitions() {
+        return new ControlRow(cassandra)
+                .update(Control::requestDefinitions)
+                .tickets()
+                .requested();
+    }
 
-/** The generation that answered a ticket, or empty while the run goes on. Fails if the run did. */
+    /** The generation that answered a ticket, or empty while the run goes on. Fails if the run did. */
     public OptionalLong outcome(long ticket) {
         Control control = new ControlRow(cassandra).read();
         if (control.tickets().requested() < ticket) {

@@ -85,13 +85,15 @@ public final class Catalogue {
     }
 
     /** Whether it has every definition of an earlier one, with the same meaning. */
-public boolean includes(Catalogue earlier) {
-    return tables.entrySet().containsAll(earlier.tables.entrySet()) && views.entrySet().containsAll(earlier.views.entrySet())
-        && statements.entrySet().containsAll(earlier.statements.entrySet()) && functions.entrySet().containsAll(earlier.functions.entrySet())
-        && findings.agreeWith(earlier.findings);
-}
+    public boolean includes(Catalogue earlier) {
+        return tables.entrySet().containsAll(earlier.tables.entrySet())
+                && views.entrySet().containsAll(earlier.views.entrySet())
+                && statements.entrySet().containsAll(earlier.statements.entrySet())
+                && functions.entrySet().containsAll(earlier.functions.entrySet())
+                && findings.agreeWith(earlier.findings);
+    }
 
-public void replaceBy(Catalogue saved) {
+    public void replaceBy(Catalogue saved) {
         Stream.of(tables, views, statements, types).forEach(Map::clear);
         addAll(saved);
     }

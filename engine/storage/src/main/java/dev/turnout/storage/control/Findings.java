@@ -53,11 +53,13 @@ public final class Findings implements Serializable {
     }
 
     /** Whether every message that was read by the earlier ones means the same by these. */
-boolean agreeWith(Findings earlier) {
-    return cutoffs.equals(earlier.cutoffs) && truncations.equals(earlier.truncations) && schemas.entrySet().containsAll(earlier.schemas.entrySet());
-}
+    boolean agreeWith(Findings earlier) {
+        return cutoffs.equals(earlier.cutoffs)
+                && truncations.equals(earlier.truncations)
+                && schemas.entrySet().containsAll(earlier.schemas.entrySet());
+    }
 
-void addAll(Findings saved) {
+    void addAll(Findings saved) {
         saved.cutoffs.forEach(cutoffs::putIfAbsent);
         saved.truncations.forEach(truncations::putIfAbsent);
         saved.schemas.forEach(schemas::putIfAbsent);

@@ -1,9 +1,10 @@
 package dev.turnout.storage.handover;
 
-import dev.turnout.storage.kafka.Cut;
-import java.util.List;
-import java.io.Serializable;
 import dev.turnout.core.view.ViewShape;
+import dev.turnout.storage.kafka.Cut;
+import java.io.Serializable;
+import java.util.List;
+
 /**
  * New definitions that a generation takes on while it is served.
  *
@@ -13,4 +14,6 @@ import dev.turnout.core.view.ViewShape;
  * @param cut how far those files reach, in the topics that the new views read and in the new topics
  * @param topics those that the generation did not read before
  */
-public record Added(String files, boolean hasWholes, long catalogue, Cut cut, List<String> topics, List<ViewShape> views) implements Serializable {}
+public record Added(
+        String files, boolean hasWholes, long catalogue, Cut cut, List<String> topics, List<ViewShape> views)
+        implements Serializable {}

@@ -1,6 +1,7 @@
 package dev.turnout.storage.handover;
 
 import org.jspecify.annotations.Nullable;
+
 /**
  * The batch layer's side of an addition. A request for new definitions is answered by having the serving generation take them on,
  * where that is safe and quick. Whatever goes wrong, a batch run answers the request instead.
@@ -27,7 +28,10 @@ final class Adding {
         Asked before = asked;
         asked = null;
         Generation serving = control.serving();
-        if (serving == null || !control.asksOnlyForDefinitions() || !isSound(control, serving) || !work.isSpeedLayerAlive()) {
+        if (serving == null
+                || !control.asksOnlyForDefinitions()
+                || !isSound(control, serving)
+                || !work.isSpeedLayerAlive()) {
             return false;
         }
         if (before == null) {
@@ -45,15 +49,20 @@ final class Adding {
 
     private static boolean isSound(Control control, Generation serving) {
         HandOver state = control.handOver();
-        return state.published() && state.phase() != Phase.BUILDING && state.ready() == null
-                && !control.isFullRunRequested() && control.asideIn(serving.number()).isEmpty()
+        return state.published()
+                && state.phase() != Phase.BUILDING
+                && state.ready() == null
+                && !control.isFullRunRequested()
+                && control.asideIn(serving.number()).isEmpty()
                 && control.tickets().succeeded() == control.tickets().answered();
     }
 
     private boolean ask(long ticket, Generation serving) {
         Added addition;
         try {
-            addition = serving.awaitsAddition() || serving.additions().size() >= MOST_ADDITIONS ? null : work.addition(serving).orElse(null);
+            addition = serving.awaitsAddition() || serving.additions().size() >= MOST_ADDITIONS
+                    ? null
+                    : work.addition(serving).orElse(null);
         } catch (LeaseLostException e) {
             throw e;
         } catch (Exception e) { // Spark throws checked exceptions without declaring them.

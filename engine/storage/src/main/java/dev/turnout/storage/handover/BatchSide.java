@@ -32,9 +32,9 @@ public final class BatchSide {
         Draft prepare(boolean acceptLoss, List<Outage> aside);
 
         /** Leaves what the serving generation needs to take on the catalogue's new definitions. Empty if they take a run. */
-Optional<Added> addition(Generation serving);
+        Optional<Added> addition(Generation serving);
 
-/** Tells the speed layer at once. It would find the generation in the control row within a second. */
+        /** Tells the speed layer at once. It would find the generation in the control row within a second. */
         void startProcessing(Generation generation);
 
         boolean isSpeedLayerAlive();
@@ -85,7 +85,7 @@ Optional<Added> addition(Generation serving);
     private final Time time;
     private final Settings.Batch settings;
     private final Duration lease;
-private final Adding adding;
+    private final Adding adding;
 
     /** The run whose generation waits for the speed layer. */
     private @Nullable Run waiting;
@@ -101,7 +101,7 @@ private final Adding adding;
         this.time = tenure.time();
         this.settings = settings;
         this.lease = lease;
-adding = new Adding(tenure, work);
+        adding = new Adding(tenure, work);
     }
 
     /** Whether a run waits for the speed layer, so that the next step should come soon. Fails only if the layer is lost. */
@@ -115,8 +115,8 @@ adding = new Adding(tenure, work);
                 tenure.update(Control::interruptRun);
                 return true;
             } else if (adding.step(control)) {
-    return true;
-} else if (control.isBatchRequested() || (rested && isDue(control))) {
+                return true;
+            } else if (control.isBatchRequested() || (rested && isDue(control))) {
                 start(control);
             } else if (rested && isUntidy(control.handOver())) {
                 attempt(this::clean);

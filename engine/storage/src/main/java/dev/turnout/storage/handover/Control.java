@@ -34,8 +34,8 @@ public record Control(
         List<BatchRun> runs,
         List<String> losses,
         Map<Long, List<Outage>> aside) {
-    public static final Control START =
-            new Control(HandOver.START, Map.of(), 0, new Tickets(0, 0, 0, 0, 0, 0), null, List.of(), List.of(), Map.of());
+    public static final Control START = new Control(
+            HandOver.START, Map.of(), 0, new Tickets(0, 0, 0, 0, 0, 0), null, List.of(), List.of(), Map.of());
 
     private static final int RUNS_KEPT = 20;
     private static final int LOSSES_KEPT = 50;
@@ -55,7 +55,8 @@ public record Control(
      * @param fullBy the last ticket that asked for every record to be parsed again
      * @param definitionsUpTo the tickets that wait, up to this one, ask only that the catalogue be served
      */
-    public record Tickets(long requested, long answered, long succeeded, long lossAcceptedBy, long fullBy, long definitionsUpTo) {}
+    public record Tickets(
+            long requested, long answered, long succeeded, long lossAcceptedBy, long fullBy, long definitionsUpTo) {}
 
     /** {@code generation} is 0 if it failed before it had one, and {@code failure} is null if it did not fail. */
     public record BatchRun(
@@ -175,33 +176,45 @@ public record Control(
     }
 
     public Control request(boolean acceptLoss, boolean full) {
-    long ticket = tickets.requested + 1;
-    return with(new Tickets(ticket, tickets.answered, tickets.succeeded, acceptLoss ? ticket : tickets.lossAcceptedBy, full ? ticket : tickets.fullBy, tickets.definitionsUpTo));
-}
+        long ticket = tickets.requested + 1;
+        return with(new Tickets(
+                ticket,
+                tickets.answered,
+                tickets.succeeded,
+                acceptLoss ? ticket : tickets.lossAcceptedBy,
+                full ? ticket : tickets.fullBy,
+                tickets.definitionsUpTo));
+    }
 
-/** Asks that the catalogue be served, which may take no batch run. */
-public Control requestDefinitions() {
-    long ticket = tickets.requested + 1;
-    return with(new Tickets(ticket, tickets.answered, tickets.succeeded, tickets.lossAcceptedBy, tickets.fullBy,
-        !isBatchRequested() || asksOnlyForDefinitions() ? ticket : tickets.definitionsUpTo));
-}
+    /** Asks that the catalogue be served, which may take no batch run. */
+    public Control requestDefinitions() {
+        long ticket = tickets.requested + 1;
+        return with(new Tickets(
+                ticket,
+                tickets.answered,
+                tickets.succeeded,
+                tickets.lossAcceptedBy,
+                tickets.fullBy,
+                !isBatchRequested() || asksOnlyForDefinitions() ? ticket : tickets.definitionsUpTo));
+    }
 
-public boolean asksOnlyForDefinitions() {
-    return isBatchRequested() && tickets.definitionsUpTo == tickets.requested;
-}
+    public boolean asksOnlyForDefinitions() {
+        return isBatchRequested() && tickets.definitionsUpTo == tickets.requested;
+    }
 
-/** Answers a request for definitions that took no run. */
-Control answer(long ticket) {
-    return with(answered(ticket, ticket));
-}
+    /** Answers a request for definitions that took no run. */
+    Control answer(long ticket) {
+        return with(answered(ticket, ticket));
+    }
 
-private Tickets answered(long ticket, long succeeded) {
-    return new Tickets(tickets.requested, ticket, succeeded, tickets.lossAcceptedBy, tickets.fullBy, tickets.definitionsUpTo);
-}
+    private Tickets answered(long ticket, long succeeded) {
+        return new Tickets(
+                tickets.requested, ticket, succeeded, tickets.lossAcceptedBy, tickets.fullBy, tickets.definitionsUpTo);
+    }
 
-private Control with(Tickets next) {
-    return new Control(handOver, holders, lastTenure, next, running, runs, losses, aside);
-}
+    private Control with(Tickets next) {
+        return new Control(handOver, holders, lastTenure, next, running, runs, losses, aside);
+    }
 
     Control answer(long ticket, BatchRun run) {
         return ended(answered(ticket, run.failure == null ? ticket : tickets.succeeded), run);

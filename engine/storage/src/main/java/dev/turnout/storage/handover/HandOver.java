@@ -82,7 +82,10 @@ public record HandOver(
         return served == null
                 || idleTables().names().contains(name)
                 || served.generation.tables().names().contains(name)
-                || Stream.of(served.generation.with(served.generation.additions().size()), ready())
+                || Stream.of(
+                                served.generation.with(
+                                        served.generation.additions().size()),
+                                ready())
                         .filter(Objects::nonNull)
                         .flatMap(generation -> generation.publicViews().stream())
                         .anyMatch(view -> view.tables().contains(name));
@@ -142,20 +145,28 @@ public record HandOver(
     }
 
     /** Does nothing unless the generation is served just as the addition was made for. */
-HandOver add(Generation base, Added addition) {
-    return served != null && served.generation.equals(base) ? serving(served, base.askedFor(addition)) : this;
-}
+    HandOver add(Generation base, Added addition) {
+        return served != null && served.generation.equals(base) ? serving(served, base.askedFor(addition)) : this;
+    }
 
-/** Shows readers so many of a generation's additions. */
-HandOver added(long generation, int count) {
-    return served != null && isServing(generation) && count > served.generation.added() ? serving(served, served.generation.with(count)) : this;
-}
+    /** Shows readers so many of a generation's additions. */
+    HandOver added(long generation, int count) {
+        return served != null && isServing(generation) && count > served.generation.added()
+                ? serving(served, served.generation.with(count))
+                : this;
+    }
 
-private HandOver serving(Served before, Generation changed) {
-    return new HandOver(phase, new Served(changed, before.since, before.published, before.failure), other, suffixes, lastNumber, lastStamp);
-}
+    private HandOver serving(Served before, Generation changed) {
+        return new HandOver(
+                phase,
+                new Served(changed, before.since, before.published, before.failure),
+                other,
+                suffixes,
+                lastNumber,
+                lastStamp);
+    }
 
-/** Has the public tables of a generation written again. */
+    /** Has the public tables of a generation written again. */
     HandOver unpublish(long generation) {
         return served == null || !isServing(generation)
                 ? this

@@ -53,12 +53,12 @@ public final class SpeedSide {
         long lastCommitted();
 
         /** Has it take on the additions that its generation has been asked for. */
-void follow(Generation latest);
+        void follow(Generation latest);
 
-/** How many of them have all their rows. */
-int added();
+        /** How many of them have all their rows. */
+        int added();
 
-/** Runs an action while no micro-batch is under way; not at all if that takes more than a few seconds. */
+        /** Runs an action while no micro-batch is under way; not at all if that takes more than a few seconds. */
         void betweenMicroBatches(Runnable action);
 
         /** Makes the output topics equal to their views, where that is due. False until it has tried once. */
@@ -129,7 +129,10 @@ int added();
             nextRebuild = tenure.time().now() + REBUILD_PAUSE_MILLIS;
             tenure.update(latest -> latest.request(false));
         }
-        return next != null || (serving != null && (!state.published() || serving.generation().awaitsAddition()) && publicationProblem == null);
+        return next != null
+                || (serving != null
+                        && (!state.published() || serving.generation().awaitsAddition())
+                        && publicationProblem == null);
     }
 
     /**
@@ -170,7 +173,7 @@ int added();
 
     private @Nullable SupervisedQuery queryFor(@Nullable Generation generation, @Nullable SupervisedQuery current) {
         if (generation != null && current != null && current.generation().stamp() == generation.stamp()) {
-current.follow(generation);
+            current.follow(generation);
             return current;
         }
         stop(current);
@@ -185,14 +188,14 @@ current.follow(generation);
                 throw new TurnoutException(query.problem().orElse(""));
             }
             int added = query.running().map(Query::added).orElse(0);
-if (query.isPastFlip() && query.running().orElseThrow().reconcileOutputs()) {
-    if (added > served.generation().added()) {
-        tenure.transition("added", state -> state.added(number, added));
-    } else if (!served.published()) {
-        work.publish(query.generation());
-        tenure.transition("published", state -> state.publication(number, null));
-    }
-}
+            if (query.isPastFlip() && query.running().orElseThrow().reconcileOutputs()) {
+                if (added > served.generation().added()) {
+                    tenure.transition("added", state -> state.added(number, added));
+                } else if (!served.published()) {
+                    work.publish(query.generation());
+                    tenure.transition("published", state -> state.publication(number, null));
+                }
+            }
             publicationProblem = null;
         } catch (Exception e) { // Spark throws checked exceptions without declaring them.
             String cause = TurnoutException.describe(e);

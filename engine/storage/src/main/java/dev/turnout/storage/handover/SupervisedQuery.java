@@ -36,12 +36,12 @@ final class SupervisedQuery {
     }
 
     /** The same generation, perhaps with more additions. */
-void follow(Generation latest) {
-    generation = latest;
-    running().ifPresent(running -> running.follow(latest));
-}
+    void follow(Generation latest) {
+        generation = latest;
+        running().ifPresent(running -> running.follow(latest));
+    }
 
-Optional<SpeedSide.Query> running() {
+    Optional<SpeedSide.Query> running() {
         return Optional.ofNullable(query);
     }
 

@@ -1,8 +1,8 @@
 package dev.turnout.storage.kafka;
 
-import java.util.Collection;
 import dev.turnout.core.Json;
 import java.io.Serializable;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -72,10 +72,10 @@ public record Offsets(Map<String, Map<Integer, Long>> topics) implements Seriali
         return of(offsets);
     }
 
-/** The same point, in some of its topics. */
-public Offsets in(Collection<String> some) {
-    Map<String, Map<Integer, Long>> kept = new TreeMap<>(topics);
-    kept.keySet().retainAll(some);
-    return new Offsets(kept);
-}
+    /** The same point, in some of its topics. */
+    public Offsets in(Collection<String> some) {
+        Map<String, Map<Integer, Long>> kept = new TreeMap<>(topics);
+        kept.keySet().retainAll(some);
+        return new Offsets(kept);
+    }
 }

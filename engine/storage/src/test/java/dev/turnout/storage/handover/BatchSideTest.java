@@ -134,48 +134,48 @@ class BatchSideTest implements Control.Store, Time, BatchSide.Work, BatchSide.Dr
     @Override
     public void startProcessing(Generation generation) {}
 
-@Override
-public Optional<Added> addition(Generation serving) {
-    return Optional.of(new Added("files " + serving.added(), false, 1, Cut.START, List.of(), List.of()));
-}
+    @Override
+    public Optional<Added> addition(Generation serving) {
+        return Optional.of(new Added("files " + serving.added(), false, 1, Cut.START, List.of(), List.of()));
+    }
 
-private BatchSide askedToAdd() {
-    BatchSide side = takeOver();
-    side.step();
-    serve(1);
-    side.step();
-    control = control.requestDefinitions();
-    side.step();
-    return side;
-}
+    private BatchSide askedToAdd() {
+        BatchSide side = takeOver();
+        side.step();
+        serve(1);
+        side.step();
+        control = control.requestDefinitions();
+        side.step();
+        return side;
+    }
 
-@Test
-void newDefinitionsAreAnsweredOnceTheyAreServedAndTakeNoRun() {
-    BatchSide side = askedToAdd();
-    side.step();
-    assertThat(control.tickets().answered()).isZero();
-    control = control.with(control.handOver().added(1, 1));
-    side.step();
-    assertThat(control.tickets().succeeded()).isOne();
-    assertThat(history()).containsExactly("1 null");
-}
+    @Test
+    void newDefinitionsAreAnsweredOnceTheyAreServedAndTakeNoRun() {
+        BatchSide side = askedToAdd();
+        side.step();
+        assertThat(control.tickets().answered()).isZero();
+        control = control.with(control.handOver().added(1, 1));
+        side.step();
+        assertThat(control.tickets().succeeded()).isOne();
+        assertThat(history()).containsExactly("1 null");
+    }
 
-@Test
-void anAdditionThatIsNotServedGivesWayToARun() {
-    BatchSide side = askedToAdd();
-    now += 100_000;
-    side.step();
-    assertThat(control.handOver().isNext(2)).isTrue();
-}
+    @Test
+    void anAdditionThatIsNotServedGivesWayToARun() {
+        BatchSide side = askedToAdd();
+        now += 100_000;
+        side.step();
+        assertThat(control.handOver().isNext(2)).isTrue();
+    }
 
-@Test
-void aRequestForARunIsNeverAnsweredByAnAddition() {
-    BatchSide side = askedToAdd();
-    control = control.request(false).requestDefinitions();
-    control = control.with(control.handOver().added(1, 1));
-    side.step();
-    assertThat(control.handOver().isNext(2)).isTrue();
-}
+    @Test
+    void aRequestForARunIsNeverAnsweredByAnAddition() {
+        BatchSide side = askedToAdd();
+        control = control.request(false).requestDefinitions();
+        control = control.with(control.handOver().added(1, 1));
+        side.step();
+        assertThat(control.handOver().isNext(2)).isTrue();
+    }
 
     @Override
     public boolean isSpeedLayerAlive() {
