@@ -64,6 +64,12 @@ record Answers(Auctions stream) {
                         .entrySet()
                         .stream()
                         .map(day -> statistics(day.getKey(), day.getValue()));
+            default -> rowsOfOthers(question);
+        };
+    }
+
+    private Stream<String> rowsOfOthers(Question question) {
+        return switch (question) {
             case Q0 -> stream.bids.stream().map(bid -> row(bid.id(), bid.auction(), bid.bidder(), bid.price()));
             case Q1 -> stream.bids.stream().map(bid -> row(bid.id(), bid.auction(), euros(bid)));
             case Q7 ->
@@ -120,6 +126,7 @@ record Answers(Auctions stream) {
                 stream.bids.stream()
                         .filter(bid -> auction(bid).category() == 10)
                         .map(bid -> row(bid.id(), bid.price(), auction(bid).seller()));
+            default -> throw new IllegalArgumentException(question.label());
         };
     }
 
