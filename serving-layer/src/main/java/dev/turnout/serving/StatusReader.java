@@ -192,6 +192,7 @@ public record StatusReader(Settings settings, Cassandra cassandra, Topics topics
             return Optional.empty();
         }
         status.put("generation", generation.number())
+                .put("catalogue", generation.catalogue())
                 .put("generation_age_seconds", secondsSince(generation.startedAt()))
                 .put("published", control.handOver().published());
         Map<String, Long> totals = serving.totals().value();

@@ -33,7 +33,7 @@ final class Feeds {
         AtomicReference<@Nullable JsonNode> told = new AtomicReference<>();
         send(exchange, Duration.ofSeconds(1), "", () -> {
             ObjectNode status = monitor.status();
-            JsonNode point = status.deepCopy().retain("generation", "served_records");
+            JsonNode point = status.deepCopy().retain("generation", "catalogue", "served_records");
             return (point.size() == 2 && !point.equals(told.getAndSet(point)) ? event("change", point) : "")
                     + event("status", status);
         });

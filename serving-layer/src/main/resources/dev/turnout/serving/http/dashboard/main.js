@@ -63,8 +63,9 @@ async function showPage() {
 async function pulse() {
   status = await api('status', {}, { seconds: 20 }).catch(() => null);
   showStatus(status);
-  if (status?.generation && status.generation !== shapesOf) {
-    shapesOf = await loadShapes().then(() => status.generation, () => shapesOf);
+  const served = status?.generation && `${status.generation} ${status.catalogue}`;
+  if (served && served !== shapesOf) {
+    shapesOf = await loadShapes().then(() => served, () => shapesOf);
   }
   const point = JSON.stringify([shapesOf, status?.served_records]);
   if (!reading && (point !== shownPoint || Date.now() > shownAt + SLOW_PULSE)) {
