@@ -34,7 +34,7 @@ final class Feeds {
         send(exchange, Duration.ofSeconds(1), "", () -> {
             ObjectNode status = monitor.status();
             JsonNode point = status.deepCopy().retain("generation", "catalogue", "served_records");
-            return (point.size() == 2 && !point.equals(told.getAndSet(point)) ? event("change", point) : "")
+            return (point.has("served_records") && !point.equals(told.getAndSet(point)) ? event("change", point) : "")
                     + event("status", status);
         });
     }
