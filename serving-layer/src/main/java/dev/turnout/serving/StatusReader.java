@@ -191,10 +191,7 @@ public record StatusReader(Settings settings, Cassandra cassandra, Topics topics
             problems.add("nothing is served yet: the first batch run has not finished");
             return Optional.empty();
         }
-        status.put("generation", generation.number())
-                .put("catalogue", generation.catalogue())
-                .put("generation_age_seconds", secondsSince(generation.startedAt()))
-                .put("published", control.handOver().published());
+        describe(generation, status).put("published", control.handOver().published());
         Map<String, Long> totals = serving.totals().value();
         Stream.of(KafkaSettings.REJECTS, OwnViews.Counted.SKIPPED.key(), OwnViews.Counted.SIMULATED.key())
                 .forEach(kind -> status.put(kind, totals.getOrDefault(kind, 0L)));
@@ -258,5 +255,11 @@ public record StatusReader(Settings settings, Cassandra cassandra, Topics topics
 
     private static double secondsSince(long millis) {
         return Math.max(0, System.currentTimeMillis() - millis) / 1000.0;
+    }
+
+    private static ObjectNode describe(Generation generation, ObjectNode status) {
+        return status.put("generation", generation.number())
+                .put("catalogue", generation.catalogue())
+                .put("generation_age_seconds", secondsSince(generation.startedAt()));
     }
 }
