@@ -2,7 +2,6 @@ package dev.turnout.batch;
 
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
-import dev.turnout.core.extension.Jar;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.plan.Addition;
 import dev.turnout.core.plan.Lineage;
@@ -52,9 +51,7 @@ record Additions(BatchLayer.Context context, MasterDataset master, Archiver arch
                 .orElse(null);
         Catalogue catalogue = CatalogueCopies.catalogue(context, master);
         Code code = Code.present(context);
-        if (before == null
-                || !catalogue.includes(before.catalogue())
-                || !Jar.digests(code.jars().keySet()).equals(Jar.digests(serving.extensions()))) {
+        if (before == null || !catalogue.includes(before.catalogue()) || !code.hasJarsOf(serving)) {
             return none("more has changed than that there are new ones");
         }
         List<String> views = catalogue.viewNames().stream()

@@ -5,7 +5,6 @@ import akka.actor.typed.Behavior;
 import akka.actor.typed.javadsl.Behaviors;
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.Waiting;
-import dev.turnout.core.extension.Jar;
 import dev.turnout.core.settings.Settings;
 import dev.turnout.engine.BuiltIns;
 import dev.turnout.engine.Folder;
@@ -59,7 +58,7 @@ public final class BatchLayer {
     /** A jar that has become unreadable since the start is left to the batch run, which says so. */
     private static boolean runsPresentJars(Context context, Generation generation) {
         try {
-            return Jar.digests(Code.present(context).jars().keySet()).equals(Jar.digests(generation.extensions()));
+            return Code.present(context).hasJarsOf(generation);
         } catch (TurnoutException e) {
             return false;
         }

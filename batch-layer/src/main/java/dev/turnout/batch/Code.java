@@ -12,6 +12,7 @@ import dev.turnout.engine.Broadcasts;
 import dev.turnout.engine.BuiltIns;
 import dev.turnout.engine.Frames;
 import dev.turnout.storage.control.Catalogue;
+import dev.turnout.storage.handover.Generation;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,10 @@ record Code(SparkSession spark, Settings settings, BuiltIns builtIns, Map<Jar, b
                 List.of(builtIns.plain(), Jars.of(jars), builtIns.sql(settings, catalogue, Map.of(), last)),
                 Plan.Selection.without(without),
                 settings.kafka().topics());
+    }
+
+    boolean hasJarsOf(Generation generation) {
+        return Jar.digests(jars.keySet()).equals(Jar.digests(generation.extensions()));
     }
 
     /** A flow that computes no view, for reading a record in this process. */

@@ -1,14 +1,11 @@
 package dev.turnout.engine;
 
-import dev.turnout.core.Emitter;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.Keyed;
 import dev.turnout.core.plan.Horizon;
 import dev.turnout.core.plan.OwnViews;
 import dev.turnout.core.view.Cell;
-import dev.turnout.engine.pages.Page;
 import dev.turnout.engine.pages.PageWriter;
-import java.util.Iterator;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.FilterFunction;
 import org.apache.spark.sql.Dataset;
@@ -30,7 +27,7 @@ public final class Backfill {
         return wholes.javaRDD()
                 .filter(whole -> Flow.isEntity(whole._1()))
                 .union(sums(wholes, flow))
-                .mapPartitions(items -> Frames.map(pages(items, flow, partitions), Page::toTuple));
+                .mapPartitions(items -> PageWriter.pages(items, partitions, (pages, item) -> place(pages, item, flow)));
     }
 
     /** The new views' own, and those of their rejects. */
@@ -44,26 +41,12 @@ public final class Backfill {
                         || flow.plan().lastAddition().stored().contains(Cell.viewIn(sum._1())));
     }
 
-    private static Iterator<Page> pages(Iterator<Tuple2<String, byte[]>> items, Flow flow, int partitions) {
-        return new Emitter<>() {
-            private final PageWriter pages = new PageWriter(partitions, this::emit);
-
-            @Override
-            protected boolean advance() {
-                if (!items.hasNext()) {
-                    pages.flush();
-                    return false;
-                }
-                Tuple2<String, byte[]> item = items.next();
-                String key = item._1();
-                if (Flow.isEntity(key) ? flow.isReject(key) : !flow.isOperators(key)) {
-                    pages.add(flow.levelOf(key), new Keyed(key, item._2()));
-                } else if (!Flow.isEntity(key)
-                        || flow.plan().lastAddition().sources().contains(flow.ownerOf(key))) {
-                    pages.addInitial(flow.levelOf(key), new Keyed(key, item._2()));
-                }
-                return true;
-            }
-        };
+    private static void place(PageWriter pages, Keyed item, Flow flow) {
+        String key = item.key();
+        if (Flow.isEntity(key) ? flow.isReject(key) : !flow.isOperators(key)) {
+            pages.add(flow.levelOf(key), item);
+        } else if (!Flow.isEntity(key) || flow.plan().lastAddition().sources().contains(flow.ownerOf(key))) {
+            pages.addInitial(flow.levelOf(key), item);
+        }
     }
 }

@@ -1,8 +1,6 @@
 package dev.turnout.speed.steps;
 
-import dev.turnout.core.Emitter;
 import dev.turnout.core.flow.Flow;
-import dev.turnout.core.flow.Keyed;
 import dev.turnout.core.flow.ScopeSteps;
 import dev.turnout.core.flow.StateSteps;
 import dev.turnout.core.settings.Settings;
@@ -13,14 +11,12 @@ import dev.turnout.engine.Frames;
 import dev.turnout.engine.KafkaRange;
 import dev.turnout.engine.Snapshot;
 import dev.turnout.engine.Sparks;
-import dev.turnout.engine.pages.Page;
 import dev.turnout.engine.pages.PageWriter;
 import dev.turnout.engine.pages.Shuffles;
 import dev.turnout.storage.handover.Added;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.kafka.Offsets;
 import java.io.Serializable;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -197,25 +193,12 @@ public final class StreamingViews {
                         .union(snapshot.read(Snapshot.Content.SUMS))
                         .union(snapshot.read(Snapshot.Content.LEADERS)))
                 .javaRDD()
-                .mapPartitions(entries -> Frames.map(initialPages(entries, shared.borrow(), partitions), Page::toTuple))
+                .mapPartitions(entries -> {
+                    Flow flow = shared.borrow();
+                    return PageWriter.pages(
+                            entries, partitions, (pages, entry) -> pages.addInitial(flow.levelOf(entry.key()), entry));
+                })
                 .rdd();
-    }
-
-    private static Iterator<Page> initialPages(Iterator<Tuple2<String, byte[]>> entries, Flow flow, int partitions) {
-        return new Emitter<>() {
-            private final PageWriter pages = new PageWriter(partitions, this::emit);
-
-            @Override
-            protected boolean advance() {
-                if (!entries.hasNext()) {
-                    pages.flush();
-                    return false;
-                }
-                Tuple2<String, byte[]> entry = entries.next();
-                pages.addInitial(flow.levelOf(entry._1()), new Keyed(entry._1(), entry._2()));
-                return true;
-            }
-        };
     }
 
     /** This and {@link Finish} are classes, since Spark reads the bytecode around a lambda each time that it is given one. */

@@ -3,13 +3,17 @@ package dev.turnout.engine.pages;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.esotericsoftware.kryo.io.Output;
+import dev.turnout.core.Emitter;
 import dev.turnout.core.Wire;
 import dev.turnout.core.flow.Keyed;
 import dev.turnout.core.view.Scopes;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.spark.unsafe.types.UTF8String;
+import scala.Tuple2;
 
 /** Packs a task's output into {@link Page}s. A key's page follows from the key alone, in a task that runs again too. */
 public final class PageWriter {
@@ -25,6 +29,25 @@ public final class PageWriter {
     public PageWriter(int partitions, Consumer<Page> out) {
         this.partitions = partitions;
         this.out = out;
+    }
+
+    /** The pages of some keys and values, made as they are asked for. {@code place} adds each to the writer, or leaves it out. */
+    public static Iterator<Tuple2<Long, byte[]>> pages(
+            Iterator<Tuple2<String, byte[]>> items, int partitions, BiConsumer<PageWriter, Keyed> place) {
+        return new Emitter<>() {
+            private final PageWriter writer = new PageWriter(partitions, page -> emit(page.toTuple()));
+
+            @Override
+            protected boolean advance() {
+                if (!items.hasNext()) {
+                    writer.flush();
+                    return false;
+                }
+                Tuple2<String, byte[]> item = items.next();
+                place.accept(writer, new Keyed(item._1(), item._2()));
+                return true;
+            }
+        };
     }
 
     public void add(int level, Keyed item) {
