@@ -47,9 +47,9 @@ record RampedKafka(Query query) implements SupportsRead {
     }
 
     private static final long FIRST = 50_000;
-    private static final int GROWTH = 16;
-    /** Micro-batches stop growing when they take so long. */
-    private static final long LONGEST_MILLIS = 30_000;
+    private static final int GROWTH = 40;
+    /** None is given more than the last one's pace would take so long for. After a start, that pace is a fifth of the true one. */
+    private static final long LONGEST_MILLIS = 900_000;
 
     /** A streaming dataset of {@link RecordTask#PAGES}. */
     static Dataset<Row> read(SparkSession spark, Query query) {

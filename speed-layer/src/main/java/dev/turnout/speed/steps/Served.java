@@ -1,5 +1,6 @@
 package dev.turnout.speed.steps;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import com.esotericsoftware.kryo.io.Input;
@@ -32,25 +33,34 @@ import org.apache.spark.TaskContext;
 final class Served {
     private final Steps steps;
     private final MicroBatch microBatch;
-    private final int level;
-    private final PageWriter onward;
+    
     private final Cassandra cassandra;
     private final Writes writes;
     private final ViewWriter writer;
     private final RowWriter rows;
     private final TopicSink.Sender topics;
 
-    Served(Steps steps, MicroBatch microBatch, int level, PageWriter onward) {
-        this.steps = steps;
-        this.microBatch = microBatch;
-        this.level = level;
-        this.onward = onward;
+    private int level;
+private @Nullable PageWriter onward;
+
+/** @param lane no two tasks that run at once have the same */
+Served(MicroBatch microBatch, int lane) {
+this.microBatch = microBatch;
+steps = microBatch.steps().borrow();
         cassandra = steps.connector().openUntilTaskEnds();
         writes = new Writes(cassandra);
         writer = ViewWriter.realtime(cassandra, writes, steps.generation(), microBatch.number());
         rows = new RowWriter(writer, this::passOn);
-        topics = steps.topics().open(microBatch.number(), TaskContext.getPartitionId());
-    }
+        topics = steps.topics().open(microBatch.number(), lane);
+}
+
+MicroBatch microBatch() { return microBatch; }
+
+/** The task's own copy. */
+Steps steps() { return steps; }
+
+/** What later steps must know of the rows that follow goes to these pages. */
+void begin(int itsLevel, PageWriter pages) { level = itsLevel; onward = pages; }
 
     void row(Cell cell, RowChange change, boolean mayBeNew) {
         rows.add(cell, change, mayBeNew);
@@ -58,10 +68,11 @@ final class Served {
 
     private void passOn(Cell scope, List<RowChange> changes, int added) {
         Flow flow = steps.flow();
+PageWriter pages = requireNonNull(onward);
         flow.meter().of(flow.plan().ownerOf(scope.view())).wrote(changes.size());
         steps.scopes()
                 .candidates(scope, changes, added)
-                .forEach(candidates -> onward.add(flow.levelOf(candidates.key()), candidates));
+                .forEach(candidates -> pages.add(flow.levelOf(candidates.key()), candidates));
         RowEncoder encoder = scope.scope().equals(Scopes.WORLD) ? steps.topics().encoderOf(scope.view()) : null;
         if (encoder == null) {
             return;
@@ -75,7 +86,7 @@ final class Served {
             RowEncoder.Place place = requireNonNull(encoder.place(change.key()));
             // Where a row's ROWTIME has changed, its withdrawal must come before its new record.
             String order = place.partition() + " " + place.order() + (change.withdrawn() ? " 0" : " 1");
-            onward.addLetter(
+            pages.addLetter(
                     level + 1,
                     scope.view().hashCode() + place.partition(),
                     new Keyed(scope.view() + ViewShape.SEPARATOR + order, Wire.bytes(change::write)));
@@ -109,8 +120,8 @@ final class Served {
         }
     }
 
-    /** Sends the rows of streams, and waits until all is written. Gives the cause for each topic that lacks a row. */
-    Map<String, String> finish(Iterator<Keyed> letters) {
+    /** Sends what waits, and the rows of streams, without waiting for either. */
+void send(Iterator<Keyed> letters) {
         rows.send();
         writes.dispatch();
         if (letters.hasNext()) {
@@ -118,8 +129,15 @@ final class Served {
                     .forEachRemaining(letter ->
                             topics.send(Cell.viewIn(letter.key()), List.of(RowChange.read(new Input(letter.value())))));
         }
-        Map<String, String> failures = topics.finish();
-        rows.finish();
-        return failures;
-    }
+        }
+
+/** A level must end with this or with {@link #finish}, so that no list is ahead of its rows. */
+void awaitRows() { rows.finish(); }
+
+/** Waits until all is written, and reports each topic that lacks a row. */
+void finish() {
+Map<String, String> failures = topics.finish();
+awaitRows();
+microBatch.reports().add(new TaskReport(Map.of(), failures));
+}
 }

@@ -1,5 +1,6 @@
 package dev.turnout.speed.steps;
 
+import dev.turnout.core.Emitter;
 import dev.turnout.engine.Frames;
 import dev.turnout.engine.pages.Page;
 import dev.turnout.engine.pages.Shuffles;
@@ -42,6 +43,14 @@ final class StepRdd extends RDD<Tuple2<Long, byte[]>> {
     public scala.collection.Iterator<Tuple2<Long, byte[]>> compute(Partition partition, TaskContext task) {
         Iterator<Tuple2<Long, byte[]>> input =
                 JavaConverters.asJavaIterator(firstParent(Shuffles.PAGES).iterator(partition, task));
-        return JavaConverters.asScalaIterator(Frames.map(new StepTask(microBatch, level, input), Page::toTuple));
+        Served served = new Served(microBatch, partition.index());
+StepTask step = new StepTask(served, level, partition.index(), input);
+return JavaConverters.asScalaIterator(new Emitter<>() {
+  @Override protected boolean advance() {
+    if (step.hasNext()) { emit(step.next().toTuple()); return true; }
+    served.finish();
+    return false;
+  }
+});
     }
 }

@@ -30,18 +30,18 @@ final class StepTask extends Emitter<Page> {
     private final Served served;
     private boolean committed;
 
-    StepTask(MicroBatch microBatch, int level, Iterator<Tuple2<Long, byte[]>> pages) {
-        this.microBatch = microBatch;
-
-        steps = microBatch.steps().borrow();
+    StepTask(Served served, int level, int partition, Iterator<Tuple2<Long, byte[]>> pages) {
+this.served = served;
+microBatch = served.microBatch();
+steps = served.steps();
         flow = steps.flow();
         meter = flow.meter();
         meter.timeAll();
         input = new PageReader(pages, level);
         output = new PageWriter(steps.partitions(), this::emit);
         combiner = new Combiner(flow);
-        served = new Served(steps, microBatch, level, output);
-        state = steps.stores().open(microBatch.run(), steps.places().get(level), microBatch.number());
+        served.begin(level, output);
+        state = steps.stores().open(microBatch.run(), steps.places().get(level), partition, microBatch.number());
         input.bucket(Page.INITIAL).forEachRemaining(entry -> state.add(entry, flow.ownerOf(entry.key())));
     }
 
@@ -88,12 +88,12 @@ final class StepTask extends Emitter<Page> {
 
     private void commit() {
         drain();
-        Map<String, String> failures = served.finish(input.bucket(Page.LETTERS));
+        served.send(input.bucket(Page.LETTERS));
         output.flush();
         meter.switchTo(null);
         Map<String, Cost> costs = meter.take();
         state.commit().forEach((owner, bytes) -> costs.merge(owner, Cost.ofState(bytes), Cost::plus));
-        microBatch.reports().add(new TaskReport(costs, failures));
+        microBatch.reports().add(new TaskReport(costs, Map.of()));
         committed = true;
     }
 }

@@ -1,5 +1,7 @@
 package dev.turnout.speed.steps;
 
+import org.rocksdb.Env;
+import org.rocksdb.Priority;
 import dev.turnout.engine.Broadcasts;
 import dev.turnout.engine.Folder;
 import java.io.Serializable;
@@ -34,7 +36,11 @@ record Stores(String folder, StateStoreConf settings, Broadcast<Stores.Local> lo
         }
 
         synchronized KnownKeys keysOf(StateStoreProviderId store) {
-            keys = keys == null ? new HashMap<>() : keys;
+            if (keys == null) {
+keys = new HashMap<>();
+// A task waits for the flush after a large micro-batch, and by default all stores share one thread for that.
+Env.getDefault().incBackgroundThreadsIfNeeded(Runtime.getRuntime().availableProcessors(), Priority.HIGH);
+}
             return keys.computeIfAbsent(store, same -> new KnownKeys());
         }
     }
@@ -55,10 +61,10 @@ record Stores(String folder, StateStoreConf settings, Broadcast<Stores.Local> lo
                 new StateStoreId(folder, place.store(), partition, StateStoreId.DEFAULT_STORE_NAME()), run);
     }
 
-    /** The present task's store, as the micro-batch before left it. Unless the task commits, it stays so. */
-    KeyState open(UUID run, Place place, long microBatch) {
+    /** A store as the micro-batch before left it. Unless the present task commits it, it stays so. */
+KeyState open(UUID run, Place place, int partition, long microBatch) {
         long version = microBatch - place.firstMicroBatch();
-        StateStoreProviderId id = id(run, place, TaskContext.getPartitionId());
+        StateStoreProviderId id = id(run, place, partition);
         StateStore store = org.apache.spark.sql.execution.streaming.state.StateStore$.MODULE$.get(
                 id, BYTES, BYTES, 0, version, settings, local.value().hadoop.value());
         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> {

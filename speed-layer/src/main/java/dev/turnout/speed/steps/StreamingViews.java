@@ -1,5 +1,9 @@
 package dev.turnout.speed.steps;
 
+import dev.turnout.core.flow.Cost;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.TimeUnit;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.ScopeSteps;
 import dev.turnout.core.flow.StateSteps;
@@ -49,6 +53,8 @@ public final class StreamingViews {
     private final UUID run = UUID.randomUUID();
     private Copies<Flow> flows;
     private Copies<Steps> steps;
+private @Nullable Offsets lastEnd;
+private Duration lastWork = Duration.ZERO;
 
     /** @param additions the micro-batch that took on each of the generation's */
     public StreamingViews(
@@ -142,19 +148,33 @@ public final class StreamingViews {
             pages = pages.union(backfill(end.offsets()));
         }
         // After the operators come the last rows, and then their lists.
-        for (int each = 0; each <= flows.original().plan().levels() + 2; each++) {
-            int level = each;
-            pages = new StepRdd(pages, microBatch, level, partition -> spark.streams()
-                    .stateStoreCoordinator()
-                    .getLocation(steps.original()
-                            .stores()
-                            .id(microBatch.run(), steps.original().places().get(level), partition))
-                    .toList());
-        }
-        reports.reset();
-        context.runJob(pages, new Finish(), ClassTag.apply(Object.class));
-        return reports.value();
-    }
+int levels = flows.original().plan().levels() + 3;
+
+reports.reset();
+if (isSmall(number, end)) {
+context.runJob(pages.coalesce(1, false, scala.Option.empty(), null), new OneTask(microBatch, levels), ClassTag.apply(Object.class));
+} else {
+context.runJob(inStages(pages, microBatch, levels), new Finish(), ClassTag.apply(Object.class));
+}
+lastWork = Duration.ofNanos(reports.value().stream().flatMap(report -> report.costs().values().stream()).mapToLong(Cost::nanos).sum());
+lastEnd = end.offsets();
+return reports.value();
+}
+
+/** On a cluster, the stores are spread over the executors, and must stay there. */
+private boolean isSmall(long number, Position end) {
+return spark.sparkContext().isLocal() && lastEnd != null && !end.additions().contains(number)
+ && OneTask.suits(lastEnd.behind(end.offsets()), manifest.partitions(), lastWork);
+}
+
+private RDD<Tuple2<Long, byte[]>> inStages(RDD<Tuple2<Long, byte[]>> read, MicroBatch microBatch, int levels) {
+RDD<Tuple2<Long, byte[]>> pages = read;
+for (int each = 0; each < levels; each++) {
+Place place = steps.original().places().get(each);
+pages = new StepRdd(pages, microBatch, each, partition -> spark.streams().stateStoreCoordinator().getLocation(steps.original().stores().id(microBatch.run(), place, partition)).toList());
+}
+return pages;
+}
 
     /** The last addition's views, from the batch layer's files and the records that have been read since. */
     private RDD<Tuple2<Long, byte[]>> backfill(Offsets end) {

@@ -38,12 +38,7 @@ public final class Shuffles {
 
     /** Sorts by key, within a task's share of memory: the rest spills to disk. */
     public static Iterator<Keyed> sorted(List<Iterator<Keyed>> parts) {
-        ExternalSorter<String, byte[], byte[]> sorter = new ExternalSorter<>(
-                TaskContext.get(),
-                Option.empty(),
-                Option.empty(),
-                Option.apply(Ordering.String$.MODULE$),
-                SparkEnv.get().serializer());
+        ExternalSorter<String, byte[], byte[]> sorter = sorter(String::compareTo);
         scala.collection.Iterator<Product2<String, byte[]>> all = JavaConverters.asScalaIterator(parts.iterator())
                 .flatMap(part -> JavaConverters.asScalaIterator(Frames.<Keyed, Product2<String, byte[]>>map(
                         part, item -> new Tuple2<>(item.key(), item.value()))));
@@ -52,7 +47,11 @@ public final class Shuffles {
                 item -> new Keyed(item._1(), item._2()));
     }
 
-    private static final class ByAddress extends Partitioner {
+    static <K> ExternalSorter<K, byte[], byte[]> sorter(Comparator<K> order) {
+return new ExternalSorter<>(TaskContext.get(), Option.empty(), Option.empty(), Option.apply(Ordering.comparatorToOrdering(order)), SparkEnv.get().serializer());
+}
+
+private static final class ByAddress extends Partitioner {
         private static final long serialVersionUID = 1;
         private final int partitions;
 
