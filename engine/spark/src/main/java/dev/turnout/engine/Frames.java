@@ -47,7 +47,7 @@ public final class Frames {
                 "kafka.allow.auto.create.topics",
                 "false",
                 "kafka.max.poll.records",
-                "5000",
+                "1000",
                 "kafka.max.partition.fetch.bytes",
                 Integer.toString(4 << 20),
                 "kafka.fetch.max.wait.ms",

@@ -36,7 +36,7 @@ public final class Sparks {
             Map.entry("spark.sql.streaming.stateStore.rocksdb.changelogCheckpointing.enabled", "true"),
             Map.entry("spark.sql.streaming.stateStore.rocksdb.trackTotalNumberOfRows", "false"),
             Map.entry("spark.sql.streaming.stateStore.rocksdb.blockCacheSizeMB", "64"),
-Map.entry("spark.sql.streaming.stateStore.rocksdb.resetStatsOnLoad", "false"),
+            Map.entry("spark.sql.streaming.stateStore.rocksdb.resetStatsOnLoad", "false"),
             Map.entry("spark.sql.streaming.stateStore.maintenanceInterval", "20s"),
             // A snapshot flushes RocksDB in the middle of a micro-batch.
             Map.entry("spark.sql.streaming.stateStore.minDeltasForSnapshot", "50"),

@@ -1,17 +1,19 @@
 package dev.turnout.speed.steps;
 
-import java.time.Duration;
-import scala.collection.JavaConverters;
 import dev.turnout.engine.pages.Page;
 import dev.turnout.engine.pages.PageShelves;
 import java.io.Serializable;
+import java.time.Duration;
 import org.apache.spark.TaskContext;
 import scala.Tuple2;
+import scala.collection.JavaConverters;
+
 /**
  * A whole micro-batch in one task, which takes every partition of every step in turn. For a few records, Spark's stages would
  * cost more than the work does, and each would have a transaction of its own. Keys, stores and writes are those of {@link StepRdd}s.
  */
-record OneTask(MicroBatch microBatch, int steps) implements scala.Function2<TaskContext, scala.collection.Iterator<Tuple2<Long, byte[]>>, Object>, Serializable {
+record OneTask(MicroBatch microBatch, int steps)
+        implements scala.Function2<TaskContext, scala.collection.Iterator<Tuple2<Long, byte[]>>, Object>, Serializable {
     /** Shared out among the partitions, since with more of them stages gain more. */
     private static final int MOST_RECORDS = 10_000;
 

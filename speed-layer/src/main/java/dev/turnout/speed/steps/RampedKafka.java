@@ -1,6 +1,7 @@
 package dev.turnout.speed.steps;
 
 import dev.turnout.storage.kafka.Offsets;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,12 +45,13 @@ record RampedKafka(Query query) implements SupportsRead {
         Optional<Position> addition(Position from);
 
         PartitionReaderFactory tasks();
+
+        /** A micro-batch that takes this long is reported as a problem. */
+        Duration stallTimeout();
     }
 
     private static final long FIRST = 50_000;
     private static final int GROWTH = 40;
-    /** None is given more than the last one's pace would take so long for. After a start, that pace is a fifth of the true one. */
-    private static final long LONGEST_MILLIS = 900_000;
 
     /** A streaming dataset of {@link RecordTask#PAGES}. */
     static Dataset<Row> read(SparkSession spark, Query query) {
@@ -69,9 +71,10 @@ record RampedKafka(Query query) implements SupportsRead {
                         Option.empty()));
     }
 
-    /** The most records that may follow a micro-batch of so many, which took so long. */
-    static long limit(long last, long millis, long most) {
-        return Math.min(most, Math.max(FIRST, Math.min(GROWTH * last, last * LONGEST_MILLIS / Math.max(1, millis))));
+    /** The most records that may follow a micro-batch of so many, which took so long. At its pace, they end well before a stall. */
+    static long limit(long last, long millis, long most, Duration stallTimeout) {
+        double atItsPace = last * (2.0 / 3) * stallTimeout.toMillis() / Math.max(1, millis);
+        return Math.min(most, Math.max(FIRST, Math.min(GROWTH * last, Math.round(atItsPace))));
     }
 
     @Override
@@ -159,7 +162,7 @@ record RampedKafka(Query query) implements SupportsRead {
 
         private Position after(Position from, long most) {
             long now = System.nanoTime();
-            long limit = limit(last, TimeUnit.NANOSECONDS.toMillis(now - lastBegan), most);
+            long limit = limit(last, TimeUnit.NANOSECONDS.toMillis(now - lastBegan), most, query.stallTimeout());
             lastBegan = now;
             Offset latest =
                     ((SupportsAdmissionControl) from(from)).latestOffset(inKafka(from), ReadLimit.maxRows(limit));

@@ -1,6 +1,5 @@
 package dev.turnout.speed.steps;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import com.esotericsoftware.kryo.io.Input;
@@ -27,13 +26,13 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.apache.spark.TaskContext;
+import org.jspecify.annotations.Nullable;
 
 /** What one task writes for readers: rows, lists, the public tables and the output topics. */
 final class Served {
     private final Steps steps;
     private final MicroBatch microBatch;
-    
+
     private final Cassandra cassandra;
     private final Writes writes;
     private final ViewWriter writer;
@@ -41,26 +40,33 @@ final class Served {
     private final TopicSink.Sender topics;
 
     private int level;
-private @Nullable PageWriter onward;
+    private @Nullable PageWriter onward;
 
-/** @param lane no two tasks that run at once have the same */
-Served(MicroBatch microBatch, int lane) {
-this.microBatch = microBatch;
-steps = microBatch.steps().borrow();
+    /** @param lane no two tasks that run at once have the same */
+    Served(MicroBatch microBatch, int lane) {
+        this.microBatch = microBatch;
+        steps = microBatch.steps().borrow();
         cassandra = steps.connector().openUntilTaskEnds();
         writes = new Writes(cassandra);
         writer = ViewWriter.realtime(cassandra, writes, steps.generation(), microBatch.number());
         rows = new RowWriter(writer, this::passOn);
         topics = steps.topics().open(microBatch.number(), lane);
-}
+    }
 
-MicroBatch microBatch() { return microBatch; }
+    MicroBatch microBatch() {
+        return microBatch;
+    }
 
-/** The task's own copy. */
-Steps steps() { return steps; }
+    /** The task's own copy. */
+    Steps steps() {
+        return steps;
+    }
 
-/** What later steps must know of the rows that follow goes to these pages. */
-void begin(int itsLevel, PageWriter pages) { level = itsLevel; onward = pages; }
+    /** What later steps must know of the rows that follow goes to these pages. */
+    void begin(int itsLevel, PageWriter pages) {
+        level = itsLevel;
+        onward = pages;
+    }
 
     void row(Cell cell, RowChange change, boolean mayBeNew) {
         rows.add(cell, change, mayBeNew);
@@ -68,7 +74,7 @@ void begin(int itsLevel, PageWriter pages) { level = itsLevel; onward = pages; }
 
     private void passOn(Cell scope, List<RowChange> changes, int added) {
         Flow flow = steps.flow();
-PageWriter pages = requireNonNull(onward);
+        PageWriter pages = requireNonNull(onward);
         flow.meter().of(flow.plan().ownerOf(scope.view())).wrote(changes.size());
         steps.scopes()
                 .candidates(scope, changes, added)
@@ -121,7 +127,7 @@ PageWriter pages = requireNonNull(onward);
     }
 
     /** Sends what waits, and the rows of streams, without waiting for either. */
-void send(Iterator<Keyed> letters) {
+    void send(Iterator<Keyed> letters) {
         rows.send();
         writes.dispatch();
         if (letters.hasNext()) {
@@ -129,15 +135,17 @@ void send(Iterator<Keyed> letters) {
                     .forEachRemaining(letter ->
                             topics.send(Cell.viewIn(letter.key()), List.of(RowChange.read(new Input(letter.value())))));
         }
-        }
+    }
 
-/** A level must end with this or with {@link #finish}, so that no list is ahead of its rows. */
-void awaitRows() { rows.finish(); }
+    /** A level must end with this or with {@link #finish}, so that no list is ahead of its rows. */
+    void awaitRows() {
+        rows.finish();
+    }
 
-/** Waits until all is written, and reports each topic that lacks a row. */
-void finish() {
-Map<String, String> failures = topics.finish();
-awaitRows();
-microBatch.reports().add(new TaskReport(Map.of(), failures));
-}
+    /** Waits until all is written, and reports each topic that lacks a row. */
+    void finish() {
+        Map<String, String> failures = topics.finish();
+        awaitRows();
+        microBatch.reports().add(new TaskReport(Map.of(), failures));
+    }
 }

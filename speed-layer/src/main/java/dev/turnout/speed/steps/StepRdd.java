@@ -1,8 +1,6 @@
 package dev.turnout.speed.steps;
 
 import dev.turnout.core.Emitter;
-import dev.turnout.engine.Frames;
-import dev.turnout.engine.pages.Page;
 import dev.turnout.engine.pages.Shuffles;
 import java.util.Iterator;
 import java.util.function.IntFunction;
@@ -44,13 +42,17 @@ final class StepRdd extends RDD<Tuple2<Long, byte[]>> {
         Iterator<Tuple2<Long, byte[]>> input =
                 JavaConverters.asJavaIterator(firstParent(Shuffles.PAGES).iterator(partition, task));
         Served served = new Served(microBatch, partition.index());
-StepTask step = new StepTask(served, level, partition.index(), input);
-return JavaConverters.asScalaIterator(new Emitter<>() {
-  @Override protected boolean advance() {
-    if (step.hasNext()) { emit(step.next().toTuple()); return true; }
-    served.finish();
-    return false;
-  }
-});
+        StepTask step = new StepTask(served, level, partition.index(), input);
+        return JavaConverters.asScalaIterator(new Emitter<>() {
+            @Override
+            protected boolean advance() {
+                if (step.hasNext()) {
+                    emit(step.next().toTuple());
+                    return true;
+                }
+                served.finish();
+                return false;
+            }
+        });
     }
 }

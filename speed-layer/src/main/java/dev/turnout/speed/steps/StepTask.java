@@ -14,7 +14,7 @@ import java.util.Map;
 import scala.Tuple2;
 
 /**
- * One partition of one stateful step. It takes each key of its level through the flow, writes the rows and lists that
+ * One partition of one stateful step, as a task of its own or as part of {@link OneTask}. It takes each key of its level through the flow, writes the rows and lists that
  * change, and gives the pages for later levels.
  */
 final class StepTask extends Emitter<Page> {
@@ -31,9 +31,9 @@ final class StepTask extends Emitter<Page> {
     private boolean committed;
 
     StepTask(Served served, int level, int partition, Iterator<Tuple2<Long, byte[]>> pages) {
-this.served = served;
-microBatch = served.microBatch();
-steps = served.steps();
+        this.served = served;
+        microBatch = served.microBatch();
+        steps = served.steps();
         flow = steps.flow();
         meter = flow.meter();
         meter.timeAll();

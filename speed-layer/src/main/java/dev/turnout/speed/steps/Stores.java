@@ -1,7 +1,5 @@
 package dev.turnout.speed.steps;
 
-import org.rocksdb.Env;
-import org.rocksdb.Priority;
 import dev.turnout.engine.Broadcasts;
 import dev.turnout.engine.Folder;
 import java.io.Serializable;
@@ -20,6 +18,8 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.SerializableConfiguration;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.Env;
+import org.rocksdb.Priority;
 
 /** A query's state: one of Spark's state stores for each level and partition, with a version for each micro-batch. */
 record Stores(String folder, StateStoreConf settings, Broadcast<Stores.Local> local) implements Serializable {
@@ -37,10 +37,12 @@ record Stores(String folder, StateStoreConf settings, Broadcast<Stores.Local> lo
 
         synchronized KnownKeys keysOf(StateStoreProviderId store) {
             if (keys == null) {
-keys = new HashMap<>();
-// A task waits for the flush after a large micro-batch, and by default all stores share one thread for that.
-Env.getDefault().incBackgroundThreadsIfNeeded(Runtime.getRuntime().availableProcessors(), Priority.HIGH);
-}
+                keys = new HashMap<>();
+                // A task waits for the flush after a large micro-batch, and by default all stores share one thread for
+                // that.
+                Env.getDefault()
+                        .incBackgroundThreadsIfNeeded(Runtime.getRuntime().availableProcessors(), Priority.HIGH);
+            }
             return keys.computeIfAbsent(store, same -> new KnownKeys());
         }
     }
@@ -62,7 +64,7 @@ Env.getDefault().incBackgroundThreadsIfNeeded(Runtime.getRuntime().availableProc
     }
 
     /** A store as the micro-batch before left it. Unless the present task commits it, it stays so. */
-KeyState open(UUID run, Place place, int partition, long microBatch) {
+    KeyState open(UUID run, Place place, int partition, long microBatch) {
         long version = microBatch - place.firstMicroBatch();
         StateStoreProviderId id = id(run, place, partition);
         StateStore store = org.apache.spark.sql.execution.streaming.state.StateStore$.MODULE$.get(

@@ -1,9 +1,6 @@
 package dev.turnout.speed.steps;
 
 import dev.turnout.core.flow.Cost;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.TimeUnit;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.ScopeSteps;
 import dev.turnout.core.flow.StateSteps;
@@ -21,6 +18,7 @@ import dev.turnout.storage.handover.Added;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.kafka.Offsets;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +34,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.util.CollectionAccumulator;
+import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 import scala.reflect.ClassTag;
 
@@ -53,8 +52,8 @@ public final class StreamingViews {
     private final UUID run = UUID.randomUUID();
     private Copies<Flow> flows;
     private Copies<Steps> steps;
-private @Nullable Offsets lastEnd;
-private Duration lastWork = Duration.ZERO;
+    private @Nullable Offsets lastEnd;
+    private Duration lastWork = Duration.ZERO;
 
     /** @param additions the micro-batch that took on each of the generation's */
     public StreamingViews(
@@ -123,6 +122,11 @@ private Duration lastWork = Duration.ZERO;
             }
 
             @Override
+            public Duration stallTimeout() {
+                return settings.speed().stallTimeout();
+            }
+
+            @Override
             public PartitionReaderFactory tasks() {
                 return new RecordTask.Factory(
                         run, flows, steps.original().generation().cut().topics(), manifest.partitions(), reports);
@@ -148,33 +152,44 @@ private Duration lastWork = Duration.ZERO;
             pages = pages.union(backfill(end.offsets()));
         }
         // After the operators come the last rows, and then their lists.
-int levels = flows.original().plan().levels() + 3;
+        int levels = flows.original().plan().levels() + 3;
 
-reports.reset();
-if (isSmall(number, end)) {
-context.runJob(pages.coalesce(1, false, scala.Option.empty(), null), new OneTask(microBatch, levels), ClassTag.apply(Object.class));
-} else {
-context.runJob(inStages(pages, microBatch, levels), new Finish(), ClassTag.apply(Object.class));
-}
-lastWork = Duration.ofNanos(reports.value().stream().flatMap(report -> report.costs().values().stream()).mapToLong(Cost::nanos).sum());
-lastEnd = end.offsets();
-return reports.value();
-}
+        reports.reset();
+        if (isSmall(number, end)) {
+            context.runJob(
+                    pages.coalesce(1, false, scala.Option.empty(), null),
+                    new OneTask(microBatch, levels),
+                    ClassTag.apply(Object.class));
+        } else {
+            context.runJob(inStages(pages, microBatch, levels), new Finish(), ClassTag.apply(Object.class));
+        }
+        lastWork = Duration.ofNanos(reports.value().stream()
+                .flatMap(report -> report.costs().values().stream())
+                .mapToLong(Cost::nanos)
+                .sum());
+        lastEnd = end.offsets();
+        return reports.value();
+    }
 
-/** On a cluster, the stores are spread over the executors, and must stay there. */
-private boolean isSmall(long number, Position end) {
-return spark.sparkContext().isLocal() && lastEnd != null && !end.additions().contains(number)
- && OneTask.suits(lastEnd.behind(end.offsets()), manifest.partitions(), lastWork);
-}
+    /** On a cluster, the stores are spread over the executors, and must stay there. */
+    private boolean isSmall(long number, Position end) {
+        return spark.sparkContext().isLocal()
+                && lastEnd != null
+                && !end.additions().contains(number)
+                && OneTask.suits(lastEnd.behind(end.offsets()), manifest.partitions(), lastWork);
+    }
 
-private RDD<Tuple2<Long, byte[]>> inStages(RDD<Tuple2<Long, byte[]>> read, MicroBatch microBatch, int levels) {
-RDD<Tuple2<Long, byte[]>> pages = read;
-for (int each = 0; each < levels; each++) {
-Place place = steps.original().places().get(each);
-pages = new StepRdd(pages, microBatch, each, partition -> spark.streams().stateStoreCoordinator().getLocation(steps.original().stores().id(microBatch.run(), place, partition)).toList());
-}
-return pages;
-}
+    private RDD<Tuple2<Long, byte[]>> inStages(RDD<Tuple2<Long, byte[]>> read, MicroBatch microBatch, int levels) {
+        RDD<Tuple2<Long, byte[]>> pages = read;
+        for (int each = 0; each < levels; each++) {
+            Place place = steps.original().places().get(each);
+            pages = new StepRdd(pages, microBatch, each, partition -> spark.streams()
+                    .stateStoreCoordinator()
+                    .getLocation(steps.original().stores().id(microBatch.run(), place, partition))
+                    .toList());
+        }
+        return pages;
+    }
 
     /** The last addition's views, from the batch layer's files and the records that have been read since. */
     private RDD<Tuple2<Long, byte[]>> backfill(Offsets end) {

@@ -53,6 +53,7 @@ public final class Grouping implements Inlet, Operator {
     private final @Nullable Windows hopping;
     private final String panes;
     private final boolean prunes;
+    private final boolean spreads;
     private final Outlet results = new Outlet();
     private boolean servesItself;
     private int largestRow = ViewRow.MOST_BYTES;
@@ -67,6 +68,7 @@ public final class Grouping implements Inlet, Operator {
     public Grouping(Stage stage, List<Expression> groups, List<Call> calls, Slots slots, @Nullable Windows hopping) {
         this.hopping = hopping;
         prunes = calls.stream().anyMatch(call -> call.function.prunes());
+        spreads = calls.stream().anyMatch(call -> call.function.isSpread());
         panes = stage.name() + "p";
         this.stage = stage;
         buckets = stage.name() + "b";
@@ -83,7 +85,7 @@ public final class Grouping implements Inlet, Operator {
         if (!servesItself) {
             plan.add(this);
         }
-        if (spreads()) {
+        if (spreads) {
             plan.add(new Spread());
         }
         if (hopping != null) {
@@ -98,10 +100,6 @@ public final class Grouping implements Inlet, Operator {
         }
     }
 
-    private boolean spreads() {
-        return calls.stream().anyMatch(call -> call.function.isSpread());
-    }
-
     @Override
     public String name() {
         return stage.name();
@@ -114,7 +112,7 @@ public final class Grouping implements Inlet, Operator {
 
     @Override
     public int level() {
-        return stage.inputLevel() + (spreads() ? 2 : 1);
+        return stage.inputLevel() + (spreads ? 2 : 1);
     }
 
     private Cell cell(String key) {

@@ -6,8 +6,8 @@ import dev.turnout.core.view.Cell;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /** Merges entities and sums by key before a shuffle. Its owner drains it when it is full, which bounds its memory. */
 public final class Combiner {
     /** A small table stays in the processor's cache, and dies young. It grows only while the same keys keep coming. */
-    private static final int LEAST_CAPACITY = 3 << 20;
+    private static final int LEAST_CAPACITY = 3 << 18;
 
     private static final int MOST_CAPACITY = 48 << 20;
     private static final int KEYS_PER_SAMPLE = 16;
@@ -26,8 +26,9 @@ public final class Combiner {
 
     private final Flow flow;
     private final Function<Cell, Sum> table = this::sumOf;
-    private Map<String, Entity<?>> entities = new HashMap<>();
-    private Map<Cell, Sum> sums = new HashMap<>();
+    // Linked, since entries that are drained in the order in which they were made lie together in memory.
+    private Map<String, Entity<?>> entities = new LinkedHashMap<>();
+    private Map<Cell, Sum> sums = new LinkedHashMap<>();
     private long capacity = LEAST_CAPACITY;
     /** The hashes of some of the keys that it was last drained of. */
     private Set<Integer> sample = Set.of();
@@ -83,7 +84,7 @@ public final class Combiner {
         }
         Iterator<Map.Entry<String, Entity<?>>> parts = entities.entrySet().iterator();
         Deque<Map.Entry<Cell, Sum>> panes = new ArrayDeque<>();
-        entities = new HashMap<>();
+        entities = new LinkedHashMap<>(2 * entities.size());
         return new Emitter<>() {
             private Iterator<Map.Entry<Cell, Sum>> cells = takeSums();
 
@@ -122,7 +123,7 @@ public final class Combiner {
 
     private Iterator<Map.Entry<Cell, Sum>> takeSums() {
         Map<Cell, Sum> taken = sums;
-        sums = new HashMap<>();
+        sums = new LinkedHashMap<>(2 * taken.size());
         bytes = 0;
         return taken.entrySet().iterator();
     }

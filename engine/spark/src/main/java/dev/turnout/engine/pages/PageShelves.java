@@ -1,22 +1,21 @@
 package dev.turnout.engine.pages;
 
-import java.util.Objects;
+import dev.turnout.engine.Frames;
 import java.util.ArrayList;
 import java.util.Comparator;
-import org.apache.spark.util.collection.ExternalSorter;
-import dev.turnout.engine.Frames;
 import java.util.HashMap;
 import java.util.Iterator;
-import scala.collection.JavaConverters;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.turnout.engine.pages.Page;
-import scala.Product2;
-import dev.turnout.engine.pages.Shuffles;
-import org.apache.spark.util.TaskCompletionListener;
+import java.util.Objects;
 import org.apache.spark.TaskContext;
+import org.apache.spark.util.TaskCompletionListener;
+import org.apache.spark.util.collection.ExternalSorter;
+import org.jspecify.annotations.Nullable;
+import scala.Product2;
 import scala.Tuple2;
+import scala.collection.JavaConverters;
+
 /** Keeps pages for later steps of the same task, in place of a shuffle. One record may change a million rows, so they can spill to disk. */
 public final class PageShelves {
     private static final long MOST_BYTES = 16 << 20;
@@ -27,11 +26,14 @@ public final class PageShelves {
     private static final class Shelf {
         final List<Tuple2<Long, byte[]>> pages = new ArrayList<>();
         long bytes;
-        @Nullable ExternalSorter<Long, byte[], byte[]> overflow;
+
+        @Nullable
+        ExternalSorter<Long, byte[], byte[]> overflow;
     }
 
     public void add(Page page) {
-        Shelf shelf = shelves.computeIfAbsent(Page.address(Page.partitionIn(page.address()), page.level(), 0), same -> new Shelf());
+        Shelf shelf = shelves.computeIfAbsent(
+                Page.address(Page.partitionIn(page.address()), page.level(), 0), same -> new Shelf());
         shelf.pages.add(page.toTuple());
         shelf.bytes += page.bytes().length;
         bytes += page.bytes().length;
@@ -46,7 +48,8 @@ public final class PageShelves {
             TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> sorter.stop());
             shelf.overflow = sorter;
         }
-        shelf.overflow.insertAll(JavaConverters.asScalaIterator(List.<Product2<Long, byte[]>>copyOf(shelf.pages).iterator()));
+        shelf.overflow.insertAll(JavaConverters.asScalaIterator(
+                List.<Product2<Long, byte[]>>copyOf(shelf.pages).iterator()));
         shelf.pages.clear();
         bytes -= shelf.bytes;
         shelf.bytes = 0;
@@ -61,7 +64,8 @@ public final class PageShelves {
             return shelf.pages.iterator();
         }
         return Frames.map(
-                JavaConverters.asJavaIterator(shelf.overflow.insertAllAndUpdateMetrics(JavaConverters.asScalaIterator(List.<Product2<Long, byte[]>>copyOf(shelf.pages).iterator()))),
+                JavaConverters.asJavaIterator(shelf.overflow.insertAllAndUpdateMetrics(JavaConverters.asScalaIterator(
+                        List.<Product2<Long, byte[]>>copyOf(shelf.pages).iterator()))),
                 page -> new Tuple2<>(page._1(), page._2()));
     }
 

@@ -48,10 +48,15 @@ public final class Shuffles {
     }
 
     static <K> ExternalSorter<K, byte[], byte[]> sorter(Comparator<K> order) {
-return new ExternalSorter<>(TaskContext.get(), Option.empty(), Option.empty(), Option.apply(Ordering.comparatorToOrdering(order)), SparkEnv.get().serializer());
-}
+        return new ExternalSorter<>(
+                TaskContext.get(),
+                Option.empty(),
+                Option.empty(),
+                Option.apply(Ordering.comparatorToOrdering(order)),
+                SparkEnv.get().serializer());
+    }
 
-private static final class ByAddress extends Partitioner {
+    private static final class ByAddress extends Partitioner {
         private static final long serialVersionUID = 1;
         private final int partitions;
 
