@@ -11,7 +11,7 @@ class RampedKafkaTest {
 
     @Test
     void aBacklogsMicroBatchesGrowFromFiftyThousandToTheSetting() {
-        assertThat(LongStream.iterate(2000, last -> RampedKafka.limit(last, 1000, 2_000_000, STALL))
+        assertThat(LongStream.iterate(1000, last -> RampedKafka.limit(last, 1000, 2_000_000, STALL))
                         .skip(1)
                         .limit(3))
                 .containsExactly(50_000L, 2_000_000L, 2_000_000L);
