@@ -39,7 +39,7 @@ public final class Sparks {
             Map.entry("spark.sql.streaming.stateStore.rocksdb.resetStatsOnLoad", "false"),
             Map.entry("spark.sql.streaming.stateStore.maintenanceInterval", "20s"),
             // A snapshot flushes RocksDB in the middle of a micro-batch.
-            Map.entry("spark.sql.streaming.stateStore.minDeltasForSnapshot", "50"),
+            Map.entry("spark.sql.streaming.stateStore.minDeltasForSnapshot", "100"),
             Map.entry("spark.sql.streaming.minBatchesToRetain", "10"),
             Map.entry("spark.sql.streaming.pollingDelay", "200ms"),
             Map.entry("spark.sql.streaming.stopTimeout", "30s"),

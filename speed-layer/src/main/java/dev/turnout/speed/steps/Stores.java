@@ -4,8 +4,10 @@ import dev.turnout.engine.Broadcasts;
 import dev.turnout.engine.Folder;
 import java.io.Serializable;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.apache.spark.TaskContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
@@ -13,6 +15,7 @@ import org.apache.spark.sql.execution.streaming.state.StateStore;
 import org.apache.spark.sql.execution.streaming.state.StateStoreConf;
 import org.apache.spark.sql.execution.streaming.state.StateStoreId;
 import org.apache.spark.sql.execution.streaming.state.StateStoreProviderId;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.SerializableConfiguration;
@@ -22,16 +25,20 @@ import org.rocksdb.Env;
 import org.rocksdb.Priority;
 
 /** A query's state: one of Spark's state stores for each level and partition, with a version for each micro-batch. */
-record Stores(String folder, StateStoreConf settings, Broadcast<Stores.Local> local) implements Serializable {
+record Stores(String folder, Broadcast<Stores.Local> local) implements Serializable {
+    private static final String SNAPSHOT_INTERVAL = "spark.sql.streaming.stateStore.minDeltasForSnapshot";
+    private static final int INTERVALS = 23;
     private static final StructType BYTES = new StructType().add("bytes", DataTypes.BinaryType);
 
     /** What each executor has one of. */
     static final class Local implements Serializable {
         private static final long serialVersionUID = 1;
         private final SerializableConfiguration hadoop;
+        private final List<StateStoreConf> settings;
         private transient @Nullable Map<StateStoreProviderId, KnownKeys> keys;
 
-        Local(SerializableConfiguration hadoop) {
+        Local(SerializableConfiguration hadoop, List<StateStoreConf> settings) {
+            this.settings = settings;
             this.hadoop = hadoop;
         }
 
@@ -50,11 +57,24 @@ record Stores(String folder, StateStoreConf settings, Broadcast<Stores.Local> lo
     static Stores in(Folder folder, SparkSession spark) {
         return new Stores(
                 folder.uri(),
-                new StateStoreConf(spark.sessionState().conf(), scala.collection.immutable.Map$.MODULE$.empty()),
                 Broadcasts.of(
                         spark,
-                        new Local(new SerializableConfiguration(
-                                spark.sessionState().newHadoopConf()))));
+                        new Local(
+                                new SerializableConfiguration(
+                                        spark.sessionState().newHadoopConf()),
+                                staggered(spark.sessionState().conf()))));
+    }
+
+    /** A snapshot syncs several files while its micro-batch waits. With intervals that differ, the stores seldom take theirs at once. */
+    private static List<StateStoreConf> staggered(SQLConf session) {
+        return IntStream.range(0, INTERVALS)
+                .mapToObj(each -> {
+                    SQLConf conf = session.clone();
+                    conf.setConfString(
+                            SNAPSHOT_INTERVAL, Integer.toString(session.stateStoreMinDeltasForSnapshot() + 3 * each));
+                    return new StateStoreConf(conf, scala.collection.immutable.Map$.MODULE$.empty());
+                })
+                .toList();
     }
 
     /** @param run Spark unloads a run's stores when it stops */
@@ -67,6 +87,7 @@ record Stores(String folder, StateStoreConf settings, Broadcast<Stores.Local> lo
     KeyState open(UUID run, Place place, int partition, long microBatch) {
         long version = microBatch - place.firstMicroBatch();
         StateStoreProviderId id = id(run, place, partition);
+        StateStoreConf settings = local.value().settings.get((2 * place.store() + partition) % INTERVALS);
         StateStore store = org.apache.spark.sql.execution.streaming.state.StateStore$.MODULE$.get(
                 id, BYTES, BYTES, 0, version, settings, local.value().hadoop.value());
         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> {
