@@ -53,6 +53,9 @@ record RampedKafka(Query query) implements SupportsRead {
     private static final long FIRST = 50_000;
     private static final int GROWTH = 40;
 
+    /** So much of a run's first micro-batch may go to loading and compiling code, and tells nothing of its pace. */
+    private static final long START_MILLIS = 20_000;
+
     /** A streaming dataset of {@link RecordTask#PAGES}. */
     static Dataset<Row> read(SparkSession spark, Query query) {
         return Dataset.ofRows(
@@ -117,6 +120,7 @@ record RampedKafka(Query query) implements SupportsRead {
         private int additions;
         private long last;
         private long lastBegan;
+        private long allowance = START_MILLIS;
 
         Stream(Query query, String checkpoint) {
             this.query = query;
@@ -162,7 +166,9 @@ record RampedKafka(Query query) implements SupportsRead {
 
         private Position after(Position from, long most) {
             long now = System.nanoTime();
-            long limit = limit(last, TimeUnit.NANOSECONDS.toMillis(now - lastBegan), most, query.stallTimeout());
+            long limit =
+                    limit(last, TimeUnit.NANOSECONDS.toMillis(now - lastBegan) - allowance, most, query.stallTimeout());
+            allowance = last == 0 ? allowance : 0;
             lastBegan = now;
             Offset latest =
                     ((SupportsAdmissionControl) from(from)).latestOffset(inKafka(from), ReadLimit.maxRows(limit));
