@@ -49,6 +49,9 @@ public final class Nexmark implements Callable<Integer> {
     @Option(names = "--alone", description = "Run no peer.")
     boolean alone;
 
+@Option(names = "--without-twins", description = "Run no hand-written query.")
+boolean withoutTwins;
+
     private final Figures figures = new Figures();
 
     @Option(
@@ -142,7 +145,7 @@ public final class Nexmark implements Callable<Integer> {
                         peer(),
                         overAvro != null ? turnout(overAvro, question, answers) : peers.flink(question, answers)));
             }
-            if (!alone && !avro && Question.five().contains(question)) {
+            if (!alone && !avro && !withoutTwins && Question.five().contains(question)) {
                 others.add(note(question, "by hand", peers.byHand(question, answers)));
             }
         }
