@@ -49,8 +49,8 @@ public final class Nexmark implements Callable<Integer> {
     @Option(names = "--alone", description = "Run no peer.")
     boolean alone;
 
-@Option(names = "--without-twins", description = "Run no hand-written query.")
-boolean withoutTwins;
+    @Option(names = "--without-twins", description = "Run no hand-written query.")
+    boolean withoutTwins;
 
     private final Figures figures = new Figures();
 
