@@ -7,10 +7,7 @@ import dev.turnout.engine.pages.Page;
 import dev.turnout.engine.pages.PageReader;
 import dev.turnout.engine.pages.Shuffles;
 import java.util.Iterator;
-import java.util.List;
-import org.apache.commons.collections4.IteratorUtils;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.function.CoGroupFunction;
 import org.apache.spark.api.java.function.MapGroupsFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -31,22 +28,7 @@ public final class BatchViews {
     /** Gives the same as {@link #entities}, from an earlier run's result and the records since. */
     public static Dataset<Tuple2<String, byte[]>> continued(
             Dataset<Tuple2<String, byte[]>> wholes, Dataset<Row> records, Flow flow) {
-        return Frames.byKey(Sparks.leavingSlots(wholes))
-                .cogroup(
-                        Frames.byKey(Frames.parts(Sparks.leavingSlots(records), flow)),
-                        // What no new record touches is not even decoded.
-                        (CoGroupFunction<
-                                        String, Tuple2<String, byte[]>, Tuple2<String, byte[]>, Tuple2<String, byte[]>>)
-                                (key, known, parts) -> !parts.hasNext()
-                                        ? known
-                                        : List.of(new Tuple2<>(
-                                                        key,
-                                                        flow.whole(
-                                                                key,
-                                                                Frames.values(
-                                                                        IteratorUtils.chainedIterator(parts, known)))))
-                                                .iterator(),
-                        Frames.KEYED);
+        return whole(Frames.parts(Sparks.leavingSlots(records), flow).union(Sparks.leavingSlots(wholes)), flow);
     }
 
     /** Encoded sums by cell, the operators' too. They come in long sorted runs, so a scope's rows come together. */

@@ -189,11 +189,7 @@ public record Tuple(String id, @Nullable Object[] values) {
 
     /** A stored key. If it would be too long, its long parts stand there by their digests, and only the row has them whole. */
     public static String key(List<String> parts) {
-        String whole = parts.size() == 1
-                ? parts.get(0)
-                : parts.size() == 2
-                        ? parts.get(0) + ViewShape.SEPARATOR + parts.get(1)
-                        : String.join(ViewShape.SEPARATOR, parts);
+        String whole = parts.size() == 1 ? parts.get(0) : String.join(ViewShape.SEPARATOR, parts);
         if (whole.length() <= MOST_KEY_BYTES / 3 || whole.getBytes(UTF_8).length <= MOST_KEY_BYTES) {
             return whole;
         }
