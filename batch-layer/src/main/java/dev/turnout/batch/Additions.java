@@ -14,12 +14,14 @@ import dev.turnout.engine.Frames;
 import dev.turnout.engine.Snapshot;
 import dev.turnout.engine.Sparks;
 import dev.turnout.storage.cassandra.PublicTables;
+import dev.turnout.storage.cassandra.RejectTotals;
 import dev.turnout.storage.control.Catalogue;
 import dev.turnout.storage.control.TopicLedger;
 import dev.turnout.storage.handover.Added;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.kafka.Offsets;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +36,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Prepares the catalogue's new definitions for the serving generation, from their own topics alone. The speed layer will finish the work
+ * Prepares a change of the catalogue for the serving generation, from the topics of the views that it touches alone. The speed layer will finish the work
  * within a micro-batch, while all other views wait. So it is tried here first, and what fails or is not quick is left to a batch run.
  */
 record Additions(BatchLayer.Context context, MasterDataset master, Archiver archiver, Generation serving) {
@@ -51,32 +53,34 @@ record Additions(BatchLayer.Context context, MasterDataset master, Archiver arch
                 .orElse(null);
         Catalogue catalogue = CatalogueCopies.catalogue(context, master);
         Code code = Code.present(context);
-        if (before == null || !catalogue.includes(before.catalogue()) || !code.hasJarsOf(serving)) {
-            return none("more has changed than that there are new ones");
+        if (before == null || !catalogue.agreesWith(before.catalogue()) || !code.hasJarsOf(serving)) {
+            return none("more than the definitions has changed");
         }
-        List<String> views = catalogue.viewNames().stream()
-                .filter(view -> !before.catalogue().viewNames().contains(view))
-                .toList();
-        Plan plan = code.plan(
-                catalogue,
-                serving.without(),
-                Stream.concat(before.addedViews().stream(), views.stream()).toList());
-        Addition addition = Addition.between(
-                        code.plan(before.catalogue(), serving.without(), before.addedViews()), plan, views)
-                .orElse(null);
-        if (addition == null) {
-            return none("they change how a view that is there is computed");
+        if (!catalogue.topics().containsAll(before.catalogue().topics())) {
+            return none("a topic is no longer read");
         }
-        if (Stream.concat(
-                        plan.topics().keySet().stream(), context.settings().kafka().sourcesByTopic().keySet().stream())
-                .anyMatch(topic -> addition.needs(plan, Lineage.topic(topic)))) {
-            return none("they read a topic of a source in Java");
+        Plan old = code.plan(before.catalogue(), serving.without(), before.additions());
+        Plan plan = code.plan(catalogue, serving.without(), List.of());
+        Catalogue changed = before.catalogue().changedIn(catalogue);
+        Addition addition = Addition.between(old, plan, Set.copyOf(changed.viewNames()), changed.topics());
+        if (readsJava(plan, addition.views()) || readsJava(old, addition.retired())) {
+            return none("they touch a view that reads a topic of a source in Java");
+        }
+        List<String> totals = addition.totalsLeftBehind(old);
+        if (new RejectTotals(context.cassandra(), serving).countAny(totals)) {
+            return none("what they replace has rejects");
         }
         return prepare(
-                snapshot, before.with(addition, catalogue, Recompute.largestRows(context, catalogue)), plan, addition);
+                snapshot, before.with(addition, catalogue, Recompute.largestRows(context, catalogue)), plan, totals);
     }
 
-    private Optional<Added> prepare(Snapshot snapshot, Definitions definitions, Plan plan, Addition addition) {
+    private boolean readsJava(Plan plan, Collection<String> views) {
+        return Stream.of(plan.topics(), context.settings().kafka().sourcesByTopic())
+                .anyMatch(topics -> !Collections.disjoint(plan.lineage().viewsFromTopics(topics.keySet()), views));
+    }
+
+    private Optional<Added> prepare(Snapshot snapshot, Definitions definitions, Plan plan, List<String> totals) {
+        Addition addition = definitions.additions().get(definitions.additions().size() - 1);
         Set<String> declared = definitions.catalogue().topics();
         List<String> unread = declared.stream()
                 .filter(topic -> !serving.topics().contains(topic))
@@ -88,8 +92,12 @@ record Additions(BatchLayer.Context context, MasterDataset master, Archiver arch
         List<ViewShape> shapes = plan.publicViews().stream()
                 .filter(view -> addition.views().contains(view.name()))
                 .toList();
+        List<ViewShape> retired = serving.publicViews().stream()
+                .filter(view -> addition.retired().contains(view.name()))
+                .toList();
         Set<String> tables = new PublicTables(context.cassandra()).names();
-        if (shapes.stream().anyMatch(view -> tables.contains(view.topTable()))
+        retired.forEach(view -> tables.remove(view.topTable()));
+        if (shapes.stream().anyMatch(view -> tables.contains(view.topTable()) && !serving.reusesTableOf(view))
                 || !Collections.disjoint(
                         topics,
                         TopicLedger.register(context.cassandra())
@@ -130,7 +138,9 @@ record Additions(BatchLayer.Context context, MasterDataset master, Archiver arch
                 definitions.catalogue().revision,
                 history.cut(),
                 unread,
-                shapes));
+                shapes,
+                retired,
+                totals));
     }
 
     /** Leaves the wholes, if there are any, and tries what the speed layer will do with them. */

@@ -124,9 +124,14 @@ public final class Audit {
                 .persist(StorageLevel.DISK_ONLY());
         try {
             long found = differences.count();
-            if (!new ControlRow(cassandra).read().handOver().isServing(generation.number())) {
+            Generation now = new ControlRow(cassandra).read().serving();
+            if (now == null || now.number() != generation.number()) {
                 throw new TurnoutException(
                         "a hand-over replaced generation " + generation.number() + " during the check: run it again");
+            }
+            if (now.added() != generation.added()
+                    || now.showsRetired(now.additions().size())) {
+                throw new TurnoutException("the definitions changed during the check: run it again");
             }
             if (found > 0) {
                 differences

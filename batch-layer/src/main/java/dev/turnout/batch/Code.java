@@ -4,6 +4,7 @@ import dev.turnout.core.extension.Jar;
 import dev.turnout.core.extension.Jars;
 import dev.turnout.core.flow.Flow;
 import dev.turnout.core.flow.People;
+import dev.turnout.core.plan.Addition;
 import dev.turnout.core.plan.Plan;
 import dev.turnout.core.record.Envelope;
 import dev.turnout.core.settings.Extra;
@@ -36,10 +37,12 @@ record Code(SparkSession spark, Settings settings, BuiltIns builtIns, Map<Jar, b
                 Jar.present(context.settings().extensions()));
     }
 
-    /** @param last the views that come after all others */
-    Plan plan(Catalogue catalogue, Set<Extra> without, List<String> last) {
+    Plan plan(Catalogue catalogue, Set<Extra> without, List<Addition> additions) {
         return new Plan(
-                List.of(builtIns.plain(), Jars.of(jars), builtIns.sql(settings, catalogue, Map.of(), last)),
+                Stream.concat(
+                                Stream.of(builtIns.plain(), Jars.of(jars), builtIns.sql(settings, catalogue, Map.of())),
+                                additions.stream())
+                        .toList(),
                 Plan.Selection.without(without),
                 settings.kafka().topics());
     }
@@ -51,7 +54,7 @@ record Code(SparkSession spark, Settings settings, BuiltIns builtIns, Map<Jar, b
     /** A flow that computes no view, for reading a record in this process. */
     Flow flow(Catalogue catalogue) {
         return new Flow(
-                List.of(builtIns.plain(), Jars.of(jars), builtIns.sql(settings, catalogue, Map.of(), List.of())),
+                List.of(builtIns.plain(), Jars.of(jars), builtIns.sql(settings, catalogue, Map.of())),
                 view -> false,
                 settings.kafka().topics(),
                 People.NOBODY);

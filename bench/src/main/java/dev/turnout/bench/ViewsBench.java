@@ -29,7 +29,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "views",
         description =
-                "A simple view's freshness beside a deep view and beside many, and how soon a new view is served.")
+                "A simple view's freshness beside a deep view and beside many, and how soon a new or replaced view is served.")
 final class ViewsBench implements Callable<Integer> {
     private static final Duration TICK = Duration.ofMillis(25);
     private static final int PER_TICK = 25;
@@ -109,17 +109,18 @@ final class ViewsBench implements Callable<Integer> {
                 for (Subject subject : List.of(bare, full)) {
                     String topic = subject.name + "_small" + (round + 1);
                     double seconds = subject.turn(() -> subject.untilServed(topic));
+                    double replacing = subject.turn(() -> subject.untilReplaced(topic));
                     if (round >= 0) {
                         figures.add("Until a new view is served, " + subject.name + " (s)", seconds);
+                        figures.add("Until a replaced view is served, " + subject.name + " (s)", replacing);
                     }
                 }
             }
             figures.add("A batch run, full (s)", full.turn(() -> Arena.secondsOf(full.deployment::batch)));
         }
-        figures.ratio(
-                "Until a new view is served, full over bare",
-                "Until a new view is served, full (s)",
-                "Until a new view is served, bare (s)");
+        for (String figure : List.of("Until a new view is served, ", "Until a replaced view is served, ")) {
+            figures.ratio(figure + "full over bare", figure + "full (s)", figure + "bare (s)");
+        }
     }
 
     /** A pipeline with a stream, a view that counts its messages, and some more views. In their SQL, $ is the stream. */
@@ -200,8 +201,16 @@ final class ViewsBench implements Callable<Integer> {
             deployment.topics().createForSources(List.of(topic));
             send(topic, 1000);
             Waiting.sleep(Duration.ofSeconds(2));
-            double seconds = Arena.secondsOf(() -> deployment.sql(ScriptParser.parse(COUNTED.replace("$", topic))));
-            require(1000, counted(topic));
+            return until(topic, COUNTED, 1000);
+        }
+
+        double untilReplaced(String topic) {
+            return until(topic, "CREATE OR REPLACE TABLE $_all AS SELECT 2 * COUNT(*) AS n FROM $", 2000);
+        }
+
+        private double until(String topic, String script, long count) {
+            double seconds = Arena.secondsOf(() -> deployment.sql(ScriptParser.parse(script.replace("$", topic))));
+            require(count, counted(topic));
             return seconds;
         }
 

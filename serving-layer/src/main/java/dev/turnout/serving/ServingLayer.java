@@ -11,6 +11,7 @@ import dev.turnout.core.view.Scopes;
 import dev.turnout.core.view.ViewRow;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.storage.cassandra.Cassandra;
+import dev.turnout.storage.cassandra.RejectTotals;
 import dev.turnout.storage.cassandra.ViewReader;
 import dev.turnout.storage.control.Catalogue;
 import dev.turnout.storage.control.ControlRow;
@@ -122,10 +123,9 @@ public final class ServingLayer {
         return read((generation, rows) -> {
             Map<String, Long> totals = rows.top(OwnViews.TOTALS, Scopes.WORLD, OwnViews.TOTALS.depth(0)).stream()
                     .collect(Collectors.toMap(ViewRow::key, ViewRow::measure));
-            new ViewReader(cassandra, generation)
-                    .topList(OwnViews.GROUP_TOTALS, Scopes.WORLD, Integer.MAX_VALUE)
-                    .ifPresent(list -> list.rows().forEach(groups -> Stream.of(groups.key(), KafkaSettings.REJECTS)
-                            .forEach(total -> totals.merge(total, groups.measure(), Long::sum))));
+            new RejectTotals(cassandra, generation).ofGroups().forEach(groups -> Stream.of(
+                            groups.key(), KafkaSettings.REJECTS)
+                    .forEach(total -> totals.merge(total, groups.measure(), Long::sum)));
             return totals;
         });
     }

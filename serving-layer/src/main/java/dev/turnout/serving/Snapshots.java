@@ -79,6 +79,7 @@ public final class Snapshots implements ServedViews {
             }
             Standing after = standing.get();
             if (after.generation.number() == before.generation.number()
+                    && after.generation.added() == before.generation.added()
                     && after.state.stale().equals(before.state.stale())) {
                 return outcome.get();
             }

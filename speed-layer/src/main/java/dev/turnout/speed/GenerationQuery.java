@@ -2,12 +2,14 @@ package dev.turnout.speed;
 
 import dev.turnout.core.TurnoutException;
 import dev.turnout.core.flow.Cost;
+import dev.turnout.core.plan.Addition;
 import dev.turnout.engine.Snapshot;
 import dev.turnout.engine.Sparks;
 import dev.turnout.speed.steps.Position;
 import dev.turnout.speed.steps.StreamingViews;
 import dev.turnout.speed.steps.TaskReport;
 import dev.turnout.storage.cassandra.PublicTables;
+import dev.turnout.storage.cassandra.RejectTotals;
 import dev.turnout.storage.control.Hold;
 import dev.turnout.storage.control.Outlines;
 import dev.turnout.storage.control.ProgressNotes;
@@ -69,7 +71,7 @@ final class GenerationQuery implements SpeedSide.Query {
 
     private volatile int added;
     private volatile Map<String, Cost> costs = Map.of();
-    private final Map<String, Long> coldBytes;
+    private volatile Map<String, Long> coldBytes;
 
     /** Held for a whole micro-batch. */
     private final ReentrantLock microBatchLock = new ReentrantLock(true);
@@ -109,6 +111,7 @@ final class GenerationQuery implements SpeedSide.Query {
             microBatches.inStepAtStart(logged, committed).ifPresent(running.outputs()::resume);
         }
         coldBytes = manifest.coldBytes();
+        running.flow().plan().additions().forEach(addition -> coldBytes = without(coldBytes, addition));
         views = new StreamingViews(
                 spark,
                 context.settings(),
@@ -153,7 +156,7 @@ final class GenerationQuery implements SpeedSide.Query {
                     new PublicTables(context.cassandra()).conform(generation, tenure::read);
                 }
                 if (end.additions().contains(microBatch)) {
-                    new PublicTables(context.cassandra()).extend(generation);
+                    new PublicTables(context.cassandra()).extend(generation, tenure::read);
                     new Outlines(context.cassandra())
                             .write(generation, running.flow().plan().outline());
                 }
@@ -162,6 +165,9 @@ final class GenerationQuery implements SpeedSide.Query {
 
                 List<TaskReport> reports = views.run(updates, microBatch, end, publishingFrom, outputs.sink(serving));
                 reports.forEach(report -> outputs.fellBehind(report.failures()));
+                if (end.additions().contains(microBatch)) {
+                    Publication.clearRetired(context.cassandra(), generation, microBatch);
+                }
                 count(reports);
                 return outputs.verifiedIds();
             });
@@ -176,22 +182,40 @@ final class GenerationQuery implements SpeedSide.Query {
                 offsetLog.get(microBatch).get().offsets().head().get().json());
     }
 
-    /** The first micro-batch is left to load the initial state. */
+    /** Where an addition decides the end of the next micro-batch. The first of all is left to load the initial state. */
     private Optional<Position> addition(Position from) {
-        List<Added> all = asked.additions();
-        long last = from.additions().size() < all.size() ? lastLogged() : -1;
-        return last < 0
-                ? Optional.empty()
-                : from.taking(all.get(from.additions().size()), last + 1);
+        Generation latest = asked;
+        int taken = from.additions().size();
+        if (latest.showsRetired(taken)) {
+            return Optional.of(from);
+        }
+        long last = taken < latest.additions().size() ? lastLogged() : -1;
+        if (last < 0) {
+            return Optional.empty();
+        }
+        // A reject or an outage may have come since the batch layer looked. A batch run then answers the request.
+        Added next = latest.additions().get(taken);
+        return from.taking(next, last + 1)
+                .filter(end -> (next.retired().isEmpty() || microBatches.aside().isEmpty())
+                        && !new RejectTotals(context.cassandra(), latest).countAny(next.totals()));
     }
 
-    /** Between two micro-batches, so the topics that equalled their views still do. */
+    /** Between two micro-batches, so the topics that equalled their views still do, unless those are retired. */
     private void extend(List<Long> additions) {
         tenure.read();
         Running next = Running.of(context, spark, tenure, asked.with(additions.size()), microBatches.aside());
-        next.outputs().resume(running.outputs().verifiedIds());
+        next.outputs()
+                .resume(running.outputs().verifiedIdsWithout(next.generation().lastAdded()::retires));
         views.extend(next.generation(), next.flow(), additions);
         running = next;
+        costs = without(costs, next.flow().plan().lastAddition());
+        coldBytes = without(coldBytes, next.flow().plan().lastAddition());
+    }
+
+    private static <V> Map<String, V> without(Map<String, V> byName, Addition addition) {
+        Map<String, V> rest = new TreeMap<>(byName);
+        rest.keySet().removeAll(addition.leftBehind());
+        return rest;
     }
 
     @Override

@@ -26,6 +26,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
@@ -158,7 +159,12 @@ final class Outputs {
 
     /** Kafka's ids of the verified topics, for {@link Progress#inStep}. */
     Set<String> verifiedIds() {
+        return verifiedIdsWithout(view -> false);
+    }
+
+    Set<String> verifiedIdsWithout(Predicate<String> views) {
         return inStep.values().stream()
+                .filter(output -> !views.test(output.encoder().view()))
                 .filter(output -> verified.contains(output.topic()))
                 .map(output -> output.title().id())
                 .collect(Collectors.toSet());

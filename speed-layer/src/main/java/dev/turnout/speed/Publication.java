@@ -8,7 +8,6 @@ import dev.turnout.storage.cassandra.RankTable;
 import dev.turnout.storage.cassandra.ViewReader;
 import dev.turnout.storage.cassandra.Writes;
 import dev.turnout.storage.handover.Generation;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -31,9 +30,17 @@ final class Publication {
             writes.flush();
             reader.requireSealed();
             // What is older than the generation now belongs to scopes that it does not have.
-            tables.values()
-                    .forEach(table -> table.eachScope(
-                            scope -> table.write(writes, scope, null, List.of(), generation.stamp() - 1)));
+            tables.values().forEach(table -> table.clear(writes, generation.stamp() - 1));
+        }
+    }
+
+    /** After the micro-batch that took on the generation's last addition: takes away the scopes that only a retired view had. */
+    static void clearRetired(Cassandra cassandra, Generation generation, long microBatch) {
+        try (Writes writes = new Writes(cassandra)) {
+            generation.lastAdded().views().stream()
+                    .filter(generation::reusesTableOf)
+                    .forEach(view ->
+                            new RankTable(cassandra, view).clear(writes, generation.timestampOf(microBatch) - 1));
         }
     }
 }

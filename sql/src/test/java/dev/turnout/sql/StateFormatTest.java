@@ -30,6 +30,8 @@ class StateFormatTest {
             5,
             "48cd1b08c380b28e30e122a9849e36af",
             6,
+            "48cd1b08c380b28e30e122a9849e36af",
+            7,
             "48cd1b08c380b28e30e122a9849e36af");
 
     @Test

@@ -13,6 +13,7 @@ import dev.turnout.core.Waiting;
 import dev.turnout.core.view.Scopes;
 import dev.turnout.serving.Query;
 import dev.turnout.sql.parse.ScriptParser;
+import dev.turnout.storage.control.Catalogue;
 import dev.turnout.storage.kafka.Offsets;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,7 +30,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 final class UserFaults {
     private static final String SQL = """
         CREATE STREAM notes (text STRING, blob BYTES) WITH (KAFKA_TOPIC='notes', VALUE_FORMAT='JSON');
-        CREATE TABLE all_notes AS SELECT COUNT(*) AS n FROM notes;
+        CREATE TABLE added_zones AS SELECT zone, SUM(n) AS n FROM meters GROUP BY zone;
+            CREATE TABLE all_notes AS SELECT COUNT(*) AS n FROM notes;
         CREATE TABLE plain_notes AS SELECT blob, COUNT(*) AS n FROM notes WHERE text NOT RLIKE '^(.*,){12}P' GROUP BY blob""";
 
     private static final int FILE_ROWS = 3000;
@@ -41,6 +43,7 @@ final class UserFaults {
     private long posts;
     private long touched;
     private int made;
+    private long additions = 1;
 
     UserFaults(Rig rig) {
         this.rig = rig;
@@ -115,9 +118,13 @@ final class UserFaults {
                         deployment.table(topic).containsKey(theirs)));
     }
 
-    /** Two levels of new views over the table that the traffic keeps changing. The pipeline dies as the speed layer takes them on. */
+    /**
+     * Two levels of views over the table that the traffic keeps changing, which replace those of the time before. The pipeline dies as the
+     * speed layer takes them on.
+     */
     void addViews() {
-        String name = "added" + made++;
+        String name = "added";
+        long factor = ++additions;
         int before = rig.serving().additions().size();
         new SqlHost(
                         deployment.settings(),
@@ -127,23 +134,24 @@ final class UserFaults {
                         message -> {},
                         answer -> {})
                 .run(ScriptParser.parse("""
-            CREATE TABLE $_zones AS SELECT zone, SUM(n) AS n FROM meters GROUP BY zone;
-            CREATE TABLE $ AS SELECT SUM(n) AS n FROM $_zones""".replace("$", name)), false);
+            CREATE OR REPLACE TABLE $_zones AS SELECT zone, SUM(n * %d) AS n FROM meters GROUP BY zone;
+                        CREATE OR REPLACE TABLE $ AS SELECT SUM(n) AS n FROM $_zones""".formatted(factor).replace("$", name)), false);
         deployment.await(
                 "the addition",
                 () -> rig.serving().additions().size() > before
                         || !rig.control().isBatchRequested());
         Waiting.sleep(Duration.ofMillis(rig.random.nextInt(2000)));
         rig.pipeline.restart();
-        deployment.await("the new views", () -> rig.serving().publicViews().stream()
-                .anyMatch(view -> view.name().equalsIgnoreCase(name)));
+        long revision = Catalogue.register(deployment.cassandra()).read().revision;
+        deployment.await("the new views", () -> rig.serving().catalogue() >= revision);
         rig.traffic.paused(() -> {
             deployment.awaitServed();
             expect(
                     name,
-                    rig.traffic.meters.values().stream()
-                            .mapToLong(Map.Entry::getValue)
-                            .sum(),
+                    factor
+                            * rig.traffic.meters.values().stream()
+                                    .mapToLong(Map.Entry::getValue)
+                                    .sum(),
                     total(name, "N"));
         });
     }

@@ -1,6 +1,7 @@
 package dev.turnout.bench.simulation;
 
 import dev.turnout.storage.handover.Generation;
+import dev.turnout.storage.handover.Progress;
 import dev.turnout.storage.handover.ReaderSide;
 import java.util.HashMap;
 import java.util.List;
@@ -40,6 +41,7 @@ final class Checker {
     private long check(String way) {
         // Reads overlap, so each is held to those that had ended when it began.
         long before = highest.getOrDefault(way, 0L);
+        long claimed = claimed();
         long value = way.equals("public table")
                 ? client.get("read the public table", () -> stores.publicTable.get(Stores.EVERY))
                         .map(Stores.Value::count)
@@ -50,9 +52,23 @@ final class Checker {
             throw new Violation(
                     "%s: read %d after %d, with %d records in the log".formatted(way, value, before, stores.logEnd));
         }
+        if (way.equals(Stores.NEWEST) && value < claimed) {
+            throw new Violation(
+                    "the newest view has %d of the %d records that are said to be served".formatted(value, claimed));
+        }
         highest.merge(way, value, Math::max);
         reads++;
         return value;
+    }
+
+    /** How far the serving generation says that its rows reach. */
+    private long claimed() {
+        return Optional.ofNullable(stores.control.serving())
+                .flatMap(serving -> Optional.ofNullable(
+                                stores.progress.get(serving.slot().name() + Progress.Stage.DONE))
+                        .filter(done -> done.generation() == serving.number()))
+                .map(done -> Stores.end(done.offsets()))
+                .orElse(0L);
     }
 
     private Optional<Long> read(Generation generation, String way) {

@@ -7,6 +7,8 @@ public enum Sabotage {
     BARRIER,
     /** A query seems to have taken on each addition as soon as it is asked to. */
     ADDITION,
+    /** A query goes on reading while readers still have a view that it has retired. */
+    RETIREMENT,
     /** Each copy sees its own name in the control row. */
     HOLDER_FENCE,
     /** Replaced tables are the same tables. */

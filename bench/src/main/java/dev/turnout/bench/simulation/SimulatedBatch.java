@@ -75,7 +75,7 @@ record SimulatedBatch(Copy copy, Tenure tenure) implements BatchSide.Work {
                 copy.put(
                         "write the manifest",
                         () -> stores.checkpoints.putIfAbsent(
-                                generation.number(), new Stores.Checkpoint(unpublishable)));
+                                generation.number(), new Stores.Checkpoint(unpublishable, catalogue)));
             }
         };
     }
@@ -149,6 +149,8 @@ record SimulatedBatch(Copy copy, Tenure tenure) implements BatchSide.Work {
                                 copy.stores.catalogue,
                                 new Cut(Stores.offsets(copy.stores.logEnd), Map.of()),
                                 List.of(),
+                                List.of(),
+                                copy.scheduler.oneIn(2) ? List.of(Stores.REPLACED) : List.of(),
                                 List.of())));
     }
 }

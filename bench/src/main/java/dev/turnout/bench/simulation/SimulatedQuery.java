@@ -76,9 +76,7 @@ final class SimulatedQuery implements SpeedSide.Query {
             // Tasks may outlive their query, so these go on after a stop.
             write(from, end, generation.timestampOf(next), publishingFrom != MicroBatches.NEVER);
             if (end > from || checkpoint.additions.contains(next)) {
-                long timestamp = generation.timestampOf(next);
-                String newest = Stores.NEWEST + asked.with(additions).catalogue();
-                copy.put("write a row", () -> copy.stores.put(generation, "realtimeview", newest, end, timestamp));
+                writeViews(additions, end, generation.timestampOf(next));
             }
             if (end > from && publishingFrom != MicroBatches.NEVER) {
                 outputs.write(next, end);
@@ -91,8 +89,25 @@ final class SimulatedQuery implements SpeedSide.Query {
         next++;
     }
 
+    /** The view of each revision since the last that retired those before it. */
+    private void writeViews(int additions, long end, long timestamp) {
+        for (int each = additions; each >= 0; each--) {
+            String view = Stores.NEWEST
+                    + (each == 0
+                            ? speed.checkpoint(generation).catalogue
+                            : asked.with(each).catalogue());
+            copy.put("write a row", () -> copy.stores.put(generation, "realtimeview", view, end, timestamp));
+            if (each > 0 && !asked.additions().get(each - 1).retired().isEmpty()) {
+                return;
+            }
+        }
+    }
+
     /** False if there is nothing to do. A first micro-batch runs even without records. */
     private boolean log(Stores.Checkpoint checkpoint, long from) {
+        if (asked.showsRetired(checkpoint.additions.size()) && copy.stores.sabotage != Sabotage.RETIREMENT) {
+            return false;
+        }
         boolean adds = next > 0
                 && checkpoint.additions.size() < asked.additions().size()
                 && from

@@ -1,5 +1,6 @@
 package dev.turnout.bench.simulation;
 
+import dev.turnout.core.view.ViewShape;
 import dev.turnout.storage.handover.Control;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.handover.Layer;
@@ -26,6 +27,9 @@ final class Stores {
 
     /** Followed by a revision of the catalogue, it is the row of the view that came with that, which every record changes. */
     static final String NEWEST = "view ";
+
+    /** Half of the additions retire the views of the revisions before them. */
+    static final ViewShape REPLACED = ViewShape.internal(NEWEST, ViewShape.Exposure.PUBLIC, List.of());
 
     private static final TopicPartition LOG = new TopicPartition("log", 0);
 
@@ -77,9 +81,11 @@ final class Stores {
         final List<Integer> additions = new ArrayList<>();
 
         final boolean unpublishable;
+        final long catalogue;
         long committed = -1;
 
-        Checkpoint(boolean unpublishable) {
+        Checkpoint(boolean unpublishable, long catalogue) {
+            this.catalogue = catalogue;
             this.unpublishable = unpublishable;
         }
     }

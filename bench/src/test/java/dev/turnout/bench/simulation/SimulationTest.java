@@ -14,8 +14,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SimulationTest {
     private static final int SEEDS = 2000;
 
+    /** {@code bench/run simulation} tries many more. */
+    private static final int SOUND_SEEDS = 400;
+
     private static Optional<String> firstViolation(Sabotage sabotage) {
-        return LongStream.range(0, SEEDS)
+        return LongStream.range(0, sabotage == Sabotage.NONE ? SOUND_SEEDS : SEEDS)
                 .boxed()
                 .flatMap(seed -> Stream.ofNullable(
                                 Simulation.run(seed, sabotage, line -> {}).violation())
@@ -31,7 +34,8 @@ class SimulationTest {
     @ParameterizedTest
     @CsvSource({
         "BARRIER, (read|topic has) \\d+ after",
-        "ADDITION, has no row of its newest view",
+        "ADDITION, newest view",
+        "RETIREMENT, that are said to be served",
         "SEAL, (read|topic has) \\d+ after",
         "TABLE_FENCE, emptied while it was served",
         "PRODUCER_FENCE, the output topic has \\d+ after",

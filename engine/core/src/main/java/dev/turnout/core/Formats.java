@@ -4,7 +4,7 @@ package dev.turnout.core;
 public final class Formats {
     public static final int SCHEMA = 2;
     public static final int MASTER_DATASET = 2;
-    public static final int STATE = 6;
+    public static final int STATE = 7;
 
     /** Data from a newer Turnout, which this one must leave alone. */
     public static final class NewerFormatException extends TurnoutException {

@@ -30,7 +30,7 @@ public final class Backfill {
                 .mapPartitions(items -> PageWriter.pages(items, partitions, (pages, item) -> place(pages, item, flow)));
     }
 
-    /** The new views' own, and those of their rejects. */
+    /** The built views' own, and those of their rejects. */
     public static JavaRDD<Tuple2<String, byte[]>> sums(Dataset<Tuple2<String, byte[]>> wholes, Flow flow) {
         return BatchViews.sums(
                         wholes.filter((FilterFunction<Tuple2<String, byte[]>>) whole -> !flow.isReject(whole._1())),

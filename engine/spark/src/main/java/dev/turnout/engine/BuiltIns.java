@@ -29,9 +29,8 @@ public interface BuiltIns {
     /**
      * What computes the views that SQL defines.
      *
-     * @param largestRows the most bytes of a row, by the topic of its view
-     * @param last the views that come after all others in the plan, in their order */
-    Plan.Part sql(Settings settings, Catalogue catalogue, Map<String, Integer> largestRows, List<String> last);
+     * @param largestRows the most bytes of a row, by the topic of its view */
+    Plan.Part sql(Settings settings, Catalogue catalogue, Map<String, Integer> largestRows);
 
     /** In the order in which they must run. They add to the catalogue's findings. */
     List<Search> searches(Settings settings, Catalogue catalogue);

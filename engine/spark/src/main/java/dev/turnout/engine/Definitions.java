@@ -30,7 +30,7 @@ import org.apache.spark.sql.SparkSession;
  * @param largestRows the most bytes of a row that each view's topic takes
  * @param erasures the names of the lists of messages that have been erased
  * @param skipped the parts that were set aside when it was built
- * @param additions what the catalogue has gained since then
+ * @param additions how the catalogue has changed since then
  */
 public record Definitions(
         KeywordSettings keywords,
@@ -69,16 +69,12 @@ public record Definitions(
                                 Stream.of(
                                         builtIns.extensions(spark, this, snapshot),
                                         Broadcasts.jars(spark, jars),
-                                        builtIns.sql(settings, catalogue, largestRows, addedViews())),
+                                        builtIns.sql(settings, catalogue, largestRows)),
                                 additions.stream())
                         .toList(),
                 Plan.Selection.without(without),
                 settings.kafka().topics(),
                 Broadcasts.people(spark, forgotten));
-    }
-
-    public List<String> addedViews() {
-        return additions.stream().flatMap(addition -> addition.views().stream()).toList();
     }
 
     /** With one more addition. The views that were there keep their limits. */

@@ -93,7 +93,7 @@ public final class Snapshot {
     public Optional<Definitions> definitions(Generation generation) {
         return generation.added() == 0
                 ? manifest().map(Manifest::definitions)
-                : addition(generation.additions().get(generation.added() - 1).files())
+                : addition(generation.lastAdded().files())
                         .folder
                         .read(DEFINITIONS)
                         .map(json -> Json.read(json, Definitions.class));

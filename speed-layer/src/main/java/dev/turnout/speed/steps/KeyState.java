@@ -1,13 +1,14 @@
 package dev.turnout.speed.steps;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.esotericsoftware.kryo.io.Input;
 import dev.turnout.core.Wire;
-import dev.turnout.core.flow.Keyed;
 import dev.turnout.core.flow.StateSteps;
 import dev.turnout.core.view.Tally;
 import java.util.Map;
+import java.util.Set;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeRowWriter;
 import org.apache.spark.sql.execution.streaming.state.StateStore;
@@ -19,7 +20,9 @@ final class KeyState implements StateSteps.State {
     private static final String SIZES = "\3";
 
     private final StateStore store;
+    private final StoreMemory memory;
     private final @Nullable KnownKeys known;
+    private final RecentValues recent;
     private final UnsafeRowWriter key = new UnsafeRowWriter(1, 256);
     private final UnsafeRowWriter value = new UnsafeRowWriter(1, 256);
     private final Tally growth = new Tally();
@@ -28,24 +31,35 @@ final class KeyState implements StateSteps.State {
     private String current = "";
     private byte @Nullable [] stored;
 
-    KeyState(StateStore store, @Nullable KnownKeys known) {
+    /** @param recentBytes its share of the heap */
+    KeyState(StateStore store, StoreMemory memory, long recentBytes) {
         this.store = store;
-        this.known = known;
+        this.memory = memory;
+        known = memory.keysAt(store.version());
+        recent = memory.lend(store.version(), recentBytes);
     }
 
     /** Moves to a key of a view or a source. */
     KeyState at(String next, String nextOwner) {
         moveTo(next, nextOwner);
-        UnsafeRow row = known != null && !known.mayHave(next) ? null : store.get(key.getRow());
-        stored = row == null ? null : row.getBinary(0);
+        byte[] remembered = recent.get(next);
+        if (remembered != null) {
+            stored = remembered.length == 0 ? null : remembered;
+        } else if (known != null && !known.mayHave(next)) {
+            stored = null;
+        } else {
+            UnsafeRow row = store.get(key.getRow());
+            stored = row == null ? null : row.getBinary(0);
+            recent.put(next, requireNonNullElse(stored, RecentValues.ABSENT));
+        }
         return this;
     }
 
     /** Adds a key that the store does not have. */
-    void add(Keyed entry, String itsOwner) {
-        moveTo(entry.key(), itsOwner);
+    void add(String next, byte[] itsValue, String itsOwner) {
+        moveTo(next, itsOwner);
         stored = null;
-        set(entry.value());
+        set(itsValue);
     }
 
     private void moveTo(String next, String nextOwner) {
@@ -79,6 +93,7 @@ final class KeyState implements StateSteps.State {
         } else if (stored != null) {
             store.remove(key.getRow());
         }
+        recent.put(current, requireNonNullElse(next, RecentValues.ABSENT));
         ownersGrowth += size(next) - size(stored);
         stored = next;
     }
@@ -87,10 +102,16 @@ final class KeyState implements StateSteps.State {
         return bytes == null ? 0 : (long) current.length() + bytes.length;
     }
 
-    /** Makes the changes durable, and gives the store's bytes by view and source. */
-    Map<String, Long> commit() {
+    /**
+     * Makes the changes durable, and gives the store's bytes by view and source.
+     *
+     * @param leftBehind those whose bytes so far no longer count
+     */
+    Map<String, Long> commit(Set<String> leftBehind) {
         byte[] before = at(SIZES, "").get();
-        Tally sizes = (before == null ? new Tally() : Tally.read(new Input(before))).add(growth, 1);
+        Tally sizes = before == null ? new Tally() : Tally.read(new Input(before));
+        leftBehind.forEach(name -> growth.withElement(name, -sizes.elements().getOrDefault(name, 0L)));
+        sizes.add(growth, 1);
         if (!growth.isZero()) {
             set(Wire.bytes(sizes::write));
         }
@@ -98,6 +119,7 @@ final class KeyState implements StateSteps.State {
         if (known != null) {
             known.reach(version);
         }
+        memory.giveBack(recent, version);
         return sizes.elements();
     }
 }

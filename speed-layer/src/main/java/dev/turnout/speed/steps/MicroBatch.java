@@ -1,6 +1,7 @@
 package dev.turnout.speed.steps;
 
 import java.io.Serializable;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.spark.util.CollectionAccumulator;
 
@@ -9,7 +10,13 @@ import org.apache.spark.util.CollectionAccumulator;
  *
  * @param run Spark's id for this run of the query
  * @param publishingFrom the first micro-batch that this run wrote to the public tables; beyond the present one while the generation is not being served
+ * @param leftBehind the views and sources that end with it
  */
 record MicroBatch(
-        UUID run, long number, long publishingFrom, Copies<Steps> steps, CollectionAccumulator<TaskReport> reports)
+        UUID run,
+        long number,
+        long publishingFrom,
+        Set<String> leftBehind,
+        Copies<Steps> steps,
+        CollectionAccumulator<TaskReport> reports)
         implements Serializable {}

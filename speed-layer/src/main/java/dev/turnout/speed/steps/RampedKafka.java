@@ -41,7 +41,7 @@ record RampedKafka(Query query) implements SupportsRead {
         /** Those of Spark's own source, for a plan with so many additions. */
         Map<String, String> options(int additions);
 
-        /** The end of a micro-batch that takes on an addition, if one should follow this point. */
+        /** The end of a micro-batch that takes on an addition, if one should follow this point; the point itself, if none may follow yet. */
         Optional<Position> addition(Position from);
 
         PartitionReaderFactory tasks();

@@ -41,8 +41,10 @@ final class StepTask extends Emitter<Page> {
         output = new PageWriter(steps.partitions(), this::emit);
         combiner = new Combiner(flow);
         served.begin(level, output);
-        state = steps.stores().open(microBatch.run(), steps.places().get(level), partition, microBatch.number());
-        input.bucket(Page.INITIAL).forEachRemaining(entry -> state.add(entry, flow.ownerOf(entry.key())));
+        state = steps.open(microBatch, level, partition);
+        input.bucket(Page.INITIAL)
+                .forEachRemaining(
+                        entry -> state.add(flow.stateKey(entry.key()), entry.value(), flow.ownerOf(entry.key())));
     }
 
     @Override
@@ -63,7 +65,7 @@ final class StepTask extends Emitter<Page> {
         String key = group.key();
         String owner = flow.ownerOf(key);
         meter.switchTo(meter.of(owner));
-        state.at(key, owner);
+        state.at(flow.stateKey(key), owner);
         if (steps.keys().revises(key)) {
             combiner.add(steps.keys().revise(key, group.values(), state));
             if (combiner.isFull()) {
@@ -92,7 +94,8 @@ final class StepTask extends Emitter<Page> {
         output.flush();
         meter.switchTo(null);
         Map<String, Cost> costs = meter.take();
-        state.commit().forEach((owner, bytes) -> costs.merge(owner, Cost.ofState(bytes), Cost::plus));
+        state.commit(microBatch.leftBehind())
+                .forEach((owner, bytes) -> costs.merge(owner, Cost.ofState(bytes), Cost::plus));
         microBatch.reports().add(new TaskReport(costs, Map.of()));
         committed = true;
     }

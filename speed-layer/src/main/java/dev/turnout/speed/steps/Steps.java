@@ -23,6 +23,10 @@ record Steps(
         return keys.flow();
     }
 
+    KeyState open(MicroBatch microBatch, int level, int partition) {
+        return stores.open(microBatch, places.get(level), partition, partitions, places.size());
+    }
+
     Steps writingTo(TopicSink others) {
         return new Steps(keys, scopes, stores, places, partitions, generation, connector, others);
     }

@@ -28,6 +28,10 @@ import org.rocksdb.Priority;
 record Stores(String folder, Broadcast<Stores.Local> local) implements Serializable {
     private static final String SNAPSHOT_INTERVAL = "spark.sql.streaming.stateStore.minDeltasForSnapshot";
     private static final int INTERVALS = 23;
+
+    /** One part in so many of the heap is for the {@link RecentValues} of a query's stores. */
+    private static final int PARTS_OF_HEAP = 12;
+
     private static final StructType BYTES = new StructType().add("bytes", DataTypes.BinaryType);
 
     /** What each executor has one of. */
@@ -35,22 +39,16 @@ record Stores(String folder, Broadcast<Stores.Local> local) implements Serializa
         private static final long serialVersionUID = 1;
         private final SerializableConfiguration hadoop;
         private final List<StateStoreConf> settings;
-        private transient @Nullable Map<StateStoreProviderId, KnownKeys> keys;
+        private transient @Nullable Map<StateStoreProviderId, StoreMemory> memories;
 
         Local(SerializableConfiguration hadoop, List<StateStoreConf> settings) {
             this.settings = settings;
             this.hadoop = hadoop;
         }
 
-        synchronized KnownKeys keysOf(StateStoreProviderId store) {
-            if (keys == null) {
-                keys = new HashMap<>();
-                // A task waits for the flush after a large micro-batch, and by default all stores share one thread for
-                // that.
-                Env.getDefault()
-                        .incBackgroundThreadsIfNeeded(Runtime.getRuntime().availableProcessors(), Priority.HIGH);
-            }
-            return keys.computeIfAbsent(store, same -> new KnownKeys());
+        synchronized StoreMemory memoryOf(StateStoreProviderId store) {
+            memories = memories == null ? new HashMap<>() : memories;
+            return memories.computeIfAbsent(store, same -> new StoreMemory());
         }
     }
 
@@ -83,11 +81,15 @@ record Stores(String folder, Broadcast<Stores.Local> local) implements Serializa
                 new StateStoreId(folder, place.store(), partition, StateStoreId.DEFAULT_STORE_NAME()), run);
     }
 
-    /** A store as the micro-batch before left it. Unless the present task commits it, it stays so. */
-    KeyState open(UUID run, Place place, int partition, long microBatch) {
-        long version = microBatch - place.firstMicroBatch();
-        StateStoreProviderId id = id(run, place, partition);
-        StateStoreConf settings = local.value().settings.get((2 * place.store() + partition) % INTERVALS);
+    /**
+     * A store as the micro-batch before left it. Unless the present task commits it, it stays so.
+     *
+     * @param steps how many the query has, each with a store in every partition
+     */
+    KeyState open(MicroBatch microBatch, Place place, int partition, int partitions, int steps) {
+        long version = microBatch.number() - place.firstMicroBatch();
+        StateStoreProviderId id = id(microBatch.run(), place, partition);
+        StateStoreConf settings = local.value().settings.get((partitions * place.store() + partition) % INTERVALS);
         StateStore store = org.apache.spark.sql.execution.streaming.state.StateStore$.MODULE$.get(
                 id, BYTES, BYTES, 0, version, settings, local.value().hadoop.value());
         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> {
@@ -95,8 +97,11 @@ record Stores(String folder, Broadcast<Stores.Local> local) implements Serializa
                 store.abort();
             }
         });
-        // An executor that did not run every micro-batch so far cannot know the keys.
-        KnownKeys keys = local.value().keysOf(id);
-        return new KeyState(store, keys.covers(version) ? keys : null);
+        // A task waits for the flush after a large micro-batch, and by default all stores share one thread for that.
+        Env.getDefault().incBackgroundThreadsIfNeeded(Runtime.getRuntime().availableProcessors(), Priority.HIGH);
+        return new KeyState(
+                store,
+                local.value().memoryOf(id),
+                Runtime.getRuntime().maxMemory() / PARTS_OF_HEAP / steps / partitions);
     }
 }

@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import org.apache.spark.SparkContext;
@@ -97,7 +98,7 @@ public final class StreamingViews {
     /**
      * The streaming dataset whose micro-batches go to {@link #run}.
      *
-     * @param addition gives the end of a micro-batch that takes one on, if that should follow a point
+     * @param addition see {@link RampedKafka.Query#addition}
      */
     public Dataset<Row> read(Offsets start, Function<Position, Optional<Position>> addition) {
         return RampedKafka.read(spark, new RampedKafka.Query() {
@@ -142,7 +143,14 @@ public final class StreamingViews {
         SparkContext context = spark.sparkContext();
         // A streaming query's job group is the id of its run.
         MicroBatch microBatch = new MicroBatch(
-                UUID.fromString(context.getLocalProperty("spark.jobGroup.id")), number, publishingFrom, steps, reports);
+                UUID.fromString(context.getLocalProperty("spark.jobGroup.id")),
+                number,
+                publishingFrom,
+                end.additions().contains(number)
+                        ? flows.original().plan().lastAddition().leftBehind()
+                        : Set.of(),
+                steps,
+                reports);
         RDD<Tuple2<Long, byte[]>> pages =
                 ((LogicalRDD) read.logicalPlan()).rdd().map(new FromRow(), Shuffles.PAGES);
         if (number == 0 && !manifest.empty()) {
@@ -194,7 +202,7 @@ public final class StreamingViews {
     /** The last addition's views, from the batch layer's files and the records that have been read since. */
     private RDD<Tuple2<Long, byte[]>> backfill(Offsets end) {
         Generation generation = steps.original().generation();
-        Added added = generation.additions().get(generation.added() - 1);
+        Added added = generation.lastAdded();
         Snapshot files = snapshot.addition(added.files());
         Offsets until = end.in(added.cut().topics().keySet());
         boolean saved = added.hasWholes();

@@ -37,7 +37,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -256,13 +255,7 @@ public final class Relations {
     }
 
     public Relations withAllViews() {
-        return withAllViews(List.of());
-    }
-
-    /** A source's place in the plan is part of its keys. Views that come last leave all others' places as they are. */
-    public Relations withAllViews(List<String> last) {
-        Stream.concat(catalogue.viewNames().stream().filter(name -> !last.contains(name)), last.stream())
-                .forEach(name -> open(Fragment.of(name)));
+        catalogue.viewNames().forEach(name -> open(Fragment.of(name)));
         return this;
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.summingLong;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.turnout.app.assembly.Standard;
 import dev.turnout.batch.Audit;
@@ -11,14 +12,18 @@ import dev.turnout.bench.Deployment;
 import dev.turnout.bench.Loop;
 import dev.turnout.core.Json;
 import dev.turnout.engine.Sparks;
+import dev.turnout.serving.UnknownViewException;
 import dev.turnout.sql.parse.ScriptParser;
+import dev.turnout.storage.cassandra.PublicTables;
 import dev.turnout.storage.cassandra.RankTable;
+import dev.turnout.storage.kafka.Headers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -26,7 +31,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** Views that are defined while messages keep coming, against a plain recount, with no batch run to repair anything. */
+/** Views that are defined, replaced and dropped while messages keep coming, against a plain recount, with no batch run to repair anything. */
 class AdditionTest {
     private record Sale(int shop, long amount) {}
 
@@ -70,7 +75,8 @@ class AdditionTest {
                         row -> row.path(key).asText(), row -> row.path("N").asLong()));
     }
 
-    private void requireExact() {
+    /** The views that mean the same throughout. */
+    private Map<String, Long> requireKept() {
         deployment.awaitServed();
         Map<String, Long> byTown = sales.stream()
                 .filter(sale -> towns.containsKey(sale.shop))
@@ -80,7 +86,7 @@ class AdditionTest {
                 .isEqualTo(sales.stream()
                         .collect(groupingBy(sale -> Integer.toString(sale.shop), summingLong(Sale::amount))));
         assertThat(rows("per_town", "TOWN")).isEqualTo(byTown);
-        assertThat(rows("best_town", "")).containsValue(Collections.max(byTown.values()));
+
         assertThat(rows("shares_seen", "")).containsValue((long) sales.size());
         assertThat(rows("constant", "")).containsValue(7L);
         assertThat(deployment.status().path("rejects").asLong())
@@ -88,26 +94,26 @@ class AdditionTest {
                 .isEqualTo(unreadable + zeros);
         assertThat(new RankTable(deployment.cassandra(), "top_per_town").read("world"))
                 .hasSameSizeAs(byTown.keySet());
+        deployment.await("the topic", () -> pipeline.table("PER_TOWN").size() == byTown.size());
+        return byTown;
+    }
+
+    private void requireExact() {
+        long best = Collections.max(requireKept().values());
+        assertThat(rows("best_town", "")).containsValue(best);
         deployment.await(
-                "the topics",
-                () -> pipeline.topic("LARGE").size()
-                                >= sales.stream()
-                                        .filter(sale -> sale.amount > 5)
-                                        .count()
-                        && pipeline.table("PER_TOWN").size() == byTown.size());
-        assertThat(pipeline.topic("LARGE").stream().map(record -> Json.object(new String(record.value(), UTF_8))
-                        .path("AMOUNT")
-                        .asLong()))
-                .containsExactlyElementsOf(sales.stream()
-                        .map(Sale::amount)
-                        .filter(amount -> amount > 5)
-                        .toList());
+                "the topic",
+                () -> pipeline.topic("LARGE").size() >= amountsOver(5).size());
+        assertThat(pipeline.topic("LARGE").stream().map(record -> amount(record.value())))
+                .containsExactlyElementsOf(amountsOver(5));
     }
 
     @Test
-    void newViewsCoverAllHistoryAndTakeNoBatchRun() {
+    void changesOfDefinitionsCoverAllHistoryAndTakeNoBatchRun() {
         deployment.topics().createForSources(List.of("till", "premises"));
         run("CREATE STREAM till (shop INT, amount BIGINT) WITH (KAFKA_TOPIC = 'till', VALUE_FORMAT = 'JSON')");
+        run(
+                "CREATE TABLE prices WITH (SCOPE = 'shop') AS SELECT shop, COUNT_DISTINCT(amount) AS n, 1 AS one FROM till GROUP BY shop");
         IntStream.range(0, 50).forEach(i -> trade());
         long generation = deployment.batch();
 
@@ -126,9 +132,23 @@ class AdditionTest {
                     CREATE TABLE constant AS SELECT 7 AS n""");
         }
         requireExact();
+
+        Loop more = new Loop(this::trade, Duration.ofMillis(50));
+        try (more) {
+            run(
+                    "CREATE OR REPLACE TABLE prices WITH (SCOPE = 'shop') AS SELECT shop, COUNT_DISTINCT(amount) AS n FROM till GROUP BY shop");
+            run("""
+            CREATE OR REPLACE TABLE prices WITH (SCOPE = 'shop') AS
+              SELECT shop, COUNT_DISTINCT(amount) AS n, 1 AS one FROM till WHERE shop < 4 AND amount > 2 GROUP BY shop;
+            CREATE OR REPLACE STREAM large AS SELECT amount FROM till WHERE amount > 7;
+            CREATE OR REPLACE TABLE a_shop (id STRING PRIMARY KEY, street STRING, town STRING) WITH (KAFKA_TOPIC = 'premises', VALUE_FORMAT = 'JSON');
+            CREATE TABLE all_shops AS SELECT SUM(n) AS n FROM per_shop""");
+            run("DROP TABLE best_town");
+        }
+        requireChanged();
         pipeline.restart();
         IntStream.range(0, 50).forEach(i -> trade());
-        requireExact();
+        requireChanged();
         List<Audit.Difference> differences = new ArrayList<>();
         assertThat(new Audit(
                                 Sparks.session(deployment.settings()),
@@ -139,12 +159,49 @@ class AdditionTest {
                 .isEqualTo(generation);
         assertThat(differences).isEmpty();
 
-        run("CREATE TABLE all_shops AS SELECT SUM(n) AS n FROM per_shop");
+        run("CREATE OR REPLACE STREAM shares AS SELECT amount AS share FROM till");
         assertThat(deployment.status().path("generation").asLong())
-                .as("reading an aggregation makes an operator of it")
+                .as("only a batch run withdraws the rejects of a view")
                 .isGreaterThan(generation);
+        assertThat(deployment.status().path("rejects").asLong()).isEqualTo(unreadable);
+    }
+
+    private void requireChanged() {
+        requireKept();
+        Map<String, Long> prices = new HashMap<>();
+        sales.stream()
+                .filter(sale -> sale.shop < 4 && sale.amount > 2)
+                .distinct()
+                .forEach(sale -> prices.merge(Integer.toString(sale.shop), 1L, Long::sum));
+        assertThat(rows("prices", "SHOP")).isEqualTo(prices);
         assertThat(rows("all_shops", ""))
                 .containsValue(sales.stream().mapToLong(Sale::amount).sum());
-        requireExact();
+        assertThat(pipeline.table("PRICES")).hasSameSizeAs(prices);
+
+        RankTable top = new RankTable(deployment.cassandra(), "top_prices");
+        List<String> scopes = new ArrayList<>();
+        top.eachScope(scopes::add);
+        assertThat(scopes).containsExactlyInAnyOrder("world", "shop:0", "shop:1", "shop:2", "shop:3");
+        assertThat(top.read("world"))
+                .as("a column that was dropped and came back")
+                .hasSize(4)
+                .allMatch(row -> row.path("one").asInt() == 1);
+        assertThat(new PublicTables(deployment.cassandra()).names())
+                .contains("top_prices")
+                .doesNotContain("top_best_town");
+        assertThatThrownBy(() -> pipeline.all("best_town")).isInstanceOf(UnknownViewException.class);
+
+        Map<String, byte[]> latest = new HashMap<>();
+        pipeline.topic("LARGE").forEach(record -> latest.put(Headers.text(record, Headers.ROW), record.value()));
+        assertThat(latest.values().stream().filter(Objects::nonNull).map(AdditionTest::amount))
+                .containsExactlyInAnyOrderElementsOf(amountsOver(7));
+    }
+
+    private static long amount(byte[] value) {
+        return Json.object(new String(value, UTF_8)).path("AMOUNT").asLong();
+    }
+
+    private List<Long> amountsOver(long least) {
+        return sales.stream().map(Sale::amount).filter(amount -> amount > least).toList();
     }
 }

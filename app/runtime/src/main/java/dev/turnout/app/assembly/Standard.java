@@ -111,9 +111,9 @@ public record Standard() implements BuiltIns {
     }
 
     @Override
-    public Plan.Part sql(Settings settings, Catalogue catalogue, Map<String, Integer> largestRows, List<String> last) {
+    public Plan.Part sql(Settings settings, Catalogue catalogue, Map<String, Integer> largestRows) {
         return new Relations(catalogue, settings.schemaRegistry())
-                .withAllViews(last)
+                .withAllViews()
                 .serving(catalogue.viewNames(), largestRows);
     }
 

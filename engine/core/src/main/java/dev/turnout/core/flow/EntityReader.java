@@ -38,6 +38,7 @@ final class EntityReader {
     private static final byte[] SIMULATED = "{\"simulated\":true".getBytes(UTF_8);
 
     private final List<Entity.Kind<?>> kinds = new ArrayList<>();
+    private final Entity.Kind<?>[] byPlace;
     private final Entity.Kind<Rejected> rejects;
     private final Map<String, Entity.Kind<?>> byLabel = new HashMap<>();
     private final Map<String, List<Entity.Kind<?>>> declared = new HashMap<>();
@@ -73,13 +74,16 @@ final class EntityReader {
                         .anyMatch(reader -> reader.fields().contains(field));
             }
         };
-        rejects = add(new RejectSource(), demand, plan);
-        plan.sources().forEach(source -> add(source, demand, plan));
+        List<String> places = plan.places();
+        byPlace = new Entity.Kind<?>[1 + places.size()];
+        rejects = add(new RejectSource(), 0, demand, plan);
+        plan.sources().forEach(source -> add(source, 1 + places.indexOf(Lineage.source(source)), demand, plan));
     }
 
-    private <E> Entity.Kind<E> add(Source<E> source, TunedSource.Demand demand, Plan plan) {
-        Entity.Kind<E> kind = Entity.Kind.of("" + MARK + (char) ('a' + kinds.size()), source, demand, plan);
+    private <E> Entity.Kind<E> add(Source<E> source, int place, TunedSource.Demand demand, Plan plan) {
+        Entity.Kind<E> kind = Entity.Kind.of("" + MARK + (char) ('a' + place), source, demand, plan);
         kinds.add(kind);
+        byPlace[place] = kind;
         source.topics().forEach((label, topic) -> {
             if (label.equals(Envelope.DECLARED)) {
                 declared.computeIfAbsent(topic, name -> new ArrayList<>()).add(kind);
@@ -99,7 +103,7 @@ final class EntityReader {
     }
 
     Entity.Kind<?> kindOf(String key) {
-        return kinds.get(key.charAt(1) - 'a');
+        return byPlace[key.charAt(1) - 'a'];
     }
 
     /** Nothing at all, for a record of someone who has been erased. */

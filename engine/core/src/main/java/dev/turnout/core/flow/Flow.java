@@ -202,6 +202,16 @@ public final class Flow implements Serializable {
         return isEntity(key) ? reader().kindOf(key).source().name() : plan().ownerOf(Cell.viewIn(key));
     }
 
+    /** What the speed layer's state has a key under. That of a view which was retired and built again says so. */
+    public String stateKey(String key) {
+        int edition = editionOf(key);
+        return edition == 0 ? key : "\2" + edition + "\2" + key;
+    }
+
+    int editionOf(String key) {
+        return plan().additions().isEmpty() || isEntity(key) ? 0 : plan().editionOf(ownerOf(key));
+    }
+
     /** Parses records into small encoded entities, by key. Facts without an identity become sums at once. */
     public Iterator<Keyed> parts(Iterator<Envelope> records) {
         return new Combiner(this).over(records, Combiner::add);

@@ -82,13 +82,18 @@ public record StateSteps(Flow flow, Horizon horizon, Cold entities, Cold sums) i
 
     private Sum stored(String id, boolean mayBeCold, State state) {
         byte[] stored = state.get();
-        stored = stored == null && mayBeCold ? sums.get(id) : stored;
+        stored = stored == null && mayBeCold ? cold(id) : stored;
         return stored == null ? new Sum() : Sum.of(stored);
+    }
+
+    /** The cold store is the batch run's, so it has only the first edition of a view. */
+    private byte @Nullable [] cold(String id) {
+        return flow.editionOf(id) == 0 ? sums.get(id) : null;
     }
 
     /** A zero stays in state while the cold store has the key, or the next change would start from that again. */
     private void store(String id, Sum sum, boolean mayBeCold, State state) {
-        boolean needless = sum.tally().isZero() && !(mayBeCold && sums.get(id) != null);
+        boolean needless = sum.tally().isZero() && !(mayBeCold && cold(id) != null);
         state.set(needless ? null : sum.toBytes());
     }
 

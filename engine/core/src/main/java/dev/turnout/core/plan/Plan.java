@@ -55,6 +55,7 @@ public final class Plan {
     private final Map<String, Trend> trends = new HashMap<>();
     private final Map<String, Fanout> fanouts = new HashMap<>();
     private final Map<String, String> owners = new HashMap<>();
+    private final Map<String, Integer> editions = new HashMap<>();
     private final List<Cell> seeds = new ArrayList<>();
     private final Set<String> watched = new HashSet<>();
     private final List<Step> steps = new ArrayList<>();
@@ -67,8 +68,10 @@ public final class Plan {
         this.selection = selection;
         this.topicNames = topicNames;
         parts.forEach(part -> part.addTo(this));
-        lastLevel =
-                1 + operators.values().stream().mapToInt(Operator::level).max().orElse(0);
+        // A query keeps its steps when the views that needed them are retired.
+        lastLevel = Math.max(
+                1 + operators.values().stream().mapToInt(Operator::level).max().orElse(0),
+                additions.stream().mapToInt(Addition::lastLevel).max().orElse(0));
         OwnViews.addTo(this);
     }
 
@@ -180,6 +183,29 @@ public final class Plan {
 
     public List<Source<?>> sources() {
         return sources;
+    }
+
+    /**
+     * Each source as {@link Lineage} names it. Its place here is part of its entities' keys, so an {@link Addition} moves none, and leaves
+     * that of a source which it ends empty.
+     */
+    public List<String> places() {
+        List<String> places =
+                new ArrayList<>(additions.isEmpty() ? List.of() : lastAddition().places());
+        sources.stream()
+                .map(Lineage::source)
+                .filter(source -> !places.contains(source))
+                .forEachOrdered(places::add);
+        return places;
+    }
+
+    /** How often a view has been retired. What it kept before is no longer its own. */
+    public int editionOf(String view) {
+        return additions.isEmpty()
+                ? 0
+                : editions.computeIfAbsent(view, same -> (int) additions.stream()
+                        .filter(addition -> addition.retired().contains(view))
+                        .count());
     }
 
     /** The label of each source's topic, by topic. */

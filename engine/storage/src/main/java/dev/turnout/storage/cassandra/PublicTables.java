@@ -1,5 +1,6 @@
 package dev.turnout.storage.cassandra;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.datastax.oss.driver.api.core.servererrors.InvalidQueryException;
@@ -7,6 +8,7 @@ import dev.turnout.core.Digest;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.storage.control.Notes;
 import dev.turnout.storage.handover.Generation;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -34,8 +36,7 @@ public record PublicTables(Cassandra cassandra) {
     }
 
     /**
-     * Gives each table the columns of a generation that has begun to serve. Only a column that changes its type
-     * makes Cassandra start the table anew.
+     * Gives each table the columns of a generation that has begun to serve. Only a column that changes its type, or comes back, makes Cassandra start the table anew.
      * So does a table that has been tampered with since it was published, which may hide what is written to it.
      *
      * @param fence fails unless the caller may still act: after a pause, what it saw could be a successor's tables
@@ -45,13 +46,17 @@ public record PublicTables(Cassandra cassandra) {
             fence.run();
             cassandra.alter("DROP TABLE IF EXISTS turnout." + table);
         }
-        create(generation);
+        conform(generation.publicViews(), generation, fence);
+    }
+
+    private void conform(List<ViewShape> views, Generation generation, Runnable fence) {
+        create(views);
         Set<String> ours = names();
-        wanted(generation).forEach((table, columns) -> {
+        wanted(views).forEach((table, columns) -> {
             Map<String, String> present = ours.contains(table) ? columnsOf(table) : columns;
             if (!present.equals(columns)) {
                 fence.run();
-                if (!altered(table, present, columns, fence)) {
+                if (!altered(table, present, columns, generation.stamp(), fence)) {
                     fence.run();
                     cassandra.alter("DROP TABLE IF EXISTS turnout." + table);
                     create(table, columns);
@@ -60,9 +65,13 @@ public record PublicTables(Cassandra cassandra) {
         });
     }
 
-    private boolean altered(String table, Map<String, String> present, Map<String, String> wanted, Runnable fence) {
+    private boolean altered(
+            String table, Map<String, String> present, Map<String, String> wanted, long stamp, Runnable fence) {
         Map<String, String> added = new TreeMap<>(wanted);
         added.entrySet().removeAll(present.entrySet());
+        if (!Collections.disjoint(added.keySet(), droppedSince(table, stamp))) {
+            return false;
+        }
         List<String> dropped = present.keySet().stream()
                 .filter(name -> !wanted.containsKey(name))
                 .map(PublicTables::quoted)
@@ -81,6 +90,20 @@ public record PublicTables(Cassandra cassandra) {
         }
     }
 
+    /** Cassandra would hide what a generation of that stamp writes to such a column, since its timestamps lie before the drop. */
+    private List<String> droppedSince(String table, long stamp) {
+        return cassandra
+                .execute(
+                        "SELECT column_name, dropped_time FROM system_schema.dropped_columns WHERE keyspace_name = ? AND table_name = ?",
+                        cassandra.settings().keyspace(),
+                        table)
+                .all()
+                .stream()
+                .filter(column -> requireNonNull(column.getInstant(1)).toEpochMilli() >= stamp / 1000)
+                .map(column -> requireNonNull(column.getString(0)))
+                .toList();
+    }
+
     /** The id and the columns that each table had when a generation was published in it. */
     public record Published(long generation, Map<String, String> tables) {}
 
@@ -92,15 +115,17 @@ public record PublicTables(Cassandra cassandra) {
         notes().put(generation.slot().name(), new Published(generation.number(), tables));
     }
 
-    /** Makes the tables of views that a published generation has taken on, and notes them with the others. */
-    public void extend(Generation generation) {
-        create(generation);
+    /** Conforms the tables of the views that a published generation has just taken on, and notes them with the others. */
+    public void extend(Generation generation, Runnable fence) {
+        List<ViewShape> built = generation.lastAdded().views();
+        conform(built, generation, fence);
         notes().get(generation.slot().name())
                 .filter(note -> note.generation == generation.number())
                 .ifPresent(note -> {
-                    Map<String, String> tables = fingerprints();
+                    Map<String, String> tables = new TreeMap<>(note.tables);
+                    tables.keySet().removeAll(wanted(built).keySet());
+                    fingerprints().forEach(tables::putIfAbsent);
                     tables.keySet().retainAll(wanted(generation).keySet());
-                    tables.putAll(note.tables);
                     notes().put(generation.slot().name(), new Published(note.generation, tables));
                 });
     }

@@ -67,6 +67,11 @@ public record RankTable(Cassandra cassandra, String name, Map<String, String> ty
         writes.send(statements, BYTES_PER_VALUE * values, timestamp);
     }
 
+    /** Deletes all that was written up to a timestamp. */
+    public void clear(Writes writes, long timestamp) {
+        eachScope(scope -> write(writes, scope, null, List.of(), timestamp));
+    }
+
     public void eachScope(Consumer<String> out) {
         cassandra
                 .execute("SELECT DISTINCT scope FROM " + table())

@@ -136,7 +136,7 @@ public final class ViewReader implements Rows {
         return cassandra.read(
                 columnsOf(table) + " AND row_key = ?",
                 generation.number(),
-                view,
+                generation.storedName(view),
                 scope,
                 shard(key, shards(scope)),
                 key);
@@ -209,10 +209,10 @@ public final class ViewReader implements Rows {
     }
 
     private Iterator<ViewRow> shard(String view, String scope, int shard, int open) {
+        Object[] partition = {generation.number(), generation.storedName(view), scope, shard};
         return new MergedRows(
-                upToLatest(
-                        cassandra.readAmong(open, columnsOf("realtimeview"), generation.number(), view, scope, shard)),
-                cassandra.readAmong(open, columnsOf("batchview"), generation.number(), view, scope, shard));
+                upToLatest(cassandra.readAmong(open, columnsOf("realtimeview"), partition)),
+                cassandra.readAmong(open, columnsOf("batchview"), partition));
     }
 
     @Override
@@ -231,7 +231,7 @@ public final class ViewReader implements Rows {
     }
 
     public Optional<TopList> topList(String view, String scope, int count) {
-        return list(view, scope).map(found -> topList(found, count));
+        return list(view, scope).map(found -> topList(view, found, count));
     }
 
     @Override
@@ -249,7 +249,7 @@ public final class ViewReader implements Rows {
                 .execute(
                         leaders() + " WHERE generation = ? AND view_name = ? AND scope = ?",
                         generation.number(),
-                        view,
+                        generation.storedName(view),
                         scope)
                 .one());
     }
@@ -260,23 +260,29 @@ public final class ViewReader implements Rows {
 
     /** The top list of every scope of some views, a few at a time. */
     public void eachTopList(Set<String> views, int count, Consumer<TopList> out) {
-        cassandra.read(leaders()).forEachRemaining(row -> {
-            if (row.getLong("generation") == generation.number() && views.contains(row.getString(0))) {
-                out.accept(topList(row, count));
-            }
-        });
+        eachStoredList(views::contains, (view, row) -> out.accept(topList(view, row, count)));
     }
 
     /** Every top list and shortlist of some views, as it is stored. */
     public void eachList(Predicate<String> views, BiConsumer<Cell, byte[]> out) {
-        cassandra.read(leaders()).forEachRemaining(row -> {
-            String view = requireNonNull(row.getString(0));
-            if (row.getLong("generation") == generation.number() && views.test(view)) {
-                out.accept(
+        eachStoredList(
+                views,
+                (view, row) -> out.accept(
                         new Cell(view, requireNonNull(row.getString(1)), ""),
-                        Bytes.getArray(requireNonNull(row.getByteBuffer(2))));
-            }
-        });
+                        Bytes.getArray(requireNonNull(row.getByteBuffer(2)))));
+    }
+
+    private void eachStoredList(Predicate<String> views, BiConsumer<String, Row> out) {
+        cassandra
+                .read(leaders())
+                .forEachRemaining(row -> viewOf(row).filter(views).ifPresent(view -> out.accept(view, row)));
+    }
+
+    /** Empty for what another generation or a retired view has left. */
+    private Optional<String> viewOf(Row row) {
+        return row.getLong("generation") == generation.number()
+                ? generation.viewStoredAs(requireNonNull(row.getString("view_name")))
+                : Optional.empty();
     }
 
     /** The scopes of some views that have a list, by {@link Cell#scopeId}. */
@@ -291,12 +297,12 @@ public final class ViewReader implements Rows {
                 + table(generation, "leaders");
     }
 
-    private static TopList topList(Row row, int count) {
+    private static TopList topList(String view, Row row, int count) {
         Input in = valueOf(row);
         List<ViewRow> rows = Stream.generate(() -> ViewRow.read(in))
                 .limit(Math.min(count, in.readVarInt(true)))
                 .toList();
-        return new TopList(requireNonNull(row.getString(0)), requireNonNull(row.getString(1)), rows, row.getLong(3));
+        return new TopList(view, requireNonNull(row.getString(1)), rows, row.getLong(3));
     }
 
     /** Every stored row, of both tables, in one of the {@link #RANGES} of tokens. */
@@ -311,11 +317,11 @@ public final class ViewReader implements Rows {
                                 .formatted(table(generation, table), token, token))
                 .map(cql -> cassandra.execute(cql, firstToken, lastToken))
                 .flatMap(rows -> StreamSupport.stream(rows.spliterator(), false))
-                .filter(row -> row.getLong(6) == generation.number() && !SEAL.equals(row.getString(3)))
-                .map(row -> new Stored(
-                        new Cell(requireNonNull(row.getString(3)), requireNonNull(row.getString(4)), key(row)),
-                        row(row),
-                        row.getLong(5)));
+                .flatMap(row -> viewOf(row)
+                        .filter(view -> !view.equals(SEAL))
+                        .map(view -> new Stored(
+                                new Cell(view, requireNonNull(row.getString(4)), key(row)), row(row), row.getLong(5)))
+                        .stream());
     }
 
     static String table(Generation generation, String stem) {

@@ -52,11 +52,12 @@ public final class ViewWriter {
 
     public void rows(String view, String scope, List<RowChange> changes) {
         PreparedStatement insert = cassandra.prepare(insertRow);
+        String stored = generation.storedName(view);
         int shards = ViewReader.shards(scope);
         Map<Integer, List<RowChange>> byShard =
                 changes.stream().collect(Collectors.groupingBy(change -> ViewReader.shard(change.key(), shards)));
         byShard.forEach((shard, rows) -> {
-            BoundStatement partition = insert.bind(generation.number(), view, scope, shard);
+            BoundStatement partition = insert.bind(generation.number(), stored, scope, shard);
             List<BoundStatement> batch = new ArrayList<>();
             int characters = 0;
             for (RowChange change : rows) {
@@ -85,7 +86,9 @@ public final class ViewWriter {
     /** A top list or a shortlist, as one value. */
     public void list(String view, String scope, byte[] rows) {
         writes.send(
-                List.of(cassandra.prepare(insertLeaders).bind(generation.number(), view, scope, ByteBuffer.wrap(rows))),
+                List.of(cassandra
+                        .prepare(insertLeaders)
+                        .bind(generation.number(), generation.storedName(view), scope, ByteBuffer.wrap(rows))),
                 timestamp);
     }
 

@@ -84,13 +84,19 @@ public final class Catalogue {
         revision = Math.max(revision, saved.revision);
     }
 
-    /** Whether it has every definition of an earlier one, with the same meaning. */
-    public boolean includes(Catalogue earlier) {
-        return tables.entrySet().containsAll(earlier.tables.entrySet())
-                && views.entrySet().containsAll(earlier.views.entrySet())
-                && statements.entrySet().containsAll(earlier.statements.entrySet())
-                && functions.entrySet().containsAll(earlier.functions.entrySet())
-                && findings.agreeWith(earlier.findings);
+    /** Whether a definition that an earlier catalogue has too means the same in both. */
+    public boolean agreesWith(Catalogue earlier) {
+        return functions.entrySet().containsAll(earlier.functions.entrySet()) && findings.agreeWith(earlier.findings);
+    }
+
+    /** Its definitions that a later catalogue has replaced or dropped. */
+    public Catalogue changedIn(Catalogue later) {
+        Catalogue changed = new Catalogue();
+        changed.addAll(this);
+        changed.tables.entrySet().removeAll(later.tables.entrySet());
+        changed.views.entrySet().removeAll(later.views.entrySet());
+        changed.statements.entrySet().removeAll(later.statements.entrySet());
+        return changed;
     }
 
     public void replaceBy(Catalogue saved) {

@@ -3,7 +3,7 @@ package dev.turnout.storage.handover;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The batch layer's side of an addition. A request for new definitions is answered by having the serving generation take them on,
+ * The batch layer's side of an addition. A request for changed definitions is answered by having the serving generation take them on,
  * where that is safe and quick. Whatever goes wrong, a batch run answers the request instead.
  */
 final class Adding {
@@ -38,6 +38,9 @@ final class Adding {
             return ask(control.tickets().requested(), serving);
         }
         if (serving.additions().subList(0, serving.added()).contains(before.addition)) {
+            if (!before.addition.retired().isEmpty()) {
+                work.deleteUnused(() -> tenure.read().handOver());
+            }
             tenure.update(latest -> latest.answer(before.ticket));
             return true;
         }
@@ -72,7 +75,10 @@ final class Adding {
         if (addition == null) {
             return false;
         }
-        tenure.transition("add " + addition.views().size() + " views", state -> state.add(serving, addition));
+        tenure.transition(
+                "add " + addition.views().size() + " views, and retire "
+                        + addition.retired().size(),
+                state -> state.add(serving, addition));
         asked = new Asked(ticket, addition, tenure.time().now());
         work.startProcessing(serving);
         return true;

@@ -12,6 +12,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -47,6 +48,8 @@ public record Generation(
         List<Added> additions,
         int added)
         implements Serializable {
+    private static final char EDITION = '\2';
+
     /** A stored generation that says nothing of extras has them all. */
     public Generation {
         without = requireNonNullElse(without, Set.of());
@@ -107,14 +110,17 @@ public record Generation(
     public Generation with(int count) {
         Map<String, Cut.Topic> topics = new TreeMap<>(cut.topics());
         List<ViewShape> views = new ArrayList<>(publicViews);
-        for (Added addition : additions) {
+        for (int undone = added - 1; undone >= 0; undone--) {
+            Added addition = additions.get(undone);
             addition.topics().forEach(topics::remove);
             views.removeAll(addition.views());
+            views.addAll(addition.retired());
         }
         for (Added addition : additions.subList(0, count)) {
             addition.topics()
                     .forEach(topic -> topics.put(
                             topic, requireNonNull(addition.cut().topics().get(topic))));
+            views.removeAll(addition.retired());
             views.addAll(addition.views());
         }
         return new Generation(
@@ -137,6 +143,45 @@ public record Generation(
     /** Whether it has been asked for more than it serves. */
     public boolean awaitsAddition() {
         return added < additions.size();
+    }
+
+    /**
+     * Whether readers still have a view that so many of its additions retire. Its rows then stand still, so the query must too, or it would
+     * say that they show records which they lack.
+     */
+    public boolean showsRetired(int taken) {
+        return additions.stream().limit(taken).skip(added).anyMatch(addition -> !addition.retired()
+                .isEmpty());
+    }
+
+    /** Whether a view's public table may hold the rows of one that it has retired. */
+    public boolean reusesTableOf(ViewShape view) {
+        return additions.stream()
+                .limit(added)
+                .flatMap(addition -> addition.retired().stream())
+                .anyMatch(retired -> retired.topTable().equals(view.topTable()));
+    }
+
+    /** The name that a view's rows and lists have in the slot's tables. A retired view leaves its own there, so the next has another. */
+    public String storedName(String view) {
+        long edition = added == 0
+                ? 0
+                : additions.stream()
+                        .limit(added)
+                        .filter(addition -> addition.retires(view))
+                        .count();
+        return edition == 0 ? view : view + EDITION + edition;
+    }
+
+    /** The inverse; empty for what a retired view has left. */
+    public Optional<String> viewStoredAs(String name) {
+        int mark = name.indexOf(EDITION);
+        return Optional.of(mark < 0 ? name : name.substring(0, mark))
+                .filter(view -> storedName(view).equals(name));
+    }
+
+    public Added lastAdded() {
+        return additions.get(added - 1);
     }
 
     public SlotTables tables() {

@@ -83,6 +83,7 @@ public record HandOver(
                 || idleTables().names().contains(name)
                 || served.generation.tables().names().contains(name)
                 || Stream.of(
+                                served.generation,
                                 served.generation.with(
                                         served.generation.additions().size()),
                                 ready())
@@ -146,7 +147,9 @@ public record HandOver(
 
     /** Does nothing unless the generation is served just as the addition was made for. */
     HandOver add(Generation base, Added addition) {
-        return served != null && served.generation.equals(base) ? serving(served, base.askedFor(addition)) : this;
+        return served != null && served.published && served.generation.equals(base)
+                ? serving(served, base.askedFor(addition))
+                : this;
     }
 
     /** Shows readers so many of a generation's additions. */
@@ -166,9 +169,12 @@ public record HandOver(
                 lastStamp);
     }
 
-    /** Has the public tables of a generation written again. */
+    /** Has the public tables of a generation written again, unless an addition is changing them, which would undo its work. */
     HandOver unpublish(long generation) {
-        return served == null || !isServing(generation)
+        return served == null
+                        || !isServing(generation)
+                        || served.generation.showsRetired(
+                                served.generation.additions().size())
                 ? this
                 : new HandOver(
                         phase,

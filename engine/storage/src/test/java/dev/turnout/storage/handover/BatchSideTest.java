@@ -136,7 +136,8 @@ class BatchSideTest implements Control.Store, Time, BatchSide.Work, BatchSide.Dr
 
     @Override
     public Optional<Added> addition(Generation serving) {
-        return Optional.of(new Added("files " + serving.added(), false, 1, Cut.START, List.of(), List.of()));
+        return Optional.of(
+                new Added("files " + serving.added(), false, 1, Cut.START, List.of(), List.of(), List.of(), List.of()));
     }
 
     private BatchSide askedToAdd() {
