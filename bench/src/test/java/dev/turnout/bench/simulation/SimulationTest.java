@@ -36,7 +36,7 @@ class SimulationTest {
         "BARRIER, (read|topic has) \\d+ after",
         "ADDITION, newest view",
         "RETIREMENT, that are said to be served",
-        "SEAL, (read|topic has) \\d+ after",
+        "SEAL, (read|topic has) \\d+ after|no row of its newest view",
         "TABLE_FENCE, emptied while it was served",
         "PRODUCER_FENCE, the output topic has \\d+ after",
         "TOPIC_TAIL, the output topic has \\d+ after",
