@@ -256,4 +256,9 @@ public final class Deployment implements AutoCloseable {
         topics.close();
         cassandra.close();
     }
+
+/** Runs a script, and does not wait for its views. */
+public void define(List<SqlStatement> statements) {
+    new SqlHost(settings(), serving(), topics(), false, message -> {}, answer -> {}).run(statements, false);
+}
 }

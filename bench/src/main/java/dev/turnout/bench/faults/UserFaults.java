@@ -126,16 +126,9 @@ final class UserFaults {
         String name = "added";
         long factor = ++additions;
         int before = rig.serving().additions().size();
-        new SqlHost(
-                        deployment.settings(),
-                        deployment.serving(),
-                        deployment.topics(),
-                        false,
-                        message -> {},
-                        answer -> {})
-                .run(ScriptParser.parse("""
+        deployment.define(ScriptParser.parse("""
             CREATE OR REPLACE TABLE $_zones AS SELECT zone, SUM(n * %d) AS n FROM meters GROUP BY zone;
-                        CREATE OR REPLACE TABLE $ AS SELECT SUM(n) AS n FROM $_zones""".formatted(factor).replace("$", name)), false);
+                        CREATE OR REPLACE TABLE $ AS SELECT SUM(n) AS n FROM $_zones""".formatted(factor).replace("$", name)));
         deployment.await(
                 "the addition",
                 () -> rig.serving().additions().size() > before

@@ -165,13 +165,12 @@ public final class Nexmark implements Callable<Integer> {
                 .topics()
                 .createForSources(
                         Auctions.TOPICS.stream().map(topic -> topic + suffix).toList());
-        Child pipeline = deployment.run(List.of());
-        try (pipeline) {
-            deployment.awaitServed();
-            deployment.sql(ScriptParser.parse(script));
-            // A replay starts from a generation's own cut, and takes on nothing.
-            new BatchJob(deployment.settings(), deployment.cassandra(), false).run(false, false);
-        }
+        // A replay starts from a generation's own cut, and takes on nothing. So the first batch run must have the views.
+deployment.define(ScriptParser.parse(script));
+Child pipeline = deployment.run(List.of());
+try (pipeline) {
+    deployment.awaitServed();
+}
         return deployment;
     }
 

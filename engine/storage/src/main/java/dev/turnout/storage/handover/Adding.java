@@ -1,5 +1,6 @@
 package dev.turnout.storage.handover;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +17,8 @@ final class Adding {
     private final BatchSide.Work work;
     private @Nullable Asked asked;
 
-    private record Asked(long ticket, Added addition, long at) {}
+    /** @param ticket null if an earlier holder asked for it, perhaps for an earlier catalogue */
+private record Asked(@Nullable Long ticket, Added addition, long at) {}
 
     Adding(Tenure tenure, BatchSide.Work work) {
         this.tenure = tenure;
@@ -34,14 +36,18 @@ final class Adding {
                 || !work.isSpeedLayerAlive()) {
             return false;
         }
-        if (before == null) {
+        if (before == null && serving.awaitsAddition()) {
+    asked = new Asked(null, serving.additions().get(serving.added()), tenure.time().now());
+    return true;
+}
+if (before == null) {
             return ask(control.tickets().requested(), serving);
         }
         if (serving.additions().subList(0, serving.added()).contains(before.addition)) {
             if (!before.addition.retired().isEmpty()) {
                 work.deleteUnused(() -> tenure.read().handOver());
             }
-            tenure.update(latest -> latest.answer(before.ticket));
+            Optional.ofNullable(before.ticket).ifPresent(ticket -> tenure.update(latest -> latest.answer(ticket)));
             return true;
         }
         if (serving.additions().contains(before.addition) && tenure.time().now() < before.at + PATIENCE_MILLIS) {
@@ -63,7 +69,7 @@ final class Adding {
     private boolean ask(long ticket, Generation serving) {
         Added addition;
         try {
-            addition = serving.awaitsAddition() || serving.additions().size() >= MOST_ADDITIONS
+            addition = serving.additions().size() >= MOST_ADDITIONS
                     ? null
                     : work.addition(serving).orElse(null);
         } catch (LeaseLostException e) {
