@@ -13,7 +13,7 @@ import org.apache.flink.table.connector.ChangelogMode;
 
 /**
  * Runs one query in streaming mode to the end of its topics. The arguments are a script whose last statement is the
- * query, the number of key columns that the result starts with, Cassandra's port, a keyspace, and a scratch folder.
+ * query, the number of key columns that the result starts with, Cassandra's port, a keyspace, a scratch folder, and whether an update must retract its old row.
  */
 public final class FlinkMain {
     /** What Flink's page on performance tuning advises for aggregations and joins. */
@@ -48,7 +48,7 @@ public final class FlinkMain {
                 List.of(Files.readString(Path.of(arguments[0])).strip().split(";"));
         statements.subList(0, statements.size() - 1).forEach(tables::executeSql);
         Table result = tables.sqlQuery(statements.get(statements.size() - 1));
-        tables.toChangelogStream(result, Schema.derived(), ChangelogMode.upsert())
+        tables.toChangelogStream(result, Schema.derived(), Boolean.parseBoolean(arguments[5]) ? ChangelogMode.all() : ChangelogMode.upsert())
                 .sinkTo(new CassandraRows(
                         Integer.parseInt(arguments[2]), arguments[3], Integer.parseInt(arguments[1])));
         job.execute();
