@@ -257,8 +257,8 @@ public final class Deployment implements AutoCloseable {
         cassandra.close();
     }
 
-/** Runs a script, and does not wait for its views. */
-public void define(List<SqlStatement> statements) {
-    new SqlHost(settings(), serving(), topics(), false, message -> {}, answer -> {}).run(statements, false);
-}
+    /** Runs a script, and does not wait for its views. */
+    public void define(List<SqlStatement> statements) {
+        new SqlHost(settings(), serving(), topics(), false, message -> {}, answer -> {}).run(statements, false);
+    }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.turnout.app.Main;
-import dev.turnout.app.run.SqlHost;
 import dev.turnout.bench.Child;
 import dev.turnout.bench.Deployment;
 import dev.turnout.bench.Sender;

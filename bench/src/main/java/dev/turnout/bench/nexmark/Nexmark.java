@@ -3,7 +3,6 @@ package dev.turnout.bench.nexmark;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.turnout.app.run.BatchJob;
 import dev.turnout.bench.Arena;
 import dev.turnout.bench.Child;
 import dev.turnout.bench.Deployment;
@@ -165,12 +164,13 @@ public final class Nexmark implements Callable<Integer> {
                 .topics()
                 .createForSources(
                         Auctions.TOPICS.stream().map(topic -> topic + suffix).toList());
-        // A replay starts from a generation's own cut, and takes on nothing. So the first batch run must have the views.
-deployment.define(ScriptParser.parse(script));
-Child pipeline = deployment.run(List.of());
-try (pipeline) {
-    deployment.awaitServed();
-}
+        // A replay starts from a generation's own cut, and takes on nothing. So the first batch run must have the
+        // views.
+        deployment.define(ScriptParser.parse(script));
+        Child pipeline = deployment.run(List.of());
+        try (pipeline) {
+            deployment.awaitServed();
+        }
         return deployment;
     }
 

@@ -71,8 +71,9 @@ record Peers(Deployment deployment, int cassandraPort) {
                         Integer.toString(cassandraPort),
                         deployment.settings().cassandra().keyspace(),
                         folder.toString(),
-// A new highest bid replaces a row that has another key.
-Boolean.toString(question == Question.Q7)), folder.resolve("flink.log"));
+                        // A new highest bid replaces a row that has another key.
+                        Boolean.toString(question == Question.Q7)),
+                folder.resolve("flink.log"));
         String classPath = built.resolve("classes") + File.pathSeparator + Files.readString(built.resolve("classpath"));
         try (Child flink = new Child(new Jvm(classPath, jvm.arguments(), jvm.log())::start)) {
             if (flink.status() != 0) {

@@ -67,7 +67,7 @@ record CassandraRows(int port, String keyspace, int keyColumns) implements Sink<
         @Override
         public void write(Row row, Context context) {
             boolean gone = row.getKind() == RowKind.DELETE || row.getKind() == RowKind.UPDATE_BEFORE;
-pending.put(text(row, keyColumns), gone ? "" : text(row, row.getArity()));
+            pending.put(text(row, keyColumns), gone ? "" : text(row, row.getArity()));
             if (pending.size() == ROWS_PER_FLUSH) {
                 send();
             }

@@ -48,7 +48,10 @@ public final class FlinkMain {
                 List.of(Files.readString(Path.of(arguments[0])).strip().split(";"));
         statements.subList(0, statements.size() - 1).forEach(tables::executeSql);
         Table result = tables.sqlQuery(statements.get(statements.size() - 1));
-        tables.toChangelogStream(result, Schema.derived(), Boolean.parseBoolean(arguments[5]) ? ChangelogMode.all() : ChangelogMode.upsert())
+        tables.toChangelogStream(
+                        result,
+                        Schema.derived(),
+                        Boolean.parseBoolean(arguments[5]) ? ChangelogMode.all() : ChangelogMode.upsert())
                 .sinkTo(new CassandraRows(
                         Integer.parseInt(arguments[2]), arguments[3], Integer.parseInt(arguments[1])));
         job.execute();

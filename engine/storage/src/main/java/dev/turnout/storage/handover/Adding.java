@@ -18,7 +18,7 @@ final class Adding {
     private @Nullable Asked asked;
 
     /** @param ticket null if an earlier holder asked for it, perhaps for an earlier catalogue */
-private record Asked(@Nullable Long ticket, Added addition, long at) {}
+    private record Asked(@Nullable Long ticket, Added addition, long at) {}
 
     Adding(Tenure tenure, BatchSide.Work work) {
         this.tenure = tenure;
@@ -37,10 +37,13 @@ private record Asked(@Nullable Long ticket, Added addition, long at) {}
             return false;
         }
         if (before == null && serving.awaitsAddition()) {
-    asked = new Asked(null, serving.additions().get(serving.added()), tenure.time().now());
-    return true;
-}
-if (before == null) {
+            asked = new Asked(
+                    null,
+                    serving.additions().get(serving.added()),
+                    tenure.time().now());
+            return true;
+        }
+        if (before == null) {
             return ask(control.tickets().requested(), serving);
         }
         if (serving.additions().subList(0, serving.added()).contains(before.addition)) {

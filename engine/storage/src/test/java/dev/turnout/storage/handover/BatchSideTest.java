@@ -162,22 +162,22 @@ class BatchSideTest implements Control.Store, Time, BatchSide.Work, BatchSide.Dr
     }
 
     @Test
-void aNewHolderWaitsForTheAdditionUnderWayAndThenLooksAtTheCatalogueItself() {
-    askedToAdd();
-    BatchSide side = takeOver();
-    side.step();
-    control = control.with(control.handOver().added(1, 1));
-    side.step();
-    side.step();
-    assertThat(control.tickets().answered()).isZero();
-    control = control.with(control.handOver().added(1, 2));
-    side.step();
+    void aNewHolderWaitsForTheAdditionUnderWayAndThenLooksAtTheCatalogueItself() {
+        askedToAdd();
+        BatchSide side = takeOver();
+        side.step();
+        control = control.with(control.handOver().added(1, 1));
+        side.step();
+        side.step();
+        assertThat(control.tickets().answered()).isZero();
+        control = control.with(control.handOver().added(1, 2));
+        side.step();
 
-    assertThat(control.tickets().succeeded()).isOne();
-    assertThat(history()).containsExactly("1 null");
-}
+        assertThat(control.tickets().succeeded()).isOne();
+        assertThat(history()).containsExactly("1 null");
+    }
 
-@Test
+    @Test
     void anAdditionThatIsNotServedGivesWayToARun() {
         BatchSide side = askedToAdd();
         now += 100_000;
