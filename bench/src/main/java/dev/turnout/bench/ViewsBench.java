@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.datastax.oss.driver.api.core.cql.Row;
 import dev.turnout.core.Waiting;
 import dev.turnout.sql.parse.ScriptParser;
+import dev.turnout.storage.cassandra.Schema;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -35,9 +36,11 @@ final class ViewsBench implements Callable<Integer> {
     private static final int PER_TICK = 25;
     private static final Duration WARM_UP = Duration.ofSeconds(30);
     private static final Duration WINDOW = Duration.ofSeconds(15);
+    private static final int LEVELS = 6;
 
     enum Part {
         FRESHNESS,
+        BY_HAND,
         NEW_VIEW
     }
 
@@ -56,13 +59,16 @@ final class ViewsBench implements Callable<Integer> {
     public Integer call() throws IOException {
         try (Arena arena = new Arena()) {
             if (parts.contains(Part.FRESHNESS)) {
-                String deep = IntStream.rangeClosed(1, 6)
+                String deep = IntStream.rangeClosed(1, LEVELS)
                         .mapToObj(level ->
                                 "CREATE TABLE $_d%d AS SELECT k %% %d AS k, SUM(n) AS n FROM %s GROUP BY k %% %2$d;"
-                                        .formatted(level, 1024 >> level, level == 1 ? "$" : "$_d" + (level - 1)))
+                                        .formatted(level, keysAt(level), level == 1 ? "$" : "$_d" + (level - 1)))
                         .collect(joining());
-                freshness(arena, "alone", "", "deep", deep);
-                freshness(arena, "three", others(2), "thirty", others(29));
+                freshness(Subject.inSql(arena, "alone", ""), Subject.inSql(arena, "deep", deep));
+                freshness(Subject.inSql(arena, "three", others(2)), Subject.inSql(arena, "thirty", others(29)));
+            }
+            if (parts.contains(Part.BY_HAND)) {
+                freshness(Subject.byHand(arena, "alone_by_hand", 0), Subject.byHand(arena, "deep_by_hand", LEVELS));
             }
             if (parts.contains(Part.NEW_VIEW)) {
                 newView(arena);
@@ -70,6 +76,11 @@ final class ViewsBench implements Callable<Integer> {
         }
         figures.print();
         return 0;
+    }
+
+    /** How many groups a level of the deep view has. */
+    static int keysAt(int level) {
+        return 1024 >> level;
     }
 
     private static String others(int count) {
@@ -80,9 +91,9 @@ final class ViewsBench implements Callable<Integer> {
                 .collect(joining());
     }
 
-    private void freshness(Arena arena, String base, String baseViews, String other, String otherViews) {
-        try (Subject one = new Subject(arena, base, baseViews);
-                Subject two = new Subject(arena, other, otherViews)) {
+    private void freshness(Subject one, Subject two) {
+        try (one;
+                two) {
             for (int round = -1; round < rounds; round++) {
                 for (Subject subject : List.of(one, two)) {
                     double p99 = subject.turn(round < 0 ? () -> subject.p99(WARM_UP) : () -> subject.p99(WINDOW));
@@ -93,14 +104,14 @@ final class ViewsBench implements Callable<Integer> {
             }
         }
         figures.ratio(
-                "p99, " + other + " over " + base,
-                "Freshness p99, " + other + " (s)",
-                "Freshness p99, " + base + " (s)");
+                "p99, " + two.name + " over " + one.name,
+                "Freshness p99, " + two.name + " (s)",
+                "Freshness p99, " + one.name + " (s)");
     }
 
     private void newView(Arena arena) {
-        try (Subject bare = new Subject(arena, "bare", others(2));
-                Subject full = new Subject(arena, "full", others(2))) {
+        try (Subject bare = Subject.inSql(arena, "bare", others(2));
+                Subject full = Subject.inSql(arena, "full", others(2))) {
             full.turn(() -> Arena.secondsOf(() -> {
                 IntStream.range(0, records / 50_000).forEach(lot -> full.send(full.name, 50_000));
                 full.deployment.awaitServed();
@@ -135,14 +146,36 @@ final class ViewsBench implements Callable<Integer> {
         private final SplittableRandom random = new SplittableRandom(1);
         private long sent;
 
-        Subject(Arena arena, String name, String views) {
+        private Subject(String name, Deployment deployment, Child process) {
             this.name = name;
-            deployment = arena.deploy(name, Map.of("lease", "20m"));
-            process = deployment.run(List.of());
-            deployment.awaitServed();
-            deployment.sql(ScriptParser.parse((COUNTED + views).replace("$", name)));
+            this.deployment = deployment;
+            this.process = process;
             sender = new Sender(deployment.settings().kafka());
             process.signal("STOP");
+        }
+
+        static Subject inSql(Arena arena, String name, String views) {
+            Deployment deployment = arena.deploy(name, Map.of("lease", "20m"));
+            Child process = deployment.run(List.of());
+            deployment.awaitServed();
+            deployment.sql(ScriptParser.parse((COUNTED + views).replace("$", name)));
+            return new Subject(name, deployment, process);
+        }
+
+        static Subject byHand(Arena arena, String name, int levels) {
+            Deployment deployment = arena.deploy(name, Map.of());
+            Schema.ensure(deployment.cassandra());
+            deployment
+                    .cassandra()
+                    .alter("CREATE TABLE turnout.top_" + name + "_all (scope text PRIMARY KEY, n bigint)");
+            deployment.topics().createForSources(List.of(name));
+            return new Subject(
+                    name,
+                    deployment,
+                    deployment.start(
+                            ViewsByHandMain.class,
+                            List.of(),
+                            List.of(deployment.configFile().toString(), name, Integer.toString(levels))));
         }
 
         double turn(DoubleSupplier work) {

@@ -27,7 +27,7 @@ final class Auctions {
 
     record Bid(long id, long auction, long bidder, long price, long made, String extra) {}
 
-    /** Each at the index of its id. */
+    /** Each at the index of its id. Auctions and bids lack their padding, so that tens of millions fit the heap. */
     final List<Person> people = new ArrayList<>();
 
     final List<Auction> auctions = new ArrayList<>();
@@ -49,7 +49,7 @@ final class Auctions {
             long seller = recent(people.size(), ACTIVE_PEOPLE, 4);
             Auction auction = new Auction(
                     auctions.size(), seller, 10 + random.nextInt(5), now, now + 1 + random.nextInt(333), letters(400));
-            auctions.add(auction);
+            auctions.add(new Auction(auction.id(), seller, auction.category(), now, auction.expires(), ""));
             return record("auction", auction.id(), auction);
         }
         long price = Math.round(Math.pow(10, random.nextDouble(6)) * 100);
@@ -60,7 +60,7 @@ final class Auctions {
                 price,
                 now,
                 letters(10));
-        bids.add(bid);
+        bids.add(new Bid(bid.id(), bid.auction(), bid.bidder(), price, now, ""));
         return record("bid", bid.auction(), bid);
     }
 

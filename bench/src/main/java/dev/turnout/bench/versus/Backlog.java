@@ -1,10 +1,13 @@
 package dev.turnout.bench.versus;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.turnout.bench.Child;
 import dev.turnout.bench.Deployment;
 import dev.turnout.bench.Figures;
 import dev.turnout.bench.Marks;
 import dev.turnout.recount.Tables;
+import dev.turnout.storage.kafka.Offsets;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -15,6 +18,7 @@ final class Backlog implements AutoCloseable {
     private static final String TURNOUT = "Catch-up, Turnout (s)";
     private static final String LIMIT = "Catch-up, the limit (s)";
     private static final String RERUN = "Batch run after 5% more records (s)";
+    private static final String RERUN_LIMIT = "Those records, the limit (s)";
     private static final String TOPICS = "backlog";
 
     private final Match match;
@@ -41,7 +45,7 @@ final class Backlog implements AutoCloseable {
         Tables expected = workload.expected();
         try (StreamsContestant streams = match.streams("backlog_streams", TOPICS, commitInterval)) {
             for (int round = 0; round < match.rounds(); round++) {
-                figures.add(LIMIT, limit(streams));
+                figures.add(LIMIT, limit(streams, Offsets.START, records));
                 for (Contestant contestant : List.of(turnout, streams)) {
                     Contestant.CatchUp run = contestant.catchUp();
                     contestant.stop();
@@ -68,27 +72,34 @@ final class Backlog implements AutoCloseable {
         turnout.start();
         figures.add("First batch run (s)", turnout.batch().recompute());
         for (int round = 0; round < match.rounds(); round++) {
+            Offsets before = turnout.deployment
+                    .topics()
+                    .ends(requireNonNull(turnout.deployment.serving().control().serving())
+                            .topics());
             workload.load(records / 20);
             turnout.awaitServed();
+            figures.add(RERUN_LIMIT, limit(turnout, before, records / 20));
             TurnoutContestant.Batch batch = turnout.batch();
             turnout.requireExact(workload.expected());
             figures.add(RERUN, batch.recompute());
             figures.add("Its hand-over (s)", batch.handOver());
         }
         figures.ratio("Speed of that run over Kafka Streams' replay", STREAMS, RERUN);
+        figures.ratio("Speed of that run over the limit", RERUN_LIMIT, RERUN);
     }
 
-    private double limit(Contestant host) {
+    private static double limit(Contestant host, Offsets from, int count) {
         Deployment deployment = host.deployment;
-        host.truncate("notes");
         Marks marks = new Marks(deployment.cassandra());
-        Child limit = deployment.start(
-                LimitMain.class, List.of(), List.of(deployment.configFile().toString(), Integer.toString(records)));
-        try (limit) {
-            return (deployment.awaitValue("the limit", () -> marks.at(Marks.FINISHED))
-                            - marks.at(Marks.STARTED).orElseThrow())
-                    / 1e3;
+        try (Child limit = deployment.start(
+                LimitMain.class,
+                List.of(),
+                List.of(deployment.configFile().toString(), Integer.toString(count), from.toSparkJson()))) {
+            if (limit.status() != 0) {
+                throw new IllegalStateException("the limit's program failed");
+            }
         }
+        return (marks.at(Marks.FINISHED).orElseThrow() - marks.at(Marks.STARTED).orElseThrow()) / 1e3;
     }
 
     @Override

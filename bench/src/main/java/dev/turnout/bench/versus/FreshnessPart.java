@@ -16,6 +16,9 @@ record FreshnessPart(Match match) {
     private static final Duration HAND_OVER = Duration.ofSeconds(100);
     private static final String STEADY = "steady";
     private static final String BUSY = "beside a busy process";
+    /** The limit for a batch run on two cores: it takes its share of both, but asks nothing of the servers and hands nothing over. */
+    private static final String CROWDED = "beside two busy processes";
+
     private static final String HANDING_OVER = "during a hand-over";
 
     void run() {
@@ -26,8 +29,14 @@ record FreshnessPart(Match match) {
                 for (Entrant entrant : List.of(streams, turnout)) {
                     entrant.inItsTurn(
                             () -> record(STEADY, entrant, entrant.freshness().steady(WINDOW)));
-                    entrant.inItsTurn(() -> busy(entrant));
+                    entrant.inItsTurn(() -> busy(BUSY, entrant));
                 }
+                turnout.inItsTurn(() -> {
+                    Child second = spinning(turnout);
+                    try (second) {
+                        busy(CROWDED, turnout);
+                    }
+                });
             }
             streams.inItsTurn(streams::requireExact);
             streams.contestant().stop();
@@ -43,6 +52,7 @@ record FreshnessPart(Match match) {
                 figures.ratio("p99 of " + kind + " over that of counts", p99(kind, STEADY, turnout), counts);
             }
             figures.ratio("p99 during a hand-over over steady", p99(Freshness.COUNTS, HANDING_OVER, turnout), counts);
+            figures.ratio("p99 " + CROWDED + " over steady", p99(Freshness.COUNTS, CROWDED, turnout), counts);
         }
         figures.print();
     }
@@ -53,14 +63,18 @@ record FreshnessPart(Match match) {
         return entrant;
     }
 
-    private void busy(Entrant entrant) {
-        Child spinning = Child.of(
+    private void busy(String when, Entrant entrant) {
+        Child spinning = spinning(entrant);
+        try (spinning) {
+            record(when, entrant, entrant.freshness().steady(WINDOW));
+        }
+    }
+
+    private static Child spinning(Entrant entrant) {
+        return Child.of(
                 List.of("sh", "-c", "while :; do :; done"),
                 Map.of(),
                 entrant.contestant().deployment.directory().resolve("busy.log"));
-        try (spinning) {
-            record(BUSY, entrant, entrant.freshness().steady(WINDOW));
-        }
     }
 
     /** The views are recounted before the first batch run too, which would hide the speed layer's mistakes. */

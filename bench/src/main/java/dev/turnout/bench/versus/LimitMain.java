@@ -10,6 +10,7 @@ import dev.turnout.core.settings.Settings;
 import dev.turnout.core.settings.SettingsLoader;
 import dev.turnout.storage.cassandra.Cassandra;
 import dev.turnout.storage.kafka.KafkaClients;
+import dev.turnout.storage.kafka.Offsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -24,15 +25,16 @@ public final class LimitMain {
 
     private LimitMain() {}
 
-    /** Its arguments are a Turnout config file, and how many records there must be. */
+    /** Its arguments are a Turnout config file, how many records there must be, and the offsets to start from. */
     public static void main(String[] arguments) {
         Settings settings = Settings.of(SettingsLoader.load(List.of(Path.of(arguments[0])), Map.of()));
         Marks marks = new Marks(Cassandra.forCommand(settings.cassandra()));
 
+        Offsets from = Offsets.ofSparkJson(arguments[2]);
         marks.mark(Marks.STARTED);
         long parsed = IntStream.range(0, settings.kafka().partitions())
                 .mapToObj(partition -> CompletableFuture.supplyAsync(
-                        () -> parse(settings.kafka(), partition), task -> new Thread(task).start()))
+                        () -> parse(settings.kafka(), partition, from), task -> new Thread(task).start()))
                 .toList()
                 .stream()
                 .mapToLong(CompletableFuture::join)
@@ -41,14 +43,16 @@ public final class LimitMain {
             throw new IllegalStateException("parsed " + parsed + " records of " + arguments[1]);
         }
         marks.mark(Marks.FINISHED);
+        System.exit(0);
     }
 
-    private static long parse(KafkaSettings kafka, int partition) {
+    private static long parse(KafkaSettings kafka, int partition, Offsets from) {
         long parsed = 0;
         try (var consumer = KafkaClients.consumer(kafka, 4 << 20)) {
             for (RecordKind source : SOURCES) {
                 TopicPartition only = new TopicPartition(kafka.topic(source.label()), partition);
                 consumer.assign(List.of(only));
+                consumer.seek(only, from.at(only));
                 long end = requireNonNull(consumer.endOffsets(List.of(only)).get(only));
                 while (consumer.position(only) < end) {
                     for (var record : consumer.poll(Duration.ofMillis(100))) {
