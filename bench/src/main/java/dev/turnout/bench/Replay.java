@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.turnout.core.view.ViewShape;
 import dev.turnout.storage.cassandra.ViewWriter;
 import dev.turnout.storage.control.ProgressNotes;
+import dev.turnout.storage.control.TopicLedger;
 import dev.turnout.storage.handover.Generation;
 import dev.turnout.storage.handover.Progress;
 import dev.turnout.storage.kafka.Offsets;
@@ -32,6 +33,8 @@ public record Replay(Deployment deployment) {
                         generation.publicViews().stream().map(ViewShape::topTable))
                 .forEach(table -> deployment.cassandra().alter("TRUNCATE turnout." + table));
         ViewWriter.seal(deployment.cassandra(), generation);
+        // A topic that kept the last round's rows would first be reconciled with its empty view.
+        TopicLedger.register(deployment.cassandra()).read().titles.keySet().forEach(deployment.topics()::delete);
         FileUtils.deleteQuietly(Path.of(
                         deployment.settings().storage().checkpoints(),
                         "generation-" + generation.number(),
